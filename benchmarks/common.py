@@ -1,0 +1,68 @@
+"""What the benchmarks share: their data arguments, clocks, R and tables."""
+
+import argparse
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from engine import bundled
+from engine.data.dataset import Dataset
+from engine.data.parameters import Preparation
+from engine.data.preparation import prepare
+
+
+def data_parser(description: str | None) -> argparse.ArgumentParser:
+    """A parser with the arguments that `load` needs. They default to the demo."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--expression", type=Path, default=bundled.DEMO_EXPRESSION)
+    parser.add_argument("--samples", type=Path, default=bundled.DEMO_SHEET)
+    parser.add_argument("--by", default="pam50", help="the hierarchy's columns, comma-separated")
+    parser.add_argument("--only", help="keep these labels of the last column, comma-separated")
+    parser.add_argument("--top-genes", type=int)
+    return parser
+
+
+def load_tables(arguments: argparse.Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
+    expression, sheet = (
+        pd.read_csv(path, sep="\t", index_col=0)
+        for path in (arguments.expression, arguments.samples)
+    )
+    if arguments.only:
+        sheet = sheet[sheet[arguments.by.split(",")[-1]].isin(arguments.only.split(","))]
+    return expression, sheet
+
+
+def load(arguments: argparse.Namespace) -> Dataset:
+    settings = Preparation(by=tuple(arguments.by.split(",")), top_genes=arguments.top_genes)
+    return prepare(*load_tables(arguments), settings)
+
+
+@dataclass(frozen=True)
+class Timed:
+    """A call's value, with its CPU seconds over all threads and its seconds on the clock."""
+
+    value: Any
+    cpu: float
+    wall: float
+
+
+def timed(call: Callable[[], Any]) -> Timed:
+    cpu, wall = time.process_time(), time.perf_counter()
+    value = call()
+    return Timed(value, time.process_time() - cpu, time.perf_counter() - wall)
+
+
+def run_r(script: str, *arguments: object) -> str:
+    """Run a script of `benchmarks/peers`, which times itself, and return what it printed."""
+    command = ["Rscript", str(Path(__file__).parent / "peers" / script), *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def print_table(title: str, rows: list[dict[str, Any]]) -> None:
+    table = pd.DataFrame(rows).to_string(index=False, float_format="{:.4g}".format, na_rep="")
+    print(f"\n{title}\n{table}", flush=True)

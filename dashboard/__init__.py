@@ -1,0 +1,1 @@
+"""Everything that shows results: the pages and the command line."""

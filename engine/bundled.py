@@ -1,0 +1,11 @@
+"""Where the files that ship with the package are, in a checkout and in an installation alike."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT / "data"
+
+DEMO_EXPRESSION = DATA / "brca_expression.tsv.gz"
+DEMO_SHEET = DATA / "brca_samples.tsv"
+DEMO_LEVELS = ("lineage", "pam50")
+INTERACTIONS = DATA / "interactions.tsv.gz"

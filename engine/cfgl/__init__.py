@@ -1,0 +1,1 @@
+"""The graphical lasso, and its fused and condition-adaptive forms."""

@@ -1,0 +1,102 @@
+"""The prepared data that every method learns from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.arrays import Floats, Ints
+from engine.data.hierarchy import Condition, Hierarchy
+from engine.data.parameters import Preparation
+from engine.execution import fingerprint
+from engine.messages import Note
+
+CONSTANT = 1e-10
+"""A gene is constant when its spread is below this share of its size."""
+
+
+def standardise(values: Floats) -> Floats:
+    """Give each column mean 0 and mean square 1. A constant column becomes 0."""
+    mean = values.mean(axis=0)
+    centred = values - mean
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(values))
+    varies = spread > CONSTANT * np.abs(mean)
+    centred *= np.divide(1.0, spread, out=np.zeros_like(spread), where=varies)
+    return centred
+
+
+def correlation(standardised: Floats) -> Floats:
+    """Pearson's correlation of standardised columns. A constant one correlates with none."""
+    matrix = standardised.T @ standardised
+    matrix /= len(standardised)
+    np.fill_diagonal(matrix, 1.0)
+    return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Expression of p genes in n samples, both sorted by name, and the samples' conditions.
+
+    `expression` (n × p) is on the scale that was given, for display. `values` (n × p) is what the
+    methods see: adjusted, centred and scaled. `sheet` holds text, with '' for an empty cell.
+    `effects` counts the coefficients that covariates took from each gene.
+    """
+
+    genes: tuple[str, ...]
+    sheet: pd.DataFrame
+    expression: Floats
+    values: Floats
+    hierarchy: Hierarchy
+    preparation: Preparation
+    notes: tuple[Note, ...] = ()
+    effects: int = 0
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of the content, under which the dataset and its stages are cached."""
+        return fingerprint(
+            self.genes, self.sheet.to_csv(), self.expression, self.preparation, self.notes
+        )
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        """Each gene's column."""
+        return {gene: column for column, gene in enumerate(self.genes)}
+
+    @cached_property
+    def _position_in_any_case(self) -> dict[str, int]:
+        return {gene.casefold(): column for gene, column in self.position.items()}
+
+    def find(self, gene: str) -> int | None:
+        """A gene's column, whatever the letter case, or None."""
+        name = gene.strip()
+        return self.position.get(name, self._position_in_any_case.get(name.casefold()))
+
+    def match(self, genes: Iterable[str]) -> tuple[Ints, list[str]]:
+        """The sorted columns of the genes that are here, and the names of those that are not."""
+        found = {gene: self.find(gene) for gene in genes}
+        columns = sorted({column for column in found.values() if column is not None})
+        return np.array(columns, dtype=np.int64), [g for g, at in found.items() if at is None]
+
+    def match_pairs(self, pairs: Iterable[tuple[str, str]]) -> Ints:
+        """The distinct pairs of two genes that are here, as sorted rows (a, b) with a < b."""
+        found = ((self.find(first), self.find(second)) for first, second in pairs)
+        kept = {(min(a, b), max(a, b)) for a, b in found if a is not None and b is not None}
+        return np.array(sorted((a, b) for a, b in kept if a != b), dtype=np.int64).reshape(-1, 2)
+
+    def learnable(self, conditions: Iterable[Condition] | None = None) -> list[Condition]:
+        """Those of the conditions (all by default) that are large enough for a network."""
+        candidates = self.hierarchy if conditions is None else conditions
+        return [c for c in candidates if c.size >= self.preparation.min_samples]
+
+    def standardised(self, condition: Condition) -> Floats:
+        """The condition's samples × genes, standardised. A gene that is constant there is 0."""
+        return standardise(self.values[condition.samples])
+
+    def effective_size(self, condition: Condition) -> int:
+        """The samples of a condition, less one for each further mean or effect taken out of it."""
+        groups = len(np.unique(self.hierarchy.groups[condition.samples]))
+        means = groups - 1 if self.preparation.centre_within else 0
+        return condition.size - means - round(self.effects * condition.size / len(self.values))

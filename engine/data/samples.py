@@ -1,0 +1,129 @@
+"""Match the samples to the sheet, and read their conditions from it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import pandas as pd
+
+from engine.data.hierarchy import Hierarchy
+from engine.messages import InputError, Note, count, some
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
+"""How R, Excel and pandas write an empty cell."""
+
+MAX_CONDITIONS = 500
+
+
+def as_text(sheet: pd.DataFrame) -> pd.DataFrame:
+    """The sheet as trimmed text, with '' for every spelling of an empty cell."""
+    text = sheet.astype(object).map(_cell).astype(str)
+    text.index = pd.Index([str(name).strip() for name in sheet.index], name="sample", dtype=str)
+    text.columns = [str(name).strip() for name in sheet.columns]
+    if text.columns.has_duplicates:
+        repeated = some(text.columns[text.columns.duplicated()])
+        raise InputError(f"The sample sheet has two columns called {repeated}. Rename one.")
+    return text
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    text = "" if pd.isna(value) else " ".join(str(value).split())
+    return "" if text.casefold() in MISSING else text
+
+
+def column_named(sheet: pd.DataFrame, name: str) -> str:
+    """The sheet's column of this name, whatever the letter case."""
+    if name in sheet.columns:
+        return name
+    alike = [column for column in sheet.columns if column.casefold() == name.strip().casefold()]
+    if len(alike) != 1:
+        known = some(sheet.columns, 30) or "none"
+        raise InputError(f"The sample sheet has no column '{name}'. Its columns are: {known}.")
+    return alike[0]
+
+
+def match_samples(samples: Sequence[str], sheet: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+    """The sheet's row of each sample that has one, under the matrix's name for that sample."""
+    sheet = sheet[~sheet.reset_index(names="\0").duplicated().to_numpy()]
+    if sheet.index.has_duplicates:
+        repeated = some(f"'{name}'" for name in sheet.index[sheet.index.duplicated()].unique())
+        raise InputError(f"The sample sheet has rows that disagree for {repeated}. Keep one each.")
+    rows = {sample: sample for sample in samples if sample in sheet.index}
+    spare = _by_spelling([name for name in sheet.index if name not in rows])
+    respelled = {
+        names[0]: spare[spelling][0]
+        for spelling, names in _by_spelling([s for s in samples if s not in rows]).items()
+        if len(names) == 1 and len(spare.get(spelling, ())) == 1
+    }
+    rows |= respelled
+    if not rows:
+        raise InputError(
+            f"No sample of the matrix ({some(samples, 3)}) is in the first column of the sample "
+            f"sheet ({some(sheet.index, 3)}). The matrix needs genes in rows and samples in "
+            "columns, and the sheet needs the samples' names first."
+        )
+    if respelled:
+        text = f"Matched {count(len(respelled), 'sample')} despite letter case or punctuation"
+        notes.append(Note(text, tuple(respelled)))
+    if lost := [sample for sample in samples if sample not in rows]:
+        text = f"Left out {count(len(lost), 'sample')} that the sheet does not list"
+        notes.append(Note(text, tuple(lost), caution=True))
+    if unused := sorted(set(sheet.index) - set(rows.values())):
+        notes.append(
+            Note(f"The matrix lacks {count(len(unused), 'sample')} of the sheet", (*unused,))
+        )
+    kept = sorted(rows)
+    return sheet.loc[[rows[sample] for sample in kept]].set_axis(pd.Index(kept, name="sample"))
+
+
+def _by_spelling(names: Sequence[str]) -> dict[str, list[str]]:
+    """Group names that differ only as R rewrites them ('1-a' to 'X1.a'), or in letter case."""
+    groups = defaultdict(list)
+    for name in names:
+        groups[re.sub(r"[\W_]", ".", re.sub(r"^X(?=\d)", "", name)).casefold()].append(name)
+    return groups
+
+
+def label_samples(
+    sheet: pd.DataFrame, by: Sequence[str], notes: list[Note]
+) -> tuple[pd.DataFrame, Hierarchy]:
+    """Build the hierarchy from the columns `by`, leaving out samples with no top-level label."""
+    levels = tuple(column_named(sheet, name) for name in by)
+    if len(set(levels)) < len(levels):
+        raise InputError(f"Each column can be one level only, but these repeat: {some(levels)}.")
+    sheet = sheet.assign(**{level: one_spelling(sheet[level], notes) for level in levels})
+    if levels and (unlabelled := sheet[levels[0]] == "").any():
+        if unlabelled.all():
+            raise InputError(f"The column '{levels[0]}' is empty for every sample of the matrix.")
+        text = f"Left out {count(unlabelled.sum(), 'sample')} with no '{levels[0]}'"
+        notes.append(Note(text, tuple(sheet.index[unlabelled]), caution=True))
+        sheet = sheet[~unlabelled]
+    labels = [(*row, "") for row in sheet[list(levels)].to_numpy()]
+    hierarchy = Hierarchy(levels, tuple(row[: row.index("")] for row in labels))
+    if len(hierarchy) > MAX_CONDITIONS:
+        raise InputError(
+            f"Grouping by {some(levels)} gives {len(hierarchy):,} conditions, and the limit is "
+            f"{MAX_CONDITIONS}. Choose columns that name groups of samples."
+        )
+    paths = zip(sheet.index, hierarchy.paths, strict=True)
+    if partial := [sample for sample, path in paths if len(path) < len(levels)]:
+        text = (
+            f"Used {count(len(partial), 'sample')} with a lower label missing at upper levels only"
+        )
+        notes.append(Note(text, tuple(partial)))
+    return sheet, hierarchy
+
+
+def one_spelling(labels: pd.Series, notes: list[Note]) -> pd.Series:
+    """Merge labels that differ only in case or spaces, under the commonest spelling."""
+    chosen: dict[str, str] = {}
+    spellings = {
+        label: chosen.setdefault(label.casefold().replace(" ", ""), label)
+        for label, _ in Counter(sorted(labels)).most_common()
+    }
+    if merged := [f"{label} → {to}" for label, to in spellings.items() if label != to]:
+        text = f"Merged labels of '{labels.name}' that differ only in case or spaces"
+        notes.append(Note(text, tuple(merged)))
+    return labels.map(spellings)

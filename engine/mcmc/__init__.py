@@ -1,0 +1,1 @@
+"""Structure learning by birth-death sampling."""

@@ -1,0 +1,32 @@
+"""What the engine tells its user: refusals, and notes on what it did."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+class InputError(ValueError):
+    """The input cannot be used. The message names the cause and the fix, and is shown as it is."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that was changed, dropped or found, with the genes or samples that it concerns."""
+
+    text: str
+    names: tuple[str, ...] = ()
+    caution: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.text} ({some(self.names)})" if self.names else self.text
+
+
+def some(names: Iterable[object], most: int = 6) -> str:
+    """List the first few names, and count the rest."""
+    listed = [str(name) for name in names]
+    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + rest
+
+
+def count(number: int, noun: str) -> str:
+    """Write '1 gene' or '1,200 genes'."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

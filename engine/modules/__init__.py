@@ -1,0 +1,1 @@
+"""Co-expression modules and their fuzzy extension."""

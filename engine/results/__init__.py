@@ -1,0 +1,1 @@
+"""The result type that every method returns, and its stored form."""

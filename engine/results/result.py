@@ -1,0 +1,117 @@
+"""What every method returns."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from engine.arrays import Bools, Ints
+from engine.data.dataset import Dataset
+from engine.messages import InputError, Note, some
+from engine.results.modules import Modules
+from engine.settings import Settings
+
+PROBABILITY_FLOOR = 0.05
+"""Pairs less probable than this, and than the cut, are not kept."""
+
+
+def edge_table(
+    a: ArrayLike,
+    b: ArrayLike,
+    partial_correlation: ArrayLike,
+    *,
+    probability: ArrayLike = np.nan,
+    called: ArrayLike = True,
+    **more: ArrayLike,
+) -> pd.DataFrame:
+    """The table of a `Network`, from gene columns a < b in any order of rows."""
+    columns = {
+        "a": np.asarray(a, dtype=np.int32),
+        "b": np.asarray(b, dtype=np.int32),
+        "partial_correlation": np.asarray(partial_correlation, dtype=np.float64),
+        "probability": np.asarray(probability, dtype=np.float64),
+        "called": np.asarray(called, dtype=bool),
+    }
+    return pd.DataFrame(columns | more).sort_values(["a", "b"], ignore_index=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """One condition's network.
+
+    `pairs` comes from `edge_table`: the edges (`called`), and the pairs that fell below the cut.
+    `probability` is NaN where the method has none. A method may add `frequency`, the share of
+    subsamples that hold the edge, or `differs`, the probability that the conditions below disagree.
+    """
+
+    pairs: pd.DataFrame
+    diagnostics: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        return self.pairs[self.pairs["called"]].reset_index(drop=True)
+
+    def degrees(self, genes: int) -> Ints:
+        return np.bincount(self.edges[["a", "b"]].to_numpy().ravel(), minlength=genes)
+
+    def adjacency(self, genes: int) -> sparse.csr_array:
+        """The edges as a symmetric matrix of ones."""
+        ends = (self.edges["a"].to_numpy(), self.edges["b"].to_numpy())
+        upper = sparse.coo_array((np.ones(len(self.edges)), ends), shape=(genes, genes))
+        return (upper + upper.T).tocsr()
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The networks that one method learned from one dataset, by condition, parents first.
+
+    `blocks` (sets × genes) says which pairs were searched: those that share a set, or all of them
+    if it is None. `diagnostics` is JSON-ready; `tables` holds larger ones, such as a grid of fits.
+    """
+
+    method: str
+    parameters: Settings
+    dataset: Dataset
+    networks: dict[str, Network]
+    modules: Modules | None = None
+    blocks: Bools | None = None
+    diagnostics: dict[str, Any] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def genes(self) -> tuple[str, ...]:
+        return self.dataset.genes
+
+    def __repr__(self) -> str:
+        sizes = some((f"{name}: {len(net.edges):,}" for name, net in self.networks.items()), 12)
+        return f"<{self.method} result on {len(self.genes):,} genes; edges in {sizes}>"
+
+    def network(self, name: str) -> Network:
+        if name not in self.networks:
+            known = some(self.networks, 30)
+            raise InputError(f"This run has no network '{name}'. Its networks are: {known}.")
+        return self.networks[name]
+
+    def searched(self, a: ArrayLike, b: ArrayLike) -> Bools:
+        """Whether each pair could have become an edge. If not, its absence is no evidence."""
+        a, b = np.asarray(a), np.asarray(b)
+        if self.blocks is None:
+            return np.ones(a.shape, dtype=bool)
+        return np.asarray((self.blocks[:, a] & self.blocks[:, b]).any(axis=0))
+
+    def named(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table of pairs, with `gene_a` and `gene_b` in place of the columns `a` and `b`."""
+        genes = np.array(self.genes, dtype=object)
+        names = table.assign(a=genes[table["a"].to_numpy()], b=genes[table["b"].to_numpy()])
+        return names.rename(columns={"a": "gene_a", "b": "gene_b"})
+
+    def edges(self) -> pd.DataFrame:
+        """Every network's edges, by gene name."""
+        tables = {name: self.named(network.edges) for name, network in self.networks.items()}
+        table = pd.concat(tables, names=["network"]).reset_index(level=0)
+        return table.drop(columns="called").reset_index(drop=True)

@@ -1,0 +1,29 @@
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+from engine import bundled
+from engine.data.parameters import Preparation
+from engine.data.preparation import prepare
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def demo_tables():
+    """The demo's expression (genes × samples) and sheet."""
+    return tuple(
+        pd.read_csv(path, sep="\t", index_col=0)
+        for path in (bundled.DEMO_EXPRESSION, bundled.DEMO_SHEET)
+    )
+
+
+@pytest.fixture(scope="session")
+def demo(demo_tables):
+    return prepare(*demo_tables, Preparation(by=bundled.DEMO_LEVELS))
+
+
+@pytest.fixture(scope="session")
+def small_demo(demo_tables):
+    return prepare(*demo_tables, Preparation(by=bundled.DEMO_LEVELS, top_genes=150))
