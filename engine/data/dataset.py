@@ -11,7 +11,7 @@ from engine.arrays import Floats, Ints
 from engine.data.hierarchy import Condition, Hierarchy
 from engine.data.parameters import Preparation
 from engine.execution import fingerprint
-from engine.messages import Note
+from engine.messages import InputError, Note
 
 CONSTANT = 1e-10
 """A gene is constant when its spread is below this share of its size."""
@@ -58,6 +58,37 @@ class Dataset:
         """A hash of the content, under which the dataset and its stages are cached."""
         return fingerprint(
             self.genes, self.sheet.to_csv(), self.expression, self.preparation, self.notes
+        )
+
+    @cached_property
+    def units(self) -> Ints:
+        """For each sample, a number that it shares only with samples of the same patient."""
+        own = np.arange(len(self.sheet))
+        if self.preparation.pair_by is None:
+            return own
+        patients = self.sheet[self.preparation.pair_by].str.casefold().to_numpy(dtype=object)
+        return pd.factorize(np.where(patients == "", own, patients))[0]
+
+    def require_samples(self) -> None:
+        """Refuse to go on if the sample-level values were withheld."""
+        if not len(self.values):
+            raise InputError(
+                "This needs the samples' values, and the run was shared without them. "
+                "Ask its owner for a copy that includes them."
+            )
+
+    def without_samples(self) -> "Dataset":
+        """The genes and the conditions' sizes, with nothing about any one sample."""
+        nothing = np.empty((0, len(self.genes)))
+        return Dataset(
+            self.genes,
+            pd.DataFrame(index=pd.Index(map(str, range(len(self.sheet))), name="sample")),
+            nothing,
+            nothing,
+            Hierarchy(self.hierarchy.levels, tuple(sorted(self.hierarchy.paths))),
+            self.preparation.without_samples(),
+            tuple(Note(note.text, (), note.caution) for note in self.notes),
+            self.effects,
         )
 
     @cached_property

@@ -30,9 +30,19 @@ class Preparation(Settings):
         "Regress out",
         "Sheet columns, such as batch or age, whose effect is removed from each gene.",
     )
+    pair_by: str | None = setting(
+        None,
+        "Paired by",
+        "The sheet column that names each sample's patient, where a patient gave several samples. "
+        "Tests and subsamples then keep a patient's samples together.",
+    )
     min_samples: int = setting(
         10,
         "Smallest condition",
         "A condition with fewer samples gets no network of its own, but still feeds its parent.",
         ge=5,
     )
+
+    def without_samples(self) -> "Preparation":
+        """These settings, less those that name samples or patients."""
+        return self.model_copy(update={"pair_by": None})

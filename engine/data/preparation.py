@@ -9,7 +9,7 @@ from engine.data.dataset import Dataset, standardise
 from engine.data.genes import constant, fill_gaps, most_variable, usable_genes
 from engine.data.hierarchy import Hierarchy
 from engine.data.parameters import Preparation
-from engine.data.samples import as_text, label_samples, match_samples
+from engine.data.samples import as_text, column_named, label_samples, match_samples
 from engine.execution import one_blas_thread
 from engine.messages import InputError, Note, count, some
 
@@ -31,6 +31,8 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
     sheet, hierarchy = label_samples(
         match_samples(samples, as_text(sheet), notes), settings.by, notes
     )
+    if settings.pair_by:
+        settings = settings.model_copy(update={"pair_by": column_named(sheet, settings.pair_by)})
     _check_sizes(hierarchy, settings.min_samples, notes)
     groups = hierarchy.groups if settings.centre_within else np.zeros(len(sheet), dtype=np.int64)
 
