@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.linalg import block_diag
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.simulate.graphs import grow, lfr_graph, scale_free_tree
 from engine.simulate.parameters import Scenario
 from engine.simulate.weights import balanced, g_wishart, lift, signed_uniform
@@ -26,7 +26,7 @@ MODULE_EIGENVALUE = 0.05
 def shine(scenario: Scenario, rng: Generator) -> Precisions:
     """An LFR graph that grows apart down two branches (Federico et al. 2023, figure 3)."""
     seed_graph = lfr_graph(SEED_GENES, rng)
-    graphs = {}
+    graphs: dict[tuple[str, ...], Bools] = {}
     for branch, leaves in {"branch2": ["leaf4"], "branch3": ["leaf5", "leaf6"]}.items():
         grown = grow(seed_graph, GROWTH, rng)
         graphs |= {(branch, leaf): grow(grown, GROWTH, rng) for leaf in leaves}

@@ -52,7 +52,8 @@ class Simulation:
 
     def dataset(self, **settings: Any) -> Dataset:
         """The prepared data. `settings` are those of `Preparation`."""
-        return prepare(self.expression, self.sheet, Preparation.build(**{"by": self.by} | settings))
+        settings.setdefault("by", self.by)
+        return prepare(self.expression, self.sheet, Preparation.build(**settings))
 
 
 def simulate(scenario: Scenario) -> Simulation:
