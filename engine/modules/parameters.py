@@ -35,7 +35,8 @@ class ModuleSettings(Settings):
     merge_height: float = setting(
         0.0,
         "Merge close modules",
-        "Merge modules whose eigengenes correlate above 1 minus this. 0 merges none.",
+        "Merge modules whose eigengenes have an absolute correlation above 1 minus this. "
+        "0 merges none.",
         ge=0,
         le=1,
     )
