@@ -1,0 +1,141 @@
+"""The settings of the graphical lasso, FGL, CFGL and the top-overlap baseline."""
+
+from typing import Any, ClassVar, Literal
+
+from engine.modules.parameters import ModuleSettings
+from engine.settings import GeneSets, Pairs, setting
+
+LEAST_LAMBDA1 = 0.001
+
+
+class SideBySide(ModuleSettings):
+    """What the methods share that learn conditions side by side, not down the hierarchy."""
+
+    level: str | None = setting(
+        None,
+        "Level",
+        "Learn the conditions of this sheet column. Empty takes the lowest level.",
+    )
+    conditions: tuple[str, ...] = setting(
+        (),
+        "Conditions",
+        "Learn only these conditions, which may not share samples. Empty takes the whole level.",
+    )
+    seed: int = setting(0, "Seed", "The same seed gives the same random draws.", ge=0)
+
+
+class Glasso(SideBySide):
+    """The graphical lasso: each condition's network from its own samples alone."""
+
+    published: ClassVar[dict[str, Any]] = ModuleSettings.published | {
+        "weights": "equal",
+        "criterion": "bic",
+    }
+
+    lambda1: float | None = setting(
+        None,
+        "Sparsity (λ1)",
+        "Higher values keep fewer, stronger edges. Empty chooses it from the data.",
+        basic=True,
+        ge=LEAST_LAMBDA1,
+        le=100,
+    )
+    weights: Literal["root_size", "equal"] = setting(
+        "root_size",
+        "Weights of conditions",
+        "By the square root of sample size, an edge must be stronger to show in a small "
+        "condition. Equal weights, as in the paper, fill small conditions with false edges.",
+    )
+    criterion: Literal["ebic", "bic"] = setting(
+        "ebic",
+        "Choose penalties by",
+        "The score that weighs fit against size. The extended BIC allows for the many pairs "
+        "that are tried; the paper's plain BIC keeps more edges, and more false ones.",
+    )
+    gamma: float = setting(
+        0.5,
+        "Strictness of the extended BIC (γ)",
+        "0 is the plain BIC, and higher values choose fewer edges.",
+        ge=0,
+        le=1,
+    )
+    near_minimum: float = setting(
+        0.0,
+        "Prefer a sparser model",
+        "Take the model with the fewest edges among those that give up at most this share of the "
+        "best score's gain over an empty network, 0.05 say. 0 takes the best score.",
+        ge=0,
+        lt=1,
+    )
+    subsamples: int = setting(
+        0,
+        "Stability subsamples",
+        "Refit on this many random halves of the samples, and keep the edges that recur. "
+        "The paper uses 100; 0 turns it off.",
+        ge=0,
+        le=1000,
+    )
+    stability_threshold: float = setting(
+        0.9,
+        "Stability threshold",
+        "With subsamples, an edge must be found in more than this share of them.",
+        gt=0.5,
+        lt=1,
+    )
+
+
+class Fgl(Glasso):
+    """The fused graphical lasso: conditions borrow strength from each other on every pair."""
+
+    lambda2: float | None = setting(
+        None,
+        "Similarity (λ2)",
+        "Higher values make the conditions' networks more alike, and 0 learns each alone. "
+        "Empty chooses it from the data.",
+        basic=True,
+        ge=0,
+        le=100,
+    )
+
+
+class Cfgl(Fgl):
+    """The condition-adaptive FGL: pairs that differ between conditions are not made alike."""
+
+    screening_test: bool = setting(
+        True,
+        "Test which pairs differ",
+        "Find the pairs that are free to differ between conditions by a test on the data. "
+        "Turn it off to free only the pairs and sets that you give.",
+    )
+    screening_alpha: float = setting(
+        0.4,
+        "False discovery rate of the test",
+        "Higher values free more pairs. It is lenient on purpose: a freed pair is only learned "
+        "separately, and is not thereby shown to differ.",
+        gt=0,
+        lt=1,
+    )
+    screening_pairs: Pairs = setting(
+        (),
+        "Pairs known to differ",
+        "Gene pairs that are free to differ between all conditions.",
+    )
+    screening_sets: GeneSets = setting(
+        {},
+        "Gene sets known to differ",
+        "Any two genes of one set are free to differ between all conditions.",
+    )
+
+
+class Overlap(SideBySide):
+    """WGCNA's baseline: the pairs with the highest topological overlap in each condition."""
+
+    edges: int | None = setting(
+        None,
+        "Edges in each network",
+        "Keep this many pairs. Empty keeps as many as are more correlated than any pair of "
+        "shuffled genes, and at most five for each gene.",
+        basic=True,
+        ge=1,
+        le=1_000_000,
+    )
