@@ -1,7 +1,7 @@
 """The weighted co-expression network and its topological overlap (Zhang and Horvath 2005).
 
 The work is done in strips of rows of one p × p matrix, so memory peaks at that matrix and the
-upper triangle of another: 12 p² bytes.
+upper triangle of another.
 """
 
 from collections.abc import Callable
@@ -16,11 +16,14 @@ from engine.arrays import Floats
 from engine.execution import Context, Tick, Value
 from engine.modules.power import POWERS, choose_power, scale_free_fits
 
-STRIP = 384
-"""Rows a task: enough for matrix products to run at full speed."""
+STRIP = 256
+"""Rows a task: enough for quick matrix products, while a square of it stays in cache."""
 
-CACHED_VALUES = 32_768
-"""How many values are raised to their powers at a time, so that they stay in the CPU's cache."""
+SINGLE_PRECISION_GENES = 2_500
+"""Above this the p³ product dominates, and single precision halves its time and memory."""
+
+NEGLIGIBLE = 1e-18
+"""Smaller adjacencies are 0: their products would be subnormal, which CPUs are slow at."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +45,19 @@ def topological_overlap(profiles: Floats, power: int | None, context: Context) -
     from `unit_profiles`. Without a `power`, the scale-free fit chooses it.
     """
     genes = len(profiles)
-    adjacency = np.empty((genes, genes))
+    adjacency = np.empty((genes, genes), np.float32 if genes > SINGLE_PRECISION_GENES else float)
     correlating = context.part(0, 0.25, "Correlating genes")
-    by_power = np.hstack(_by_strip(partial(_correlate, profiles, adjacency), genes, correlating))
+    by_power = np.zeros((len(POWERS), genes))
+    for share in _by_strip(partial(_correlate, profiles, adjacency), genes, correlating):
+        by_power[:, genes - share.shape[1] :] += share
     scale_free = scale_free_fits(by_power)
     power = power or choose_power(scale_free)
 
     overlapping = context.part(0.25, 1, "Measuring topological overlap")
-    _by_strip(partial(_raise, adjacency, power), genes, overlapping.part(0, 0.05))
+    sums = _by_strip(partial(_raise, adjacency, power), genes, overlapping.part(0, 0.05))
     pairs = np.empty(genes * (genes - 1) // 2)
-    work = partial(_overlap, adjacency, adjacency.sum(axis=1), pairs)
-    _by_strip(work, genes, overlapping.part(0.05, 1), triangular=True)
+    work = partial(_overlap, adjacency, np.concatenate(sums), pairs)
+    _by_strip(work, genes, overlapping.part(0.05, 1))
     return Overlap(pairs, power, scale_free)
 
 
@@ -62,40 +67,46 @@ def later_pairs(pairs: Floats, genes: int, gene: int) -> Floats:
     return pairs[start : start + genes - gene - 1]
 
 
-def _by_strip(
-    work: Callable[[slice, Tick], Value], genes: int, context: Context, *, triangular: bool = False
-) -> list[Value]:
+def _by_strip(work: Callable[[slice, Tick], Value], genes: int, context: Context) -> list[Value]:
     """Run `work` on each strip. Strips share gigabytes of memory, so they never go to a cluster."""
     if not isinstance(context.executor, ThreadPoolExecutor):
         context = replace(context, executor=None)
     strips = [slice(start, min(start + STRIP, genes)) for start in range(0, genes, STRIP)]
-    return context.map(work, strips, [genes - s.start for s in strips] if triangular else None)
-
-
-def _chunks(strip: Floats) -> list[Floats]:
-    rows = max(1, CACHED_VALUES // strip.shape[1])
-    return [strip[start : start + rows] for start in range(0, len(strip), rows)]
+    return context.map(work, strips, [genes - strip.start for strip in strips])
 
 
 def _correlate(profiles: Floats, similarity: Floats, rows: slice, tick: Tick) -> Floats:
-    """Fill the rows with |correlation|, and return their connectivity (powers × rows)."""
-    strip = np.matmul(profiles[rows], profiles.T, out=similarity[rows])
-    np.fill_diagonal(strip[:, rows], 0)
+    """Fill in |correlation| between the rows and all genes from the first row on.
+
+    Returns what those pairs add to those genes' connectivity (powers × genes).
+    """
+    strip = profiles[rows.start :] @ profiles[rows].T
+    np.minimum(np.abs(strip, out=strip), 1, out=strip)
+    np.fill_diagonal(strip, 0)
+    similarity[rows.start :, rows] = strip
     tick(0.5)
-    ones = np.ones(len(profiles))
-    connectivity = []
-    for chunk in _chunks(strip):
-        np.minimum(np.abs(chunk, out=chunk), 1, out=chunk)
-        raised = np.ones_like(chunk)
-        connectivity.append([np.multiply(raised, chunk, out=raised) @ ones for _ in POWERS])
-    return np.hstack(connectivity)
+    width = strip.shape[1]
+    ones, connectivity = np.ones(STRIP), np.zeros((len(POWERS), len(strip)))
+    for start in range(0, len(strip), STRIP):
+        tile = strip[start : start + STRIP]
+        similarity[rows, rows.start + start :][:, :STRIP] = tile.T
+        raised = np.ones_like(tile)
+        for sums in connectivity:
+            raised *= tile
+            sums[start : start + STRIP] += raised @ ones[:width]
+            if start:
+                sums[:width] += ones[: len(tile)] @ raised
+    return connectivity
 
 
-def _raise(similarity: Floats, power: int, rows: slice, tick: Tick) -> None:
-    for chunk in _chunks(similarity[rows]):
-        base = chunk.copy()
+def _raise(similarity: Floats, power: int, rows: slice, tick: Tick) -> Floats:
+    """Turn the rows into adjacencies, and return their sums."""
+    for row in similarity[rows]:
+        row *= row > NEGLIGIBLE ** (1 / power)
+        base = row.copy()
         for _ in range(power - 1):
-            chunk *= base
+            row *= base
+    return similarity[rows].sum(axis=1, dtype=float)
 
 
 def _overlap(
