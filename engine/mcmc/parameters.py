@@ -1,0 +1,98 @@
+"""The settings of the methods that sample graphs."""
+
+from typing import Any, ClassVar, Literal
+
+from engine.modules.parameters import Extension
+from engine.settings import Pairs, Settings, setting
+
+
+class Sampling(Settings):
+    """What SHINE and the joint model have in common."""
+
+    tempering: float = setting(
+        0.5,
+        "Weight of the evidence",
+        "The score counts each edge from both of its genes, so 0.5 counts it once. Higher values "
+        "give more edges, and false ones among them.",
+        gt=0,
+        le=1,
+    )
+    ranks: bool = setting(
+        True,
+        "Use ranks",
+        "Replace each gene's values by their ranks on a normal scale, so that a few extreme "
+        "samples cannot make an edge.",
+    )
+    sweeps: int = setting(
+        200,
+        "Sweeps",
+        "How long each chain searches. Raise this if the chains disagree.",
+        ge=20,
+        le=100_000,
+    )
+    chains: int = setting(
+        2,
+        "Chains",
+        "Independent searches. Their results are averaged, and their agreement is reported.",
+        ge=2,
+        le=32,
+    )
+    seed: int = setting(
+        0, "Seed", "The same seed gives the same networks. Try another to see what is stable.", ge=0
+    )
+
+
+class Shine(Sampling, Extension):
+    """SHINE: a search inside modules, in which each condition starts from its parent's result."""
+
+    published: ClassVar[dict[str, Any]] = Extension.published | {
+        "root_prior": 0.5,
+        "tempering": 1.0,
+        "ranks": False,
+        "known_as": "start",
+    }
+
+    cut: float = setting(
+        0.9,
+        "Probability cut",
+        "A pair of genes is an edge when its probability is above this.",
+        basic=True,
+        gt=0,
+        lt=1,
+    )
+    root_prior: float | None = setting(
+        None,
+        "Prior probability of an edge",
+        "How likely a pair is to be an edge before any data are seen. Empty expects a few "
+        "neighbours for each gene.",
+        gt=0,
+        lt=1,
+    )
+    inherit: bool = setting(
+        True,
+        "Use the hierarchy",
+        "Each condition takes its parent's edge probabilities as its prior. Off, each is learned "
+        "from its own samples alone.",
+    )
+    divide: bool = setting(
+        True,
+        "Divide and conquer",
+        "Search each module alone, and keep an edge only if every module that holds both genes "
+        "finds it. Off, one slower search covers all the pairs that share a module.",
+    )
+    known: Pairs | None = setting(
+        None, "Known interactions", "Pairs of genes that are already thought to interact."
+    )
+    known_as: Literal["prior", "start"] = setting(
+        "prior",
+        "Use known interactions as",
+        "As a prior, they need less evidence to become edges. As a start, they only set where the "
+        "search begins.",
+    )
+    known_odds: float = setting(
+        20.0,
+        "Trust in known interactions",
+        "As a prior, a known pair is this many times likelier (in odds) to be an edge.",
+        ge=1,
+        le=1e6,
+    )
