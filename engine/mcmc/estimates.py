@@ -1,0 +1,84 @@
+"""Edge probabilities in sparse form, chain by chain."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+from engine.mcmc.families import pair_genes, pair_index
+
+NEGLIGIBLE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Sorted packed `pairs`, and `chains` × pairs probabilities. Other pairs are negligible.
+
+    `probability` is the best estimate from all the chains.
+    """
+
+    pairs: Ints
+    chains: Floats
+    probability: Floats
+
+    @classmethod
+    def of_chain(cls, probability: Floats, least: float = NEGLIGIBLE) -> "Estimate":
+        pairs = np.flatnonzero(probability > least)
+        kept = np.minimum(probability[pairs], 1)
+        return cls(pairs, kept[None], kept)
+
+    @classmethod
+    def of_chains(cls, chains: Sequence["Estimate"]) -> "Estimate":
+        pairs = np.unique(np.concatenate([chain.pairs for chain in chains]), sorted=False)
+        pairs.sort()
+        table = np.array([chain.at(pairs) for chain in chains])
+        return cls(pairs, table, table.mean(axis=0))
+
+    @cached_property
+    def genes(self) -> tuple[Ints, Ints]:
+        return pair_genes(self.pairs)
+
+    def at(self, pairs: Ints) -> Floats:
+        """The probabilities of any packed pairs."""
+        place = np.searchsorted(self.pairs, pairs)
+        found = np.append(self.pairs, -1)[place] == pairs
+        return np.append(self.probability, np.float32(0))[place] * found
+
+    def above(self, least: float) -> "Estimate":
+        """The pairs that some chain puts at `least` or higher."""
+        kept = self.chains.max(axis=0) >= least
+        return Estimate(self.pairs[kept], self.chains[:, kept], self.probability[kept])
+
+    def agreement(self, cut: float) -> float:
+        """Σ min / Σ max of two chains' probabilities, over the pairs that either one calls.
+
+        It is averaged over all pairs of chains. One agreed edge is added, so that an empty network
+        has agreement 1.
+        """
+        shares = []
+        for first, second in combinations(self.chains, 2):
+            low, high = np.minimum(first, second), np.maximum(first, second)
+            shares.append((1 + low[high > cut].sum()) / (1 + high[high > cut].sum()))
+        return float(np.mean(shares))
+
+
+def merge(estimates: Sequence[Estimate], blocks: Bools) -> Estimate:
+    """Give each pair its least probability over the blocks (sets × genes) that hold both genes."""
+    found = []
+    for estimate, block in zip(estimates, blocks, strict=True):
+        columns = np.flatnonzero(block)
+        low, high = estimate.genes
+        found.append(pair_index(columns[low], columns[high]))
+    order = np.argsort(np.concatenate(found))
+    pairs, starts, counts = np.unique(
+        np.concatenate(found)[order], return_index=True, return_counts=True
+    )
+    low, high = pair_genes(pairs)
+    held = np.packbits(blocks, axis=0)
+    everywhere = counts == np.bitwise_count(held[:, low] & held[:, high]).sum(axis=0)
+    table = np.hstack([np.vstack([each.probability, each.chains]) for each in estimates])
+    least = np.minimum.reduceat(table[:, order], starts, axis=1)[:, everywhere]
+    return Estimate(pairs[everywhere], least[1:], least[0])

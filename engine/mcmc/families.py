@@ -1,0 +1,244 @@
+"""The score of a graph, kept up to date edge by edge.
+
+The fractional marginal pseudo-likelihood (Leppä-aho et al. 2017) of a gene with k neighbours is
+
+    lgamma((n + k)/2) − lgamma((k + 1)/2) − k·log n − (n − 1)/2 · log(residual variance),
+
+and a graph's score is the sum over its genes. A gene's *family* is itself, in slot 0, and then its
+neighbours. Each family keeps the inverse of its correlation matrix, from which the effect of a
+death follows in O(1) and that of a birth in O(k²), however many genes there are.
+
+Triangles are packed by rows: entry (r, c ≤ r) of a family is at r(r + 1)/2 + c, and the pair of
+genes (a, b < a) at a(a − 1)/2 + b.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from engine.arrays import Floats, Ints, kernel
+
+RIDGE = 1e-4
+"""Added to each gene's unit variance, which keeps duplicate genes from making a family singular."""
+
+MOST_NEIGHBOURS = 50
+
+
+class Graphs(NamedTuple):
+    """One graph on p genes for each of K conditions. Row c·p + g is gene g in condition c."""
+
+    correlation: Floats  # K·p × p
+    members: Ints  # K·p × slots
+    sizes: Ints  # K·p: the slots in use
+    precision: Floats  # K·p × packed triangle
+    exponent: Floats  # K: tempering · (n − 1)/2
+    growth: Floats  # K × (slots + 1): the score of a useless new member, by the family's size
+    scratch: Floats  # slots
+
+
+def most_neighbours(samples: int) -> int:
+    """Nearer to n than this, any set of genes fits well and the score runs away."""
+    return max(0, min(MOST_NEIGHBOURS, (samples - 1) // 2))
+
+
+def size_score(samples: int, neighbours: Ints) -> Floats:
+    """The part of a gene's score that depends only on the number of its neighbours."""
+    n, k = samples, neighbours
+    return gammaln((n + k) / 2) - gammaln((k + 1) / 2) - k * np.log(n)
+
+
+def empty_graphs(correlation: Floats, samples: Sequence[int], tempering: float) -> Graphs:
+    """Graphs without edges, from the conditions' stacked correlations (K·p × p) and sizes."""
+    rows, genes = correlation.shape
+    slots = 1 + min(genes - 1, most_neighbours(max(samples)))
+    members = np.zeros((rows, slots), dtype=np.uint32)
+    members[:, 0] = np.arange(rows) % genes
+    precision = np.empty((rows, slots * (slots + 1) // 2))
+    precision[:, 0] = 1 / (1 + RIDGE)
+    growth = np.full((len(samples), slots + 1), -np.inf)
+    for steps, n in zip(growth, samples, strict=True):
+        most = min(slots - 1, most_neighbours(n))
+        steps[1 : most + 1] = tempering * np.diff(size_score(n, np.arange(most + 1)))
+    exponent = tempering * (np.array(samples) - 1) / 2
+    sizes = np.ones(rows, dtype=np.int64)
+    return Graphs(correlation, members, sizes, precision, exponent, growth, np.zeros(slots))
+
+
+def pair_index(low: Ints, high: Ints) -> Ints:
+    return high * (high - 1) // 2 + low
+
+
+@kernel
+def pair_at(a: int, b: int) -> int:
+    """`pair_index` for kernels, with the genes in either order."""
+    high, low = max(a, b), min(a, b)
+    return high * (high - 1) // 2 + low
+
+
+def pair_genes(index: Ints) -> tuple[Ints, Ints]:
+    """The lower and the higher gene of packed pairs."""
+    high = ((1 + np.sqrt(1 + 8.0 * index)) / 2).astype(np.int64)
+    return index - high * (high - 1) // 2, high
+
+
+@kernel
+def _at(r: int, c: int) -> int:
+    high, low = max(r, c), min(r, c)
+    return np.uint64(high * (high + 1) // 2 + low)
+
+
+@kernel
+def slot_of(graphs: Graphs, row: int, gene: int) -> int:
+    """Where `gene` is in the family, or 0 if it is not a neighbour."""
+    for slot in range(1, graphs.sizes[row]):
+        if graphs.members[row, slot] == gene:
+            return slot
+    return 0
+
+
+@kernel
+def _regress(graphs: Graphs, row: int, other: int) -> float:
+    """Regress the gene of row `other` on a family: return its residual variance.
+
+    The coefficients are left in `scratch`.
+    """
+    precision, coefficients = graphs.precision, graphs.scratch
+    explained, start = 0.0, np.uint64(0)
+    for r in range(np.uint64(graphs.sizes[row])):
+        value = graphs.correlation[other, graphs.members[row, r]]
+        total = 0.0
+        for c in range(r):
+            entry = precision[row, start + c]
+            total += entry * graphs.correlation[other, graphs.members[row, c]]
+            coefficients[c] += entry * value
+        coefficients[r] = total + precision[row, start + r] * value
+        explained += value * (total + coefficients[r])
+        start += r + np.uint64(1)
+    return max(1 + RIDGE - explained, RIDGE)
+
+
+@kernel
+def unexplained(graphs: Graphs, row: int, other: int, slot: int) -> float:
+    """The factor by which having `other` as a neighbour shrinks a gene's residual variance."""
+    own = graphs.precision[row, 0]
+    if slot:
+        scale = own * graphs.precision[row, _at(slot, slot)]
+        return 1 - graphs.precision[row, _at(slot, 0)] ** 2 / scale
+    scale = own * _regress(graphs, row, other)
+    return scale / (scale + graphs.scratch[0] ** 2)
+
+
+@kernel
+def unexplained_by_swap(graphs: Graphs, row: int, other: int, slot: int) -> float:
+    """The factor on a gene's residual variance if `other` replaces the neighbour in `slot`."""
+    residual = _regress(graphs, row, other)
+    first, second = graphs.scratch[0], graphs.scratch[slot]
+    own = graphs.precision[row, 0] + first * first / residual
+    cross = graphs.precision[row, _at(slot, 0)] + first * second / residual
+    leaving = graphs.precision[row, _at(slot, slot)] + second * second / residual
+    return graphs.precision[row, 0] / (own - cross * cross / leaving)
+
+
+@kernel
+def evidence(graphs: Graphs, condition: int, a: int, b: int, slot: int) -> float:
+    """The score with the edge a–b less the score without it. `slot` is b's in a's family."""
+    first = condition * graphs.correlation.shape[1]
+    present = int(slot > 0)
+    cost = graphs.growth[condition, graphs.sizes[first + a] - present]
+    cost += graphs.growth[condition, graphs.sizes[first + b] - present]
+    back = slot_of(graphs, first + b, a) if slot else 0
+    factor = unexplained(graphs, first + a, first + b, slot)
+    factor *= unexplained(graphs, first + b, first + a, back)
+    return cost - graphs.exponent[condition] * math.log(factor)
+
+
+@kernel
+def _add_outer(graphs: Graphs, row: int, size: int, weight: float) -> None:
+    start = np.uint64(0)
+    for r in range(np.uint64(size)):
+        scaled = weight * graphs.scratch[r]
+        for c in range(r + np.uint64(1)):
+            graphs.precision[row, start + c] += scaled * graphs.scratch[c]
+        start += r + np.uint64(1)
+
+
+@kernel
+def join(graphs: Graphs, row: int, other: int) -> None:
+    """Add the gene of row `other` to a family."""
+    size = graphs.sizes[row]
+    weight = 1 / _regress(graphs, row, other)
+    _add_outer(graphs, row, size, weight)
+    for c in range(size):
+        graphs.precision[row, _at(size, c)] = -weight * graphs.scratch[c]
+    graphs.precision[row, _at(size, size)] = weight
+    graphs.members[row, size] = graphs.members[other, 0]
+    graphs.sizes[row] = size + 1
+
+
+@kernel
+def leave(graphs: Graphs, row: int, slot: int) -> None:
+    """Take a neighbour out of a family. The last one moves into its slot."""
+    last = graphs.sizes[row] - 1
+    for c in range(last + 1):
+        graphs.scratch[c] = graphs.precision[row, _at(slot, c)]
+    _add_outer(graphs, row, last + 1, -1 / graphs.scratch[slot])
+    for c in range(last):
+        graphs.precision[row, _at(slot, c)] = graphs.precision[row, _at(last, c)]
+    graphs.precision[row, _at(slot, slot)] = graphs.precision[row, _at(last, last)]
+    graphs.members[row, slot] = graphs.members[row, last]
+    graphs.sizes[row] = last
+
+
+@kernel
+def flip(graphs: Graphs, condition: int, a: int, b: int, slot: int) -> None:
+    """The birth of the edge a–b, or its death if b has a `slot` in a's family."""
+    first = condition * graphs.correlation.shape[1]
+    if slot:
+        leave(graphs, first + a, slot)
+        leave(graphs, first + b, slot_of(graphs, first + b, a))
+    else:
+        join(graphs, first + a, first + b)
+        join(graphs, first + b, first + a)
+
+
+@kernel
+def survey(graphs: Graphs, condition: int, out: Floats, work: Floats) -> None:
+    """Write every pair's `evidence` to `out`, roughly and in loops that vectorise.
+
+    `work` is 2 × p. Pairs that are edges now get no meaningful value here, and are then redone.
+    """
+    genes = graphs.correlation.shape[1]
+    first = condition * genes
+    for a in range(genes):
+        row = first + a
+        for b in range(genes):
+            work[0, b], work[1, b] = 1 + RIDGE, 0
+        for r in range(graphs.sizes[row]):
+            outer = first + graphs.members[row, r]
+            towards = np.float32(graphs.precision[row, _at(r, 0)])
+            for b in range(genes):
+                work[1, b] += towards * graphs.correlation[outer, b]
+            for c in range(r + 1):
+                inner = first + graphs.members[row, c]
+                entry = np.float32(graphs.precision[row, _at(r, c)] * (1 if c == r else 2))
+                for b in range(genes):
+                    work[0, b] -= (
+                        entry * graphs.correlation[outer, b] * graphs.correlation[inner, b]
+                    )
+        for b in range(genes):
+            scale = graphs.precision[row, 0] * max(work[0, b], RIDGE)
+            work[0, b] = scale / (scale + work[1, b] * work[1, b])
+        for b in range(a + 1, genes):
+            out[pair_at(a, b)] = work[0, b]
+        cost = graphs.growth[condition, graphs.sizes[row]]
+        start = a * (a - 1) // 2
+        for b in range(a):
+            fit = graphs.exponent[condition] * math.log(out[start + b] * work[0, b])
+            out[start + b] = cost + graphs.growth[condition, graphs.sizes[first + b]] - fit
+        for slot in range(1, graphs.sizes[row]):
+            b = np.int64(graphs.members[row, slot])
+            if b < a:
+                out[start + b] = evidence(graphs, condition, a, b, slot)

@@ -1,0 +1,155 @@
+"""From edge probabilities to networks: the cut, partial correlations and diagnostics."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints, kernel
+from engine.data.dataset import Dataset
+from engine.execution import Tick
+from engine.mcmc.estimates import Estimate
+from engine.mcmc.families import MOST_NEIGHBOURS, RIDGE, most_neighbours, size_score
+from engine.mcmc.profiles import Profiles
+from engine.messages import Note
+from engine.results.result import PROBABILITY_FLOOR, Network, edge_table
+
+GOOD_AGREEMENT = 0.8
+
+
+@kernel
+def _regressions(
+    values: Floats,
+    starts: Ints,
+    partners: Ints,
+    counts: Ints,
+    work: Floats,
+    correlations: Floats,
+    residuals: Floats,
+) -> None:
+    """Regress each gene on the first `counts` of its partners, by the sweep operator.
+
+    Write its residual variance, and its partial correlation with every partner given the
+    regressors other than that partner.
+    """
+    samples = values.shape[1]
+    for gene in range(len(counts)):
+        first, size = starts[gene], starts[gene + 1] - starts[gene]
+        used = counts[gene]
+        # Rows: the regressors, then the gene, then every variance. Columns: partners, then gene.
+        for r in range(used + 1):
+            left = partners[first + r] if r < used else gene
+            for c in range(size + 1):
+                right = partners[first + c] if c < size else gene
+                total = np.float32(0)
+                for sample in range(samples):
+                    total += values[left, sample] * values[right, sample]
+                work[r, c] = 1 + RIDGE if left == right else total / samples
+        for c in range(size):
+            work[used + 1, c] = 1 + RIDGE
+        for pivot in range(used):
+            scale = 1 / work[pivot, pivot]
+            for c in range(used, size):
+                work[used + 1, c] -= scale * work[pivot, c] ** 2
+            work[pivot, pivot] = 1
+            for c in range(size + 1):
+                work[pivot, c] *= scale
+            for r in range(used + 1):
+                if r != pivot:
+                    factor = work[r, pivot]
+                    work[r, pivot] = 0
+                    for c in range(size + 1):
+                        work[r, c] -= factor * work[pivot, c]
+        residual = residuals[gene] = max(work[used, size], RIDGE)
+        for c in range(size):
+            if c < used:
+                slope = work[c, size]
+                correlations[first + c] = slope / math.sqrt(slope**2 + residual * work[c, c])
+            else:
+                spread = math.sqrt(residual * max(work[used + 1, c], RIDGE))
+                correlations[first + c] = work[used, c] / spread
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """What `finish` makes a network of. `columns` holds further values for each pair."""
+
+    profiles: Profiles
+    estimate: Estimate
+    cut: float
+    columns: dict[str, Floats] = field(default_factory=dict)
+
+
+def least_kept(cut: float) -> float:
+    return min(PROBABILITY_FLOOR, cut)
+
+
+def finish(draft: Draft, tick: Tick) -> Network:
+    """Cut the probabilities, and give each pair a partial correlation.
+
+    That is the mean over its two genes of their correlation given that gene's other neighbours.
+    """
+    estimate, profiles = draft.estimate, draft.profiles
+    kept = estimate.probability >= least_kept(draft.cut)
+    a, b = (genes[kept] for genes in estimate.genes)
+    probability = estimate.probability[kept].astype(np.float64)
+    called: Bools = probability > draft.cut
+
+    genes, most = len(profiles.values), most_neighbours(profiles.samples)
+    ends, partners = np.concatenate([a, b]), np.concatenate([b, a])
+    order = np.lexsort((-np.tile(probability, 2), ends))
+    starts = np.searchsorted(ends[order], np.arange(genes + 1))
+    degrees = np.bincount(ends[np.tile(called, 2)], minlength=genes)
+    counts = np.minimum(degrees, most)
+    work = np.empty((MOST_NEIGHBOURS + 2, np.diff(starts).max() + 1))
+    ordered, correlations, residuals = np.empty(len(ends)), np.empty(len(ends)), np.empty(genes)
+    _regressions(profiles.values, starts, partners[order], counts, work, ordered, residuals)
+    correlations[order] = np.clip(ordered, -1, 1)
+
+    n = profiles.samples
+    gains = size_score(n, counts) - size_score(n, 0 * counts)
+    gains -= (n - 1) / 2 * np.log(residuals / (1 + RIDGE))
+    pairs = edge_table(
+        a,
+        b,
+        correlations.reshape(2, -1).mean(axis=0),
+        probability=probability,
+        called=called,
+        **{name: values[kept].astype(np.float64) for name, values in draft.columns.items()},
+    )
+    diagnostics = {"agreement": estimate.agreement(draft.cut), "score": float(gains.sum() / 2)}
+    return Network(pairs, diagnostics)
+
+
+def summarise(networks: dict[str, Network]) -> dict[str, Any]:
+    """A run's diagnostics."""
+    agreement = min(network.diagnostics["agreement"] for network in networks.values())
+    return {
+        "score": sum(network.diagnostics["score"] for network in networks.values()),
+        "score_name": "Log pseudo-likelihood gained (higher is better)",
+        "agreement": agreement,
+        "converged": agreement >= GOOD_AGREEMENT,
+    }
+
+
+def cautions(
+    dataset: Dataset, networks: dict[str, Network], profiles: dict[str, Profiles]
+) -> list[Note]:
+    """Notes on chains that disagree, and on genes that could have no more edges, or none."""
+    notes = []
+    for name, network in networks.items():
+        if (agreement := network.diagnostics["agreement"]) < GOOD_AGREEMENT:
+            text = (
+                f"The chains agree on only {agreement:.0%} of the edges in {name}, so another seed "
+                "would change them. Raise the sweeps"
+            )
+            notes.append(Note(text, caution=True))
+        if len(constant := profiles[name].constant()):
+            text = f"Genes that are constant in {name} have no edges there"
+            notes.append(Note(text, tuple(dataset.genes[gene] for gene in constant)))
+        most = most_neighbours(profiles[name].samples)
+        if len(full := np.flatnonzero(network.degrees(len(dataset.genes)) >= most)):
+            text = f"Some genes reached the limit of {most} neighbours in {name}"
+            notes.append(Note(text, tuple(dataset.genes[gene] for gene in full), caution=True))
+    return notes

@@ -1,0 +1,62 @@
+"""The data as the samplers see it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from engine.arrays import Floats, Ints
+from engine.data.dataset import Dataset, correlation, standardise
+from engine.data.hierarchy import Condition
+from engine.mcmc.families import RIDGE
+
+TIE_BREAK = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """One condition's standardised genes × samples in float32, and its effective size."""
+
+    values: Floats
+    samples: int
+
+    @classmethod
+    def of(cls, dataset: Dataset, values: Floats, condition: Condition) -> "Profiles":
+        standardised = standardise(values[condition.samples])
+        return cls(
+            np.ascontiguousarray(standardised.T, dtype=np.float32),
+            max(dataset.effective_size(condition), 2),
+        )
+
+    def subset(self, genes: Ints) -> "Profiles":
+        return Profiles(self.values[genes], self.samples)
+
+    def constant(self) -> Ints:
+        return np.flatnonzero(~self.values.any(axis=1))
+
+    def correlation(self) -> Floats:
+        """The genes' correlations, as `Graphs` takes them."""
+        matrix = correlation(self.values.T)
+        np.fill_diagonal(matrix, 1 + RIDGE)
+        return matrix
+
+
+def sampler_values(dataset: Dataset, *, ranks: bool) -> Floats:
+    """The dataset's values (n × p), or their normal scores inside each centred group.
+
+    Ties are broken at random, always in the same way. Shared ranks would leave a gene that is off
+    in all but one sample as extreme as before. A gene that is constant in a group stays 0 there.
+    """
+    if not ranks:
+        return dataset.values
+    groups = dataset.hierarchy.groups * dataset.preparation.centre_within
+    random = np.random.default_rng(0)
+    scores = np.empty(dataset.values.shape)
+    for group in np.unique(groups):
+        rows = np.flatnonzero(groups == group)
+        values = np.ascontiguousarray(standardise(dataset.values[rows]).T)
+        order = np.argsort(values + TIE_BREAK * random.random(values.shape), axis=1)
+        quantiles = standardise(ndtri((np.arange(len(rows))[:, None] + 0.5) / len(rows))).T
+        np.put_along_axis(values, order, quantiles * values.any(axis=1, keepdims=True), axis=1)
+        scores[rows] = values.T
+    return scores
