@@ -70,7 +70,7 @@ def extend(
         if keep_unassigned
         else f"Searched no edges for {outside}"
     )
-    names = tuple(genes[column] for column in unassigned) if genes else ()
+    names = tuple(genes[column] for column in unassigned.tolist()) if genes else ()
     return Extended(members, members, unassigned, (Note(text, names, not keep_unassigned),))
 
 
