@@ -9,3 +9,4 @@ DEMO_EXPRESSION = DATA / "brca_expression.tsv.gz"
 DEMO_SHEET = DATA / "brca_samples.tsv"
 DEMO_LEVELS = ("lineage", "pam50")
 INTERACTIONS = DATA / "interactions.tsv.gz"
+HUMAN_GENES = DATA / "human_genes.tsv.gz"

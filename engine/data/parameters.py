@@ -1,6 +1,48 @@
-"""The settings of data preparation."""
+"""The settings of reading and of preparation."""
 
-from engine.settings import Settings, setting
+from typing import Literal
+
+from engine.settings import GeneSets, Pairs, Settings, setting
+
+
+class Reading(Settings):
+    """How the files are laid out. Whatever is left empty is understood from the files."""
+
+    genes_in: Literal["rows", "columns"] | None = setting(
+        None, "Genes are in", "Whether each gene is a row or a column of the matrix.", basic=True
+    )
+    gene_column: str | None = setting(
+        None,
+        "Gene names",
+        "The column that names the genes, such as the symbols beside probe ids.",
+        basic=True,
+    )
+    annotation_columns: tuple[str, ...] = setting(
+        (),
+        "Annotation columns",
+        "Columns of the matrix that are not expression, such as a gene's length. "
+        "Columns of text never are.",
+        basic=True,
+    )
+    sample_column: str | None = setting(
+        None, "Sample names", "The column of the sample sheet that names the samples.", basic=True
+    )
+    header_line: int | None = setting(
+        None, "Header line", "The line of the matrix that names its columns.", ge=1
+    )
+    separator: Literal["tab", "semicolon", "bar", "comma", "space"] | None = setting(
+        None, "Separator", "What separates the cells of the matrix, if it is a text file."
+    )
+    decimal_mark: Literal["point", "comma"] | None = setting(
+        None, "Decimal mark", "Whether one and a half is written 1.5 (point) or 1,5 (comma)."
+    )
+    worksheet: str | None = setting(
+        None, "Worksheet", "The tab of an Excel workbook that holds the matrix."
+    )
+    samples_worksheet: str | None = setting(
+        None, "Worksheet of samples", "The tab of an Excel workbook that holds the sample sheet."
+    )
+    layer: str | None = setting(None, "Layer", "The layer of an h5ad file to read in place of X.")
 
 
 class Preparation(Settings):
@@ -14,10 +56,76 @@ class Preparation(Settings):
     )
     top_genes: int | None = setting(
         None,
-        "Most variable genes",
-        "Keep this many genes: the most variable of each condition in turn. Empty keeps all.",
+        "Number of genes",
+        "Keep this many genes, the most variable by default. Empty keeps all of up to 6,000 "
+        "genes, and 2,000 of a larger matrix.",
         basic=True,
         ge=2,
+    )
+    transform: Literal["auto", "none", "log", "vst", "rank"] = setting(
+        "auto",
+        "Transform",
+        "'auto' takes the log of counts and unlogged intensities, and leaves other data alone. "
+        "'vst' stabilises the variance of counts. 'rank' replaces values by normal scores, which "
+        "tames outliers.",
+        basic=True,
+    )
+    normalise: bool = setting(
+        True,
+        "Normalise for library size",
+        "Even out the samples' sequencing depth or brightness before the log or 'vst'.",
+    )
+    min_count: float | None = setting(
+        None,
+        "Lowest count",
+        "Before the log or 'vst', keep the genes that reach this in half the samples of some "
+        "condition. Empty means 10 for counts and 1 for other values; 0 keeps all.",
+        ge=0,
+    )
+    select_by: Literal["variability", "difference", "survival"] = setting(
+        "variability",
+        "Choose genes by",
+        "Which genes come first: the most variable of each condition in turn, those whose means "
+        "differ most between conditions, or those most associated with survival.",
+    )
+    survival_time: str | None = setting(
+        None, "Survival time", "The sheet column with the time to death or to the last follow-up."
+    )
+    survival_event: str | None = setting(
+        None, "Survival event", "The sheet column with 1 for a death and 0 for a censored time."
+    )
+    keep_genes: tuple[str, ...] = setting((), "Only these genes", "Use only the genes listed.")
+    keep_gene_sets: GeneSets = setting(
+        {}, "Only these gene sets", "Use only the genes of these sets, and any that are listed."
+    )
+    map_ids: bool = setting(
+        True, "Turn ids into symbols", "Replace human Ensembl and Entrez ids by gene symbols."
+    )
+    id_table: Pairs = setting(
+        (), "Table of ids", "Two columns: a probe or another id, and the symbol of its gene."
+    )
+    where: tuple[str, ...] = setting(
+        (),
+        "Only samples where",
+        "Filters on the sheet's columns, such as tissue=Tumor, stage=I|II, sex!=male or age>=50.",
+    )
+    exclude_samples: tuple[str, ...] = setting(
+        (), "Leave out samples", "Samples to leave out, by name."
+    )
+    relabel: Pairs = setting(
+        (),
+        "Rename conditions",
+        "Two columns: a label, and the label to use instead. Conditions given one label merge.",
+    )
+    parents: Pairs = setting(
+        (),
+        "Edit the hierarchy",
+        "Two columns: a condition, and its parent: another condition, a new group, or 'all'.",
+    )
+    cluster_conditions: bool = setting(
+        False,
+        "Suggest a hierarchy",
+        "Group the conditions whose mean expression is alike, in place of the upper levels.",
     )
     centre_within: bool = setting(
         True,
@@ -44,5 +152,5 @@ class Preparation(Settings):
     )
 
     def without_samples(self) -> "Preparation":
-        """These settings, less those that name samples or patients."""
-        return self.model_copy(update={"pair_by": None})
+        """These settings, less those that can name samples or patients."""
+        return self.model_copy(update={"pair_by": None, "where": (), "exclude_samples": ()})

@@ -6,13 +6,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from engine.data.cells import MISSING
 from engine.data.hierarchy import Hierarchy
+from engine.data.limits import MAX_CONDITIONS
 from engine.messages import InputError, Note, count, some
-
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
-"""How R, Excel and pandas write an empty cell."""
-
-MAX_CONDITIONS = 500
 
 
 def as_text(sheet: pd.DataFrame) -> pd.DataFrame:
@@ -78,11 +75,15 @@ def match_samples(samples: Sequence[str], sheet: pd.DataFrame, notes: list[Note]
     return sheet.loc[[rows[sample] for sample in kept]].set_axis(pd.Index(kept, name="sample"))
 
 
+def spelling(name: str) -> str:
+    """What is left of a name whatever its letter case, and after R's rewriting ('1-a', 'X1.a')."""
+    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", name.strip().casefold()))
+
+
 def _by_spelling(names: Sequence[str]) -> dict[str, list[str]]:
-    """Group names that differ only as R rewrites them ('1-a' to 'X1.a'), or in letter case."""
     groups = defaultdict(list)
     for name in names:
-        groups[re.sub(r"[\W_]", ".", re.sub(r"^X(?=\d)", "", name)).casefold()].append(name)
+        groups[spelling(name)].append(name)
     return groups
 
 

@@ -1,0 +1,164 @@
+"""Turn the names of a matrix's rows into gene symbols."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from engine import bundled
+from engine.data.parameters import Preparation
+from engine.messages import InputError, Note, count, some
+from engine.settings import Pairs
+
+_ENSEMBL = re.compile(r"(ENSG\d{11})(\.\d+)?(_\d+)?(_PAR_Y)?", re.IGNORECASE)
+_ENTREZ = re.compile(r"X?(\d+)(\.0|_at)?")
+_WITH_ID = re.compile(r"([A-Za-z][^|\s]*)(?:\|\d+| \(\d+\))|ENS[A-Z]*G[\d.]+\|([A-Za-z][^|\s]*)")
+_DATES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?P<day>\d\d?)[-./ ]+(?P<month>mar|mrz|sep|dec|dez)t?\.?([-/ ]\d+)?",
+        r"(?P<month>mar|mrz|sep|dec|dez)t?[-./ ]+(?P<day>\d\d?)",
+        r"\d{4}-(?P<month>03|09|12)-(?P<day>\d\d)( 00:00:00)?",
+    )
+]
+_MONTHS = {"03": "mar", "mrz": "mar", "09": "sep", "12": "dec", "dez": "dec"}
+_DATED_SYMBOLS = {
+    **{("mar", day): f"MARCH{day}" for day in range(3, 12)},
+    **{("sep", day): f"SEPT{day}" for day in range(1, 15)},
+    ("sep", 15): "SEP15",
+    ("dec", 1): "DEC1",
+}
+"""1-Mar and 2-Mar are absent: each stands for two genes, such as MARC1 and MARCH1."""
+
+
+@cache
+def _human_genes() -> pa.Table:
+    return csv.read_csv(
+        bundled.HUMAN_GENES,
+        csv.ReadOptions(use_threads=False),
+        csv.ParseOptions(delimiter="\t"),
+        csv.ConvertOptions(column_types={"entrez": pa.string()}),
+    )
+
+
+def _symbols_of(ids: Sequence[str | None], kind: str) -> list[str | None]:
+    """Look up ids of a `kind`: 'ensembl', 'entrez' or 'symbol'."""
+    table = _human_genes()
+    known = pc.ascii_upper(table[kind])
+    rows = pc.index_in(pc.ascii_upper(pa.array(ids, pa.string())), known.combine_chunks())
+    return [
+        s if i else None for i, s in zip(ids, table["symbol"].take(rows).to_pylist(), strict=True)
+    ]
+
+
+def _stems(names: Iterable[str], pattern: re.Pattern[str]) -> list[str | None]:
+    return [found[1] if (found := pattern.fullmatch(name)) else None for name in names]
+
+
+def share_symbols(names: Iterable[str]) -> float:
+    """The share of the first distinct names that are human symbols, in any letter case."""
+    distinct = list(islice(dict.fromkeys(names), 5000))
+    return sum(map(bool, _symbols_of(distinct, "symbol"))) / max(1, len(distinct))
+
+
+def share_known(names: Iterable[str]) -> float:
+    """The share of the names that are symbols, or that look like Ensembl or probe ids."""
+    first = list(islice(names, 5000))
+    ids = sum(bool(re.fullmatch(r"ENS[A-Z]*[GT]\d.*|.*_at|ILMN_\d+", name)) for name in first)
+    return max(share_symbols(first), ids / max(1, len(first)))
+
+
+def to_symbols(names: list[str], settings: Preparation, notes: list[Note]) -> list[str]:
+    """Each row's symbol. An id that has none stays as it is."""
+    names = _undo_dates(names, notes)
+    if settings.id_table:
+        names = _through_table(names, settings.id_table, notes)
+    if settings.map_ids:
+        names = _map_ids(_single_symbols(names, notes), notes)
+    return names
+
+
+def match_rate(genes: Sequence[str]) -> Note:
+    """How many of the genes can meet human gene sets and interactions."""
+    unknown = [g for g, hit in zip(genes, _symbols_of(genes, "symbol"), strict=True) if not hit]
+    text = f"{_rate(len(genes) - len(unknown), len(genes), 'gene')} match a human symbol"
+    return Note(text + (", case aside; the others stay in" if unknown else ""), tuple(unknown))
+
+
+def _rate(found: int, total: int, noun: str) -> str:
+    return f"{found:,} of {count(total, noun)} ({100 * found // total}%)"
+
+
+def _undo_dates(names: list[str], notes: list[Note]) -> list[str]:
+    restored = {}
+    for name in names:
+        if date := next(filter(None, (pattern.fullmatch(name) for pattern in _DATES)), None):
+            month = date["month"].lower()
+            restored[name] = _DATED_SYMBOLS.get((_MONTHS.get(month, month), int(date["day"])), "")
+    if found := [f"{date} → {symbol}" for date, symbol in sorted(restored.items()) if symbol]:
+        notes.append(Note("Restored symbols that Excel had turned into dates", tuple(found)))
+    if lost := [date for date, symbol in sorted(restored.items()) if not symbol]:
+        text = "Dates that stand for no one gene count as blank names"
+        notes.append(Note(text, tuple(lost), caution=True))
+    return [restored.get(name, name) for name in names]
+
+
+def _single_symbols(names: list[str], notes: list[Note]) -> list[str]:
+    """Cut 'TP53|7157' to its symbol, and a probe's 'DDR1 /// MIR4640' to its first gene."""
+    cut = {name: name.partition("///")[0].strip() for name in names if "///" in name}
+    cut |= {name: found[1] or found[2] for name in names if (found := _WITH_ID.fullmatch(name))}
+    if cut:
+        text = f"Kept the first symbol of {count(len(cut), 'name')} with several parts"
+        notes.append(Note(text, tuple(sorted(cut))))
+    return [cut.get(name, name) for name in names]
+
+
+def _through_table(names: list[str], pairs: Pairs, notes: list[Note]) -> list[str]:
+    """Map through the user's table, whichever of its columns holds the ids."""
+
+    def key(name: str) -> str:
+        return (found[1] if (found := _ENSEMBL.fullmatch(name)) else name).casefold()
+
+    keys = list(map(key, names))
+    tables = [{key(row[at]): row[1 - at] for row in sorted(pairs, reverse=True)} for at in (0, 1)]
+    table = max(tables, key=lambda table: sum(name in table for name in keys))
+    if not any(name in table for name in keys):
+        raise InputError(
+            f"The table of ids ({some((pair[0] for pair in pairs), 3)}) has none of the matrix's "
+            f"names ({some(names, 3)}). Check the table, and the matrix's column of gene names."
+        )
+    return _mapped(names, names, [table.get(name) for name in keys], "id", notes)
+
+
+def _map_ids(names: list[str], notes: list[Note]) -> list[str]:
+    if any(ensembl := _stems(names, _ENSEMBL)):
+        names = _mapped(names, ensembl, _symbols_of(ensembl, "ensembl"), "Ensembl id", notes)
+    entrez = _stems(names, _ENTREZ)
+    numbers = {int(number) for number in entrez if number}
+    # Row numbers are dense, and real ids are not.
+    if len(numbers) > len(set(names)) / 2 and max(numbers) - min(numbers) > 3 * len(numbers):
+        symbols = _symbols_of(entrez, "entrez")
+        if sum(map(bool, symbols)) > 0.7 * sum(map(bool, entrez)):
+            return _mapped(names, entrez, symbols, "Entrez id", notes)
+    return names
+
+
+def _mapped(
+    names: list[str],
+    ids: Sequence[str | None],
+    symbols: Sequence[str | None],
+    noun: str,
+    notes: list[Note],
+) -> list[str]:
+    left = [
+        name for name, id_, symbol in zip(names, ids, symbols, strict=True) if id_ and not symbol
+    ]
+    total = sum(map(bool, ids))
+    text = f"Found symbols for {_rate(total - len(left), total, noun)}"
+    text += "; the others keep their ids" if left else ""
+    notes.append(Note(text, tuple(sorted(left)), caution=len(left) > total / 2))
+    return [symbol or name for name, symbol in zip(names, symbols, strict=True)]

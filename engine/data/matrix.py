@@ -1,0 +1,222 @@
+"""Read a matrix from delimited text or a worksheet: the layout from its head, then the values."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.arrays import Floats
+from engine.data import limits, portals
+from engine.data.cells import decimal_mark, is_number, is_text, parse_numbers
+from engine.data.parameters import Reading
+from engine.data.rows import Row, commonest, distinct_names, extent, head_of, read_rows
+from engine.data.table import ANNOTATION, Table, label_columns, plain
+from engine.messages import InputError, Note, count
+
+BLOCK = 2**22
+"""How many characters are parsed at once."""
+
+
+@dataclass(frozen=True)
+class _Head:
+    """A table's first rows: its header, rows of text about the columns, and rows of values."""
+
+    header: Row
+    names: list[str]
+    about: list[Row]
+    body: list[Row]
+
+
+def read_matrix(path: Path, reading: Reading, listed: Collection[str]) -> Table:
+    """Read a matrix. `listed` has the spellings of the sample sheet's names."""
+    name, notes = path.name, list[Note]()
+    opened = read_rows(path, reading.separator, reading.worksheet)
+    rows, described = portals.split_series(opened.rows)
+    first = head_of(rows)
+    gct = portals.gct_shape(name, first)
+    head = _find_head(name, first, reading.header_line, gct.sample_rows if gct else 0, notes)
+
+    width = len(head.names)
+    # A few thousand cells settle the layout, however wide the table.
+    shown = head.body[:: max(1, len(head.body) // max(8, 20_000 // width))]
+    columns = list(zip(*(_padded(row, width) for row in shown), strict=True))
+    chosen = reading.annotation_columns or (head.names[: gct.label_columns] if gct else ())
+    titles = distinct_names(head.names)
+    unnamed = {at for at, title in enumerate(head.names) if not title}
+    text = sorted({*label_columns(name, titles, columns, chosen, listed), *unnamed})
+    numeric = sorted(set(range(width)) - set(text))
+    if not numeric:
+        raise InputError(
+            f"{name} has no columns of numbers under its header, line {head.header.line}. "
+            "It needs a row for each gene and a column for each sample, or the reverse."
+        )
+    cells = (cell for at in numeric for cell in columns[at])
+    mark = reading.decimal_mark or decimal_mark(name, cells)
+
+    body = _full_rows(name, chain(head.body, rows), head, notes)
+    values, beside = _parse(name, body, titles, text, numeric, mark)
+    if gct:
+        gct.check(name, len(values))
+    labels = pd.DataFrame(beside, columns=[titles[at] for at in text], dtype=str)
+    empty = [titles[at] for at in unnamed if (labels[titles[at]] == "").all()]
+    names = [head.names[at] for at in numeric]
+    about = {row.cells[0]: np.array(_padded(row, width))[numeric] for row in head.about}
+    understood = {
+        "header_line": head.header.line,
+        "separator": opened.separator,
+        "worksheet": opened.worksheet,
+        "decimal_mark": mark,
+    }
+    attributes = portals.series_sheet(described, names) if described else pd.DataFrame(about)
+    return Table(values, names, labels.drop(columns=empty), attributes, understood, tuple(notes))
+
+
+def _padded(row: Row, width: int) -> list[str]:
+    cells = row.cells[:width]
+    return cells + [""] * (width - len(cells))
+
+
+def _find_head(
+    name: str, rows: list[Row], line: int | None, known: int, notes: list[Note]
+) -> _Head:
+    """Find the header: of the wide rows above the values, the one with most distinct cells.
+
+    The `known` rows under it describe the columns, even if they hold numbers.
+    """
+    if not rows:
+        raise InputError(f"{name} is empty.")
+    width = commonest(row.text.rstrip().count("\t") + 1 for row in rows if not row.is_comment)
+    if width < 2:
+        raise InputError(
+            f"{name} has only one column. Separate its cells by tabs, commas or semicolons."
+        )
+    start = next((at for at, row in enumerate(rows) if _is_wide(row, width)), 0)
+    stop = next((at for at in range(start + 1, len(rows)) if _has_values(rows[at])), start + 1)
+    if line is None:
+        above = [at for at in range(start, stop) if _is_wide(rows[at], width)] or [start]
+        above = [at for at in above if not rows[at].is_comment] or above
+        at = max(above, key=lambda at: len(set(rows[at].cells[1:]) - {""}))
+        _require_names(name, rows[at])
+    elif (at := next((at for at, row in enumerate(rows) if row.line == line), -1)) < 0:
+        raise InputError(f"Line {line} of {name} is blank or too far down to be the header.")
+    stop = max(stop, at + 1 + known)
+    about = [row for row in rows[start:stop] if row is not rows[at] and _is_wide(row, width)]
+    about = [row for row in about if not row.is_comment and (line is None or row.line > line)]
+    if not (body := rows[stop:]):
+        raise InputError(f"{name} has no rows under its header, line {rows[at].line}.")
+    if skipped := stop - len(about) - 1:
+        notes.append(Note(f"Skipped {count(skipped, 'line')} of titles or comments in {name}"))
+    return _Head(rows[at], _column_names(name, rows[at], width), about, body)
+
+
+def _is_wide(row: Row, width: int) -> bool:
+    cells = row.cells
+    return extent(cells) >= width - 1 and sum(map(bool, cells)) > width / 2
+
+
+def _has_values(row: Row) -> bool:
+    cells = row.cells[1:]
+    numbers = sum(map(is_number, cells))
+    gaps_only = any(cells) and not any(map(is_text, cells))
+    return not row.is_comment and (gaps_only or numbers > min(2, len(cells) / 3))
+
+
+def _require_names(name: str, header: Row) -> None:
+    corner, *cells = header.cells
+    if corner and not ANNOTATION.fullmatch(plain(corner)) and not any(map(is_text, cells)):
+        names = list(filter(None, cells))
+        if len(set(names)) < len(names) or not all(map(str.isdigit, names)):
+            raise InputError(
+                f"Line {header.line} of {name} holds values where the columns' names should be. "
+                "Add a header, or confirm that this is it (--header-line)."
+            )
+
+
+def _column_names(name: str, header: Row, width: int) -> list[str]:
+    names = header.cells
+    names = names[: extent(names)]
+    names[0] = names[0].lstrip("# ")
+    if len(names) == width - 1:
+        corner = plain(names[0])
+        if not corner or (ANNOTATION.fullmatch(corner) and len(header.cells) >= width):
+            raise InputError(f"Column {width} of {name} has no name on line {header.line}.")
+        # R writes no cell above the row names.
+        return ["", *names]
+    return names
+
+
+def _full_rows(name: str, rows: Iterable[Row], head: _Head, notes: list[Note]) -> Iterator[Row]:
+    """The rows of values, each with exactly the header's number of cells."""
+    width, skipped = len(head.names), []
+    for row in rows:
+        found = row.text.count("\t") + 1
+        if row.is_comment or row.text == head.header.text or _is_remark(row, found, width):
+            skipped.append(f"line {row.line}")
+        elif found == width:
+            yield row
+        elif found > width and extent(cells := row.cells) <= width:
+            yield Row(row.line, "\t".join(cells[:width]))
+        else:
+            raise InputError(
+                f"Line {row.line} of {name} has {count(found, 'cell')}, but its header on line "
+                f"{head.header.line} calls for {width}. Look for a lost or stray separator."
+            )
+    if skipped:
+        notes.append(Note(f"Skipped comments or repeated headers in {name}", tuple(skipped)))
+
+
+def _is_remark(row: Row, found: int, width: int) -> bool:
+    """Whether a row is words and no values, as a footnote is."""
+    if found < width / 2:
+        return " " in row.text.strip() and not any(map(is_number, row.cells[1:]))
+    return bool(re.fullmatch(r"[^\t]+ [^\t]+\t*", row.text))
+
+
+def _parse(
+    name: str,
+    rows: Iterator[Row],
+    titles: list[str],
+    text: list[int],
+    numeric: list[int],
+    mark: str,
+) -> tuple[Floats, list[list[str]]]:
+    """The values, and each row's cells of text. Arrow splits and converts a block at a time."""
+    blocks, labels = [], []
+    for block in _blocks(rows):
+        limits.check_table(name, len(labels) + len(block), len(numeric))
+        limits.check_limit(name, len(labels) * len(text), limits.MAX_TEXT_CELLS, "cells of text")
+        cells = pc.split_pattern(pa.array([row.text for row in block]), "\t").flatten()
+        starts = np.arange(len(block))[:, None] * len(titles)
+        words = pc.utf8_trim_whitespace(cells.take((starts + np.array(text, dtype=int)).ravel()))
+        labels += words.to_numpy(zero_copy_only=False).reshape(len(block), len(text)).tolist()
+        cells = cells.take((starts + numeric).ravel())
+        values, bad = parse_numbers(cells, mark)
+        if bad.any():
+            row, column = divmod(at := int(bad.argmax()), len(numeric))
+            raise InputError(
+                f"Line {block[row].line} of {name} has '{cells[at].as_py().strip()[:40]}' in the "
+                f"column '{titles[numeric[column]]}', which is not a finite number with a decimal "
+                f"{mark}. Correct it, empty the cell, or name that column as annotation."
+            )
+        blocks.append(values.reshape(len(block), len(numeric)))
+    if not blocks:
+        raise InputError(f"{name} has no rows of values.")
+    return np.concatenate(blocks), labels
+
+
+def _blocks(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    block, size = [], 0
+    for row in rows:
+        block.append(row)
+        size += len(row.text) + 100
+        if size > BLOCK:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block

@@ -1,0 +1,172 @@
+"""Delimited text and worksheets as one kind of thing: numbered rows of cells."""
+
+import csv
+import datetime
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from engine.data import limits
+from engine.data.files import format_of, read_lines, refusing_damage
+from engine.messages import InputError, some
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+HEAD = 200
+"""How many rows decide a file's layout."""
+
+
+class Row(NamedTuple):
+    """A row that is not blank: its line in the file, and its cells joined by tabs."""
+
+    line: int
+    text: str
+
+    @property
+    def cells(self) -> list[str]:
+        return [cell.strip() for cell in self.text.split("\t")]
+
+    @property
+    def is_comment(self) -> bool:
+        return self.text.lstrip().startswith(("#", "!", "//")) and not self.text.startswith("#N")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A file's rows, to be read once, and the separator or worksheet that gave them."""
+
+    rows: Iterator[Row]
+    separator: str | None = None
+    worksheet: str | None = None
+
+
+def read_rows(
+    path: Path, separator: str | None = None, worksheet: str | None = None, *, spaces: bool = True
+) -> Rows:
+    """Open a table. Unless `spaces`, a space never separates cells."""
+    kind = format_of(path)
+    if kind == "workbook":
+        return _worksheet(path, worksheet)
+    if kind != "text":
+        raise InputError(f"{path.name} is a {kind} file. Give this table as CSV, TSV or Excel.")
+    lines = read_lines(path)
+    head = head_of(lines)
+    separator = separator or _separator(head, spaces)
+    return Rows(_split(path.name, chain(head, lines), SEPARATORS[separator]), separator)
+
+
+def head_of(items: Iterator[Any]) -> list[Any]:
+    """Take the first lines or rows."""
+    return list(islice(items, HEAD))
+
+
+def all_rows(name: str, rows: Iterable[Row]) -> list[Row]:
+    """The whole of a table of text, which must not be empty."""
+    kept, cells = [], 0
+    for row in rows:
+        cells += row.text.count("\t") + 1
+        limits.check_limit(name, cells, limits.MAX_TEXT_CELLS, "cells")
+        kept.append(row)
+    if not kept:
+        raise InputError(f"{name} is empty.")
+    return kept
+
+
+def extent(cells: Sequence[str]) -> int:
+    """The number of cells up to the last that is filled."""
+    return next((len(cells) - back for back, cell in enumerate(reversed(cells)) if cell), 0)
+
+
+def commonest(numbers: Iterable[int]) -> int:
+    """The most frequent number: the largest if several are, and 0 if there is none."""
+    uses = Counter(numbers)
+    return max(uses, key=lambda number: (uses[number], number), default=0)
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Call blank and repeated column names by their position."""
+    first = {name: at for at, name in reversed(list(enumerate(names)))}
+    return [
+        name if name and first[name] == at else f"{name} column {at + 1}".strip()
+        for at, name in enumerate(names)
+    ]
+
+
+def _separator(head: list[str], spaces: bool) -> str:
+    """The mark that cuts most lines into equally many cells, give or take a corner cell."""
+    lines = [line for line in head if line.strip() and line[0] not in "#!"][-20:]
+    if 2 * sum("\t" in line for line in lines) >= len(lines):
+        return "tab"
+    unquoted = ["".join(line.split('"')[::2]) for line in lines]
+
+    def agreeing(name: str) -> tuple[bool, int]:
+        marks = [line.count(SEPARATORS[name]) for line in unquoted]
+        usual = commonest(filter(None, marks))
+        common = 2 * sum(map(bool, marks)) >= len(lines)
+        return common, sum(found > 0 and found in (usual, usual - 1) for found in marks)
+
+    best = max(["semicolon", "comma", "bar"], key=agreeing)
+    if agreeing(best)[0]:
+        return best
+    return "space" if spaces and agreeing("space")[0] else "tab"
+
+
+def _split(name: str, lines: Iterator[str], mark: str) -> Iterator[Row]:
+    numbered = enumerate(lines, 1)
+    for number, line in numbered:
+        if mark == " ":
+            line = " ".join(line.split())
+        if '"' in line:
+            # A quoted cell may go on over the next lines.
+            rest = (following for _, following in numbered)
+            reader = csv.reader(chain([line], rest, ["\0"]), delimiter=mark, skipinitialspace=True)
+            try:
+                text = "\x1f".join(next(reader))
+            except csv.Error:
+                text = "\0"
+            if text.endswith("\0"):
+                raise InputError(f'Line {number} of {name} opens a quote (") that never closes.')
+            text = text.replace("\t", " ").replace("\n", " ").replace("\x1f", "\t")
+        else:
+            text = line.rstrip("\n")
+            if mark != "\t":
+                text = text.replace("\t", " ").replace(mark, "\t")
+        if text.strip().strip("\x1a"):
+            yield Row(number, text)
+
+
+def worksheets(path: Path) -> tuple[str, ...]:
+    """The tabs of a workbook. Any other file has none."""
+    if format_of(path) != "workbook":
+        return ()
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with refusing_damage(path, CalamineError), path.open("rb") as file:
+        return tuple(CalamineWorkbook.from_filelike(file).sheet_names)
+
+
+def _worksheet(path: Path, wanted: str | None) -> Rows:
+    """The tab of that name, or else the largest."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with refusing_damage(path, CalamineError), path.open("rb") as file:
+        book = CalamineWorkbook.from_filelike(file)
+        names = [n for n in book.sheet_names if not wanted or n.casefold() == wanted.casefold()]
+        if not names:
+            known = some(book.sheet_names, 30)
+            raise InputError(f"{path.name} has no worksheet '{wanted}'. It has: {known}.")
+        sheet = max(map(book.get_sheet_by_name, names), key=lambda s: s.height * s.width)
+    limits.check_limit(path.name, sheet.height * sheet.width, limits.MAX_VALUES, "values")
+    texts = ("\t".join(map(_shown, cells)) for cells in sheet.iter_rows()) if sheet.height else ()
+    rows = (Row(number, text) for number, text in enumerate(texts, 1) if text.strip())
+    return Rows(rows, worksheet=sheet.name)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        value = value.date()
+    return " ".join(str(value).split())

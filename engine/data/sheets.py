@@ -1,0 +1,125 @@
+"""Read a sample sheet, and find the column that names the matrix's samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from engine.data import limits, portals
+from engine.data.files import format_of
+from engine.data.parquet import read_frame
+from engine.data.rows import Row, all_rows, commonest, distinct_names, extent, read_rows
+from engine.data.samples import as_text, column_named, spelling
+from engine.data.table import ANNOTATION, plain
+from engine.messages import InputError, Note, count, some
+
+
+@dataclass(frozen=True)
+class SheetFile:
+    """A sample sheet's rows. Only the matrix can tell which of their cells name samples."""
+
+    name: str
+    rows: list[Row]
+    worksheet: str | None = None
+
+    @cached_property
+    def listed(self) -> frozenset[str]:
+        """The spelling of every cell that could be a sample's name."""
+        if portals.is_cls(self.rows):
+            return frozenset()
+        cells = {cell for row in self.rows for cell in row.cells}
+        return frozenset(spelling(c) for c in cells if c and not ANNOTATION.fullmatch(plain(c)))
+
+
+def open_sheet(path: Path, worksheet: str | None) -> SheetFile:
+    if format_of(path) == "parquet":
+        frame = as_text(read_frame(path, limits.MAX_TEXT_CELLS))
+        cells = [frame.columns, *frame.to_numpy()]
+        return SheetFile(path.name, [Row(at, "\t".join(row)) for at, row in enumerate(cells, 1)])
+    opened = read_rows(path, worksheet=worksheet)
+    return SheetFile(path.name, all_rows(path.name, opened.rows), opened.worksheet)
+
+
+def index_sheet(
+    file: SheetFile, samples: Sequence[str], column: str | None, notes: list[Note]
+) -> pd.DataFrame:
+    """The sheet as text, indexed by `column`, or by the column that names most of the samples."""
+    if portals.is_cls(file.rows):
+        classes = portals.cls_classes(file.name, file.rows, len(samples))
+        notes.append(Note(f"Took the classes of {file.name} in the order of the matrix's samples"))
+        return pd.DataFrame({"class": classes}, index=pd.Index(samples, name="sample"))
+    wanted = set(map(spelling, samples))
+    table = _table(file, wanted, notes)
+    found = {name: len(wanted.intersection(map(spelling, cells))) for name, cells in table.items()}
+    column = column_named(table, column) if column else max(found, key=found.__getitem__)
+    if not found[column]:
+        raise InputError(
+            f"The samples of the matrix ({some(samples, 3)}) are not in {file.name}, whose column "
+            f"'{column}' starts with {some(table[column], 3)}. Both need the same sample names."
+        )
+    if unnamed := int((table[column] == "").sum()):
+        text = f"Skipped {count(unnamed, 'row')} of {file.name} with no '{column}'"
+        notes.append(Note(text, caution=True))
+    return as_text(table[table[column] != ""].set_index(column)).rename_axis(column)
+
+
+def _table(file: SheetFile, wanted: set[str], notes: list[Note]) -> pd.DataFrame:
+    """The rows under the header, without titles, comments and empty columns."""
+    rows = [(row, row.cells) for row in file.rows]
+    named = [len(wanted.intersection(map(spelling, cells))) for _, cells in rows]
+    if max(named) > max(2, sum(map(bool, named))) and max(named) > len(wanted) / 2:
+        top = rows[named.index(max(named)) :]
+        notes.append(Note(f"Read {file.name} with its samples in columns"))
+        flipped = pd.DataFrame([cells for _, cells in top]).fillna("").T.to_numpy()
+        turned = [Row(at, "\t".join(cells)) for at, cells in enumerate(flipped, 1)]
+        return _under_header(file.name, turned, 1, notes)
+    first = next((at for at, found in enumerate(named) if found), len(rows))
+    return _under_header(file.name, file.rows, first, notes)
+
+
+def _under_header(name: str, rows: list[Row], first: int, notes: list[Note]) -> pd.DataFrame:
+    """The header is the first of the fullest rows above `first`, the first row of a sample."""
+    body = [row.cells for row in rows[first:] if not row.is_comment]
+    width = commonest(map(extent, body))
+    above = [at for at in range(first) if not rows[at].is_comment] or list(range(first))[-1:]
+    filled = {at: sum(map(bool, rows[at].cells[1:])) for at in above}
+    if not above or (
+        (width > 1 and not max(filled.values())) and len(rows[above[-1]].cells) >= width
+    ):
+        notes.append(Note(f"{name} has no header, so its columns are numbered", caution=True))
+        start, header = first, [""] * max(map(extent, body))
+    else:
+        fullest = max(filled.values())
+        at = next(at for at in above if filled[at] == fullest or _lacks_corner(rows, at))
+        start, header = at + 1, rows[at].cells
+        header = [header[0].lstrip("# "), *header[1:]]
+        if _lacks_corner(rows, at):
+            header = ["", *header]
+    cells = []
+    for row in rows[start:]:
+        if row.is_comment or (start and row.text == rows[start - 1].text):
+            continue
+        if extent(found := row.cells) > len(header):
+            raise InputError(
+                f"Line {row.line} of {name} has {extent(found)} cells, but its header has "
+                f"{len(header)}. Look for a stray separator, or name every column."
+            )
+        cells.append((found + [""] * len(header))[: len(header)])
+    if not cells:
+        raise InputError(f"{name} has no rows under its header.")
+    table = pd.DataFrame(cells, columns=distinct_names(header), dtype=str)
+    if repeated := [n for at, n in enumerate(header) if n and n in header[:at]]:
+        raise InputError(f"{name} has two columns called '{repeated[0]}'. Rename one.")
+    return table.loc[:, [bool(title) for title in header] | (table != "").any().to_numpy()]
+
+
+def _lacks_corner(rows: list[Row], at: int) -> bool:
+    """Whether the row is a header as R writes it, with no cell above the row names."""
+    header, below = rows[at].cells, [row.cells for row in rows[at + 1 : at + 20]]
+    if not below or rows[at + 1].line > rows[at].line + 1:
+        return False
+    shorter = extent(header) == max(map(extent, below)) - 1 == commonest(map(len, below)) - 1
+    # A title of one cell less is told apart by the real header under it.
+    return shorter and not any(ANNOTATION.fullmatch(plain(cell)) for cell in below[0][:1])

@@ -1,0 +1,95 @@
+"""A matrix as a file holds it, and which of its columns are not expression."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.arrays import Floats
+from engine.data.cells import is_number, is_text
+from engine.data.samples import spelling
+from engine.messages import InputError, Note, some
+
+ANNOTATION = re.compile(
+    r"""
+    (gene|ncbi|entrez|ensembl|hgnc|hugo|mgi|probe|transcript|feature|refseq|tax|sample|patient)
+        (gene|set)?(id|ids|name|names|symbol|symbols|type|biotype|description|title)?
+    | id|idref|name|symbol|description|biotype|locus|cytoband|chr|chrom|chromosome|seqnames|strand
+    | (gene|tx|transcript|exon|effective|eff)?(start|end|stop|length|width)(bp|kb|position)?
+    | gccontent|percentgc|gcpercent|basemean|aveexpr|logcpm|logfc|log2fc|log2foldchange|lfcse
+    | pvalue|pval|padj|adjpval|qvalue|fdr|total|sum|mean|average|median|index|unnamed\d+
+    | age|sex|batch|group|condition|class|label|stage|grade|replicate|time|status|event|rin
+    """,
+    re.VERBOSE,
+)
+"""Names of columns, as `plain` writes them, that describe genes or samples."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`values` (r × c) under their `columns`, before it is known whether rows are genes.
+
+    `labels` (r rows) holds the text beside the values, and `attributes` (c rows) the text above
+    them. `understood` has the fields of `Reading` that the reader settled.
+    """
+
+    values: Floats
+    columns: Sequence[str]
+    labels: pd.DataFrame
+    attributes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    understood: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+
+
+def plain(name: str) -> str:
+    """A column's name in lower case, without spaces or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def label_columns(
+    name: str,
+    header: Sequence[str],
+    columns: Sequence[Sequence[str]],
+    chosen: Collection[str],
+    listed: Collection[str],
+) -> list[int]:
+    """Which columns are not expression, judging by the `header` and their first cells.
+
+    The user has `chosen` some, or none to have numeric ones recognised. A column whose name is
+    `listed` in the sample sheet is a sample, whatever it holds.
+    """
+    wanted = {column.strip().casefold() for column in chosen}
+    if unknown := wanted - {column.casefold() for column in header}:
+        raise InputError(f"{name} has no column {some(sorted(unknown))}. It has: {some(header)}.")
+    labels = []
+    for at, (title, cells) in enumerate(zip(header, columns, strict=True)):
+        if title.casefold() in wanted or (
+            spelling(title) not in listed
+            and (_wordy(cells) or (not chosen and ANNOTATION.fullmatch(plain(title))))
+        ):
+            labels.append(at)
+    if chosen and labels:
+        return labels
+    # Ids and lengths under any other name stand out as whole numbers before fractions.
+    rest = sorted(set(range(len(header))) - set(labels))
+    whole = [_whole(columns[at]) and spelling(header[at]) not in listed for at in rest[:8]]
+    leading = int(np.argmin(whole)) if whole and sum(whole) <= 3 and not any(whole[4:]) else 0
+    labels += rest[:leading]
+    if not labels and whole and whole[0] and len(set(columns[0])) > len(columns[0]) / 2:
+        labels = [0]
+    return sorted(labels)
+
+
+def _wordy(cells: Sequence[str]) -> bool:
+    sample = cells[:: 1 + len(cells) // 8]
+    if all(map(is_number, sample)):
+        return False
+    return sum(map(is_text, cells)) > sum(map(is_number, cells)) / 2
+
+
+def _whole(cells: Sequence[str]) -> bool:
+    numbers = set(filter(is_number, cells))
+    return len(numbers) > 1 and all(map(str.isdigit, numbers))
