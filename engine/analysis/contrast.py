@@ -1,0 +1,157 @@
+"""The two sets of samples that a comparison sets against each other, and how to shuffle them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from engine.arrays import Ints
+from engine.data.dataset import Dataset, standardise
+from engine.data.hierarchy import ROOT, Condition, Hierarchy
+from engine.messages import InputError, Note, count
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """A condition, or what is left of one. `samples` indexes the dataset's rows."""
+
+    name: str
+    samples: Ints
+
+    @property
+    def size(self) -> int:
+        return len(self.samples)
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """Two sides that share no sample."""
+
+    first: Side
+    second: Side
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.first, self.second
+
+
+def contrast(dataset: Dataset, a: str, b: str | None) -> Contrast:
+    """Set condition `a` against `b`, or against all other samples if `b` is None.
+
+    Where one contains the other, the outer one gives way to what is left of it.
+    """
+    hierarchy = dataset.hierarchy
+    chosen = hierarchy[a], hierarchy[ROOT if b is None else b]
+    sides = [Side(condition.name, condition.samples) for condition in chosen]
+    notes = []
+    inner, outer = sorted(chosen, key=lambda condition: -condition.depth)
+    if inner.path[: outer.depth] == outer.path:
+        if inner.size == outer.size:
+            alike = f"{a} holds every sample" if b is None else f"{a} and {b} are the same samples"
+            raise InputError(f"{alike}, so there is nothing to compare. Choose another condition.")
+        rest = sides[chosen.index(outer)] = _remainder(hierarchy, outer, inner)
+        if b is not None:
+            text = f"{outer.name} contains {inner.name}, which is therefore compared with the other"
+            notes.append(Note(f"{text} {count(rest.size, 'sample')} of {outer.name}", (rest.name,)))
+    for side in sides:
+        if side.size < (least := dataset.preparation.min_samples):
+            raise InputError(
+                f"A comparison needs {least} samples a side, and '{side.name}' has {side.size}. "
+                "Choose a larger condition."
+            )
+    return Contrast(sides[0], sides[1], tuple(notes))
+
+
+def _remainder(hierarchy: Hierarchy, outer: Condition, inner: Condition) -> Side:
+    samples = np.setdiff1d(outer.samples, inner.samples)
+    same = (c.name for c in hierarchy if np.array_equal(c.samples, samples))
+    name = "the rest" if outer.name == ROOT else f"the rest of {outer.name}"
+    return Side(next(same, name), samples)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The places of a contrast's n samples. A shuffle moves samples, and places keep their labels.
+
+    For each place: its row in the dataset (ascending), its side (0 or 1), the group that it is
+    standardised in, and its patient.
+    """
+
+    samples: Ints
+    side: Ints
+    group: Ints
+    patient: Ints
+
+    @classmethod
+    def of(cls, dataset: Dataset, sides: Contrast) -> "Layout":
+        """Side 0 holds the earliest sample, so A against B has the layout of B against A."""
+        early, late = sorted((side.samples for side in sides.sides), key=min)
+        samples = np.union1d(early, late)
+        side = np.isin(samples, late).astype(np.int64)
+        group = dataset.hierarchy.groups[samples] if dataset.preparation.centre_within else side
+        return cls(samples, side, group, dataset.units[samples])
+
+    @cached_property
+    def groups(self) -> list[list[Ints]]:
+        """For each side, the places of each of its groups."""
+        return [
+            [np.flatnonzero(self.group == g) for g in np.unique(self.group[self.side == side])]
+            for side in (0, 1)
+        ]
+
+    @cached_property
+    def _blocks(self) -> list[tuple[bool, Ints]]:
+        """Places as patients × samples, by number of samples and by whether they span the sides."""
+        blocks: dict[tuple[bool, int], list[Ints]] = {}
+        for patient in np.unique(self.patient):
+            places = np.flatnonzero(self.patient == patient)
+            blocks.setdefault((bool(np.ptp(self.side[places])), len(places)), []).append(places)
+        return [(spans, np.array(block)) for (spans, _), block in blocks.items()]
+
+    def shuffle(self, rng: Generator) -> Ints:
+        """For each place, the place whose sample moves there.
+
+        A patient with samples on both sides has them shuffled among themselves. Other patients move
+        whole, trading places with those who gave as many samples.
+        """
+        order = np.arange(len(self.samples))
+        for spans, places in self._blocks:
+            order[places] = rng.permuted(places, axis=1) if spans else rng.permutation(places)
+        return order
+
+    @property
+    def kept_contrast(self) -> float:
+        """The share of a real difference that is left after an average shuffle."""
+        drawn = np.empty(len(self.side))
+        for spans, places in self._blocks:
+            drawn[places] = self.side[places].mean(axis=1 if spans else None, keepdims=True)
+        return float(drawn[self.side == 1].mean() - drawn[self.side == 0].mean())
+
+
+def shuffled_dataset(dataset: Dataset, a: str, b: str | None, *, seed: int = 0) -> Dataset:
+    """The dataset with the labels of two conditions shuffled among their samples, by patient.
+
+    The shuffle follows standardisation, so the conditions' mean levels do not turn into edges.
+    """
+    dataset.require_samples()
+    sides = contrast(dataset, a, b)
+    layout = Layout.of(dataset, sides)
+    values = dataset.values.copy()
+    moved = layout.samples[layout.shuffle(np.random.default_rng(seed))]
+    groups = [places for side in layout.groups for places in side]
+    for rows in [layout.samples[g] for g in groups] + [moved[g] for g in groups]:
+        values[rows] = standardise(values[rows])
+    source = np.arange(len(values))
+    source[moved] = layout.samples
+    levels = dataset.hierarchy.levels
+    labels = {level: dataset.sheet[level].to_numpy()[source] for level in levels}
+    text = f"The labels of {sides.first.name} and {sides.second.name} were shuffled (seed {seed})"
+    return replace(
+        dataset,
+        sheet=dataset.sheet.assign(**labels),
+        values=values,
+        hierarchy=Hierarchy(levels, tuple(dataset.hierarchy.paths[row] for row in source)),
+        notes=(*dataset.notes, Note(text, caution=True)),
+    )
