@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from engine.messages import InputError
-from engine.settings import Settings
+from engine.modules.parameters import ModuleSettings
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Method:
     learner_path: str
 
     @property
-    def parameters(self) -> type[Settings]:
+    def parameters(self) -> type[ModuleSettings]:
         return resolve_name(self.parameters_path)
 
     @property
@@ -35,6 +35,30 @@ METHODS = {
         "Searches inside modules, and passes what a parent learned down to its conditions.",
         "engine.mcmc.parameters:Shine",
         "engine.mcmc.shine:learn",
+    ),
+    "cfgl": Method(
+        "CFGL",
+        "Makes the conditions' networks alike, except for the pairs that a test finds to differ.",
+        "engine.cfgl.parameters:Cfgl",
+        "engine.cfgl.learner:learn",
+    ),
+    "fgl": Method(
+        "Fused graphical lasso",
+        "Makes the conditions' networks alike on every pair of genes.",
+        "engine.cfgl.parameters:Fgl",
+        "engine.cfgl.learner:learn",
+    ),
+    "glasso": Method(
+        "Graphical lasso",
+        "Learns each condition's network from its own samples alone.",
+        "engine.cfgl.parameters:Glasso",
+        "engine.cfgl.learner:learn",
+    ),
+    "overlap": Method(
+        "WGCNA overlap",
+        "A baseline: the pairs of highest topological overlap, whether direct or not.",
+        "engine.cfgl.parameters:Overlap",
+        "engine.cfgl.baseline:learn",
     ),
 }
 

@@ -1,0 +1,132 @@
+// The download buttons of figures, networks and tables.
+(() => {
+  const app = (window.condnet ??= {});
+  const PNG_SCALE = 3;
+  const HEAD = 54;
+  const LINE = 20;
+
+  const titleOf = (panel) => panel.querySelector("h2").textContent;
+
+  app.save = (name, blob) => {
+    const link = Object.assign(app.make("a"), { href: URL.createObjectURL(blob), download: name });
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  };
+
+  const fileName = (panel, suffix) => `${titleOf(panel).toLowerCase().replace(/\W+/g, "-")}.${suffix}`;
+
+  // The server draws the table again from the URL, so a download is whole and of the run in view.
+  async function saveTable(panel, suffix) {
+    const response = await fetch(`download/table/${panel.dataset.panel}.${suffix}?${app.search()}`);
+    if (response.ok) app.save(fileName(panel, suffix), await response.blob());
+    else app.toast(await response.text(), "problem");
+  }
+
+  function shape(tag, attributes, text = "") {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    made.textContent = text;
+    return made;
+  }
+
+  function mark(kind, colour, x, y, size, more = {}) {
+    const half = size / 2;
+    if (kind === "diamond") {
+      const points = `${x - half},${y} ${x},${y - half} ${x + half},${y} ${x},${y + half}`;
+      return shape("polygon", { points, fill: colour, ...more });
+    }
+    if (kind !== "line" && kind !== "dashed") return shape("circle", { cx: x, cy: y, r: half, fill: colour, ...more });
+    const dashes = kind === "dashed" ? "4 2" : "none";
+    return shape("line", { x1: x - 7, x2: x + 7, y1: y, y2: y, stroke: colour, "stroke-width": 3, "stroke-dasharray": dashes });
+  }
+
+  function networkShapes(graph) {
+    const { cy } = graph;
+    const { paper } = app.ink();
+    const edges = cy.edges("[!off]").map((edge) => {
+      const [from, to] = [edge.source().renderedPosition(), edge.target().renderedPosition()];
+      const { colour, width, faded, dashed } = edge.data();
+      const look = { stroke: colour, "stroke-width": width * cy.zoom(), opacity: faded ? 0.2 : 0.7 };
+      const dashes = dashed ? { "stroke-dasharray": "5 3" } : {};
+      return shape("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y, ...look, ...dashes });
+    });
+    const nodes = cy.nodes("[!off]").map((node) => {
+      const { colour, size, faded, chosen, shape: kind } = node.data();
+      const { x, y } = node.renderedPosition();
+      const more = chosen ? { stroke: "#f03e7e", "stroke-width": 2 } : { opacity: faded ? 0.3 : 1 };
+      return mark(kind, colour, x, y, size * cy.zoom(), more);
+    });
+    const labels = app.placeLabels(graph).map(({ text, font, colour, x, y }) => {
+      const halo = { stroke: paper, "stroke-width": 3, "paint-order": "stroke", "stroke-linejoin": "round" };
+      return shape("text", { x, y: y + 4, "text-anchor": "middle", style: `font: ${font}`, fill: colour, ...halo }, text);
+    });
+    const picture = shape("svg", { width: cy.width(), height: cy.height() });
+    for (const part of [...edges, ...nodes, ...labels]) picture.append(part);
+    return picture;
+  }
+
+  // The legend's entries, wrapped into lines from `top`. Returns them and where they end.
+  function legendShapes(legends, width, top) {
+    const { text: fill, family } = app.ink();
+    const shapes = [];
+    let [x, y] = [12, top + LINE];
+    const write = (text, weight, before) => {
+      const font = `${weight} 12px ${family}`;
+      const needed = before + app.textWidth(text, font) + 12;
+      if (x + needed > width) [x, y] = [12, y + LINE];
+      shapes.push(shape("text", { x: x + before, y, fill, style: `font: ${font}` }, text));
+      return (x += needed) - needed;
+    };
+    for (const { title, items } of legends) {
+      write(title, 600, 0);
+      for (const item of items) shapes.push(mark(item.mark, item.colour, write(item.label, 400, 18) + 7, y - 4, 10));
+      x += 12;
+    }
+    return { shapes, bottom: legends.length ? y + 12 : top };
+  }
+
+  // The panel as one SVG: its title and caption, the picture, and a network's legend.
+  app.picture = async (panel) => {
+    const graph = app.graphOf(panel);
+    const plot = panel.querySelector(".js-plotly-plot");
+    let picture;
+    if (graph) picture = networkShapes(graph);
+    else {
+      const size = { width: plot.clientWidth, height: plot.clientHeight };
+      const text = await Plotly.toImage(plot, { format: "svg", imageDataOnly: true, ...size });
+      picture = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+    }
+    const [width, height] = ["width", "height"].map((name) => parseFloat(picture.getAttribute(name)));
+    const { paper, text: fill, family } = app.ink();
+    const { shapes, bottom } = legendShapes(graph?.legends ?? [], width, HEAD + height);
+    const caption = panel.querySelector(".caption p")?.textContent ?? "";
+    const whole = shape("svg", { width, height: bottom, viewBox: `0 0 ${width} ${bottom}` });
+    picture.setAttribute("y", HEAD);
+    whole.append(
+      shape("rect", { width, height: bottom, fill: paper }),
+      shape("text", { x: 12, y: 24, fill, style: `font: 600 15px ${family}` }, titleOf(panel)),
+      shape("text", { x: 12, y: 43, fill, style: `font: 12px ${family}` }, caption),
+      picture,
+      ...shapes,
+    );
+    return new XMLSerializer().serializeToString(whole);
+  };
+
+  const svgOf = async (panel) => new Blob([await app.picture(panel)], { type: "image/svg+xml" });
+
+  async function savePng(panel) {
+    const image = Object.assign(new Image(), { src: URL.createObjectURL(await svgOf(panel)) });
+    await image.decode();
+    const canvas = new OffscreenCanvas(image.width * PNG_SCALE, image.height * PNG_SCALE);
+    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+    URL.revokeObjectURL(image.src);
+    app.save(fileName(panel, "png"), await canvas.convertToBlob());
+  }
+
+  app.tools = Object.assign(app.tools ?? {}, {
+    csv: (panel) => saveTable(panel, "csv"),
+    xlsx: (panel) => saveTable(panel, "xlsx"),
+    svg: async (panel) => app.save(fileName(panel, "svg"), await svgOf(panel)),
+    png: savePng,
+  });
+})();

@@ -1,0 +1,87 @@
+// The Network page holds every condition's pairs, so the condition, the cut, the colour and the
+// size are applied here, with no request. dashboard/figures/network.py fills `explorer`.
+(() => {
+  const app = (window.condnet ??= {});
+  const MODULES_IN_LEGEND = 24;
+  const number = (value) => value.toLocaleString("en");
+
+  app.explorerLook = ({ networks, condition, evidence, cut, cuts }) => {
+    const first = (key) => app.query[key]?.[0];
+    const wanted = Number.isFinite(parseFloat(first(evidence))) ? parseFloat(first(evidence)) : cut;
+    const distances = cuts.map((step) => Math.abs(step - wanted));
+    return {
+      network: networks.indexOf(networks.includes(first("condition")) ? first("condition") : condition),
+      step: distances.indexOf(Math.min(...distances)),
+      byDegree: first("colour") === "degree",
+      byFit: first("size") === "membership",
+    };
+  };
+
+  // The genes within so many steps of the seeds, along the given edges.
+  function reach({ seeds, steps }, edges) {
+    let near = new Set(seeds.map(String));
+    for (let step = 0; step < steps; step++) {
+      const touching = edges.filter(({ source, target }) => near.has(source) || near.has(target));
+      near = new Set([...near, ...touching.flatMap(({ source, target }) => [source, target])]);
+    }
+    return near;
+  }
+
+  app.explore = (graph, { network, step, byDegree, byFit }) => {
+    const { cy, drawing } = graph;
+    const { explorer } = drawing;
+    let edges = cy.edges().map((edge) => edge.data());
+    edges = edges.filter(({ evidence }) => evidence[network] > explorer.cuts[step]);
+    const loaded = edges.length;
+    const near = explorer.seeds && reach(explorer, edges);
+    if (near) edges = edges.filter(({ source, target }) => near.has(source) && near.has(target));
+
+    const [shown, degrees] = [new Set(edges), new Map()];
+    for (const end of edges.flatMap(({ source, target }) => [source, target])) {
+      degrees.set(end, (degrees.get(end) ?? 0) + 1);
+    }
+    cy.edges().forEach((edge) => {
+      if (!shown.has(edge.data())) return app.assign(edge, { off: true });
+      const partial = edge.data("partial")[network];
+      const colour = explorer.signs[Number(partial < 0)];
+      const hint = `partial correlation ${partial.toFixed(2)}`;
+      app.assign(edge, { off: false, colour, hint, width: 0.7 + 5 * Math.abs(partial) });
+    });
+
+    const most = Math.max(1, ...degrees.values());
+    const band = Math.ceil((most + 1) / explorer.scale.length);
+    const modules = new Set();
+    cy.nodes().forEach((node) => {
+      const { id, module, membership } = node.data();
+      const degree = degrees.get(id) ?? 0;
+      modules.add(module);
+      app.assign(node, {
+        faded: !degree,
+        colour: byDegree ? explorer.scale[Math.floor(degree / band)] : explorer.modules.colours[module],
+        size: Math.round(7 + 19 * (byFit ? membership ** 2 : (degree / most) ** 0.8)),
+        hint: `${degree} neighbour${degree === 1 ? "" : "s"}, module ${explorer.modules.titles[module]}`,
+      });
+    });
+
+    const dot = (label, colour) => ({ label, colour, mark: "dot" });
+    const range = (n) => (band === 1 ? `${n}` : `${n * band}–${(n + 1) * band - 1}`);
+    const listed = [...modules].sort((a, b) => (a || Infinity) - (b || Infinity));
+    const items = byDegree
+      ? explorer.scale.map((colour, n) => dot(range(n), colour)).slice(0, Math.floor(most / band) + 1)
+      : listed.slice(0, MODULES_IN_LEGEND).map((m) => dot(explorer.modules.titles[m], explorer.modules.colours[m]));
+    const more = !byDegree && listed.length > MODULES_IN_LEGEND ? ` (largest ${MODULES_IN_LEGEND})` : "";
+    graph.legends = [
+      { title: byDegree ? "Neighbours" : `Module${more}`, items },
+      { title: "Size", items: [dot(byFit ? "fit to its module" : `neighbours, up to ${most}`, "#9aa3b2")] },
+      ...drawing.legends,
+    ];
+
+    const total = explorer.totals[network][step];
+    const name = explorer.networks[network];
+    const counted = loaded < total && !near
+      ? `showing the strongest ${number(loaded)} of ${number(total)} edges. Pick a module or a neighbourhood for the rest`
+      : `${number(edges.length)} edge${edges.length === 1 ? "" : "s"} among ${number(degrees.size)} genes`;
+    const advice = edges.length ? "Pale genes have no edge here." : "Try a lower cut, or an upper level with more samples.";
+    app.caption(graph.panel, [`${name}: ${counted}. ${advice}`]);
+  };
+})();

@@ -1,0 +1,155 @@
+// Draws a network on a panel's Cytoscape instance. dashboard/figures/graph.py describes the input.
+(() => {
+  const app = (window.condnet ??= {});
+  const LARGEST_FIT = 2;
+  const graphs = new WeakMap();
+
+  const STYLE = [
+    ["node", { width: "data(size)", height: "data(size)", "background-color": "data(colour)" }],
+    ["node[shape]", { shape: "data(shape)" }],
+    ["node[?faded]", { "background-opacity": 0.3 }],
+    ["node[?chosen]", { "border-width": 3, "border-color": "#f03e7e", "background-opacity": 1 }],
+    ["edge", { "curve-style": "haystack", "haystack-radius": 0, "line-opacity": 0.7 }],
+    ["edge", { width: "data(width)", "line-color": "data(colour)" }],
+    ["edge[?dashed]", { "line-style": "dashed" }],
+    ["edge[?faded]", { "line-opacity": 0.2 }],
+    ["[?off]", { display: "none" }],
+  ].map(([selector, style]) => ({ selector, style }));
+
+  const live = () => [...document.querySelectorAll(".panel.graph")].map(app.graphOf).filter(Boolean);
+  app.graphOf = (panel) => (graphs.get(panel)?.cy.destroyed() ? undefined : graphs.get(panel));
+
+  function effectOf(element) {
+    const names = element.isNode() ? [element] : [element.source(), element.target()];
+    const inspect = [element.isNode() ? "gene" : "edge", ...names.map((n) => n.data("label"))];
+    return element.data("effect") ?? { inspect };
+  }
+
+  function hintOf(element) {
+    const name = element.isNode()
+      ? element.data("label")
+      : `${element.source().data("label")} – ${element.target().data("label")}`;
+    return [name, element.data("hint")].filter(Boolean).join(": ");
+  }
+
+  function adopt(panel, canvas, cy) {
+    // The component would copy every element and each pan back into Dash's props.
+    cy.off("add remove dragfree mouseover mouseout tap select unselect viewport");
+    cy.style().fromJson(STYLE).update();
+    cy.autounselectify(true).minZoom(0.03).maxZoom(6);
+    const [labels, hint, legend] = [["canvas", "labels"], ["div", "tip"], ["div", "legend"]].map(
+      (made) => app.make(...made),
+    );
+    for (const old of panel.querySelectorAll(".labels, .tip, .legend")) old.remove();
+    canvas.parentElement.append(labels, hint, legend);
+    canvas.role = "img";
+    canvas.ariaLabel = panel.querySelector("h2").textContent;
+    const graph = { panel, cy, labels, legend, ranked: [] };
+    graphs.set(panel, graph);
+
+    cy.on("render", () => app.paintLabels(graph));
+    cy.on("tap", "node, edge", ({ target }) => app.perform(effectOf(target)));
+    cy.on("mouseover", "node, edge", ({ target, renderedPosition: { x, y } }) => {
+      hint.textContent = hintOf(target);
+      hint.style.translate = `${x + 12}px ${y + 12}px`;
+      canvas.style.cursor = "pointer";
+    });
+    cy.on("mouseout viewport", () => (hint.textContent = canvas.style.cursor = ""));
+    cy.on("scrollzoom pinchzoom dragpan", () => {
+      graph.moved = true;
+      for (const other of linked(graph)) {
+        other.moved = true;
+        other.cy.viewport({ zoom: cy.zoom(), pan: { ...cy.pan() } });
+      }
+    });
+    cy.on("drag", "node", ({ target }) => {
+      for (const other of linked(graph)) other.cy.$id(target.id()).position({ ...target.position() });
+    });
+    let boxed = [];
+    cy.on("box", "node", ({ target }) => {
+      if (boxed.push(target.data("label")) > 1) return;
+      setTimeout(() => app.update({ genes: [...new Set(boxed.splice(0))] }));
+    });
+    new ResizeObserver(() => {
+      if (cy.destroyed() || !canvas.clientWidth) return;
+      cy.resize();
+      if (!graph.moved) fit(graph);
+    }).observe(canvas);
+    return graph;
+  }
+
+  const linked = (graph) =>
+    live().filter((other) => other !== graph && other.drawing.link && other.drawing.link === graph.drawing.link);
+
+  function fit(graph) {
+    const { cy, drawing } = graph;
+    const points = [...drawing.nodes, ...(drawing.titles ?? [])];
+    if (!points.length) return;
+    const span = (axis) => {
+      const sorted = Float64Array.from(points, (point) => point[axis]).sort();
+      return [sorted[0], sorted.at(-1)];
+    };
+    const [[left, right], [top, bottom]] = [span("x"), span("y")];
+    const room = [(cy.width() - 70) / (right - left + 30), (cy.height() - 36) / (bottom - top + 30)];
+    const zoom = Math.max(Math.min(...room, LARGEST_FIT), cy.minZoom());
+    const pan = { x: (cy.width() - zoom * (left + right)) / 2, y: (cy.height() - zoom * (top + bottom)) / 2 };
+    graph.moved = false;
+    cy.viewport({ zoom, pan });
+  }
+
+  // Set only what differs, since Cytoscape restyles an element whenever its data is touched.
+  app.assign = (element, values) => {
+    const data = element.data();
+    if (Object.keys(values).some((key) => data[key] !== values[key])) element.data(values);
+  };
+
+  app.drawGraph = (panel, drawing) => {
+    const canvas = panel.querySelector(".canvas");
+    const cy = canvas?._cyreg?.cy;
+    if (!cy) return panel.isConnected && setTimeout(app.drawGraph, 20, panel, drawing);
+    const graph = graphs.get(panel)?.cy === cy ? graphs.get(panel) : adopt(panel, canvas, cy);
+    const samePlace = graph.drawing?.place === drawing.place;
+    const dragged = new Map(samePlace ? cy.nodes().map((n) => [n.id(), n.position()]) : []);
+    Object.assign(graph, { drawing, styledFor: null, legends: drawing.legends });
+    cy.batch(() => {
+      cy.elements().remove();
+      const nodes = drawing.nodes.map(({ id, x, y, ...data }) => ({
+        data: { ...data, id: String(id) },
+        position: dragged.get(String(id)) ?? { x, y },
+      }));
+      const edges = drawing.edges.map(({ source, target, ...data }, number) => ({
+        data: { ...data, id: `e${number}`, source: String(source), target: String(target) },
+      }));
+      cy.add([...nodes, ...edges]);
+      restyle(graph);
+    });
+    cy.resize();
+    if (!samePlace) fit(graph);
+  };
+
+  function restyle(graph) {
+    const { cy, drawing } = graph;
+    const look = drawing.explorer && app.explorerLook(drawing.explorer);
+    const chosen = new Set([...(app.query.genes ?? []), ...(app.query.inspect ?? []).slice(1, 3)]);
+    const styledFor = JSON.stringify([look, [...chosen], app.query._theme]);
+    if (styledFor === graph.styledFor) return;
+    graph.styledFor = styledFor;
+    cy.batch(() => {
+      if (look) app.explore(graph, look);
+      cy.nodes().forEach((node) => app.assign(node, { chosen: chosen.has(node.data("label")) }));
+    });
+    const weight = (data) => (data.chosen ? 1e6 : 0) + (data.faded ? 0 : 1e3) + data.size;
+    graph.ranked = cy.nodes("[!off]").toArray().sort((a, b) => weight(b.data()) - weight(a.data()));
+    app.showLegend(graph);
+    app.paintLabels(graph);
+  }
+
+  app.restyleGraphs = () => live().forEach(restyle);
+
+  app.tools = Object.assign(app.tools ?? {}, {
+    fit(panel) {
+      const graph = app.graphOf(panel);
+      if (graph) [graph, ...linked(graph)].forEach(fit);
+    },
+  });
+})();

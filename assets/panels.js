@@ -1,0 +1,98 @@
+// Keeps panels up to date. Each answer says which keys of the query it was drawn from; a panel is
+// asked again when one of them changes, with at most one request under way.
+(() => {
+  const app = (window.condnet ??= {});
+  const LOST_MILLISECONDS = 20000;
+  const known = new WeakMap();
+  let pressed;
+
+  const parentOf = (panel) => panel.parentElement.closest(".panel");
+  const part = (panel, name) => panel.querySelector(`:scope > .${name}`);
+  const busy = (panel) => Date.now() - (known.get(panel)?.asked ?? 0) < LOST_MILLISECONDS;
+  const insideBusy = (panel) => !!panel && (busy(panel) || insideBusy(parentOf(panel)));
+
+  function stale(panel) {
+    const state = known.get(panel);
+    // Dash itself asks for a panel that the server placed. The outermost ones are ours to start.
+    if (!state) return !parentOf(panel);
+    const moved = ([key, value]) => !app.same(value, app.query[key]);
+    return state.due || Object.entries(state.used).some(moved);
+  }
+
+  app.refreshPanels = () => {
+    for (const panel of document.querySelectorAll(".panel")) {
+      // Drawing a control again would snatch it from the hand that drags it.
+      if (panel === pressed || insideBusy(panel) || !stale(panel)) continue;
+      known.set(panel, { used: {}, ...known.get(panel), asked: Date.now() });
+      panel.ariaBusy = "true";
+      app.set(`${panel.dataset.panel}-ask`, { ...app.query, _at: [String(performance.now())] });
+    }
+  };
+
+  // A panel already shows what its own control says.
+  app.excuse = (control, key, value) => {
+    const state = known.get(control.closest(".panel"));
+    if (state) state.used[key] = value;
+  };
+
+  app.caption = (panel, lines) =>
+    part(panel, "caption").replaceChildren(...lines.map((line) => app.make("p", "", line)));
+
+  function explain(panel, { state, message, page, job }) {
+    const parts = [];
+    if (state === "waiting") {
+      const meter = app.make("div", "meter");
+      meter.append(app.make("span"));
+      meter.firstChild.style.width = `${100 * job.fraction}%`;
+      parts.push(app.make("p", "", `${job.title}: ${job.stage}`), meter);
+    } else if (message) parts.push(app.make("p", "", message));
+    if (page) {
+      const link = app.make("button", "button primary", `Go to ${page[0].toUpperCase()}${page.slice(1)}`);
+      link.dataset.effect = JSON.stringify({ page });
+      parts.push(link);
+    }
+    part(panel, "notice").replaceChildren(...parts);
+  }
+
+  app.answered = (answer) => {
+    if (!answer) return;
+    const panel = document.querySelector(`[data-panel="${answer.panel}"]`);
+    if (!panel) return;
+    const state = { used: answer.used };
+    known.set(panel, state);
+    if (answer.state !== "waiting") {
+      for (const inner of panel.querySelectorAll(".panel")) known.delete(inner);
+    }
+    panel.dataset.state = answer.state;
+    panel.ariaBusy = null;
+    app.caption(panel, answer.captions ?? []);
+    explain(panel, answer);
+    if (answer.graph) app.drawGraph(panel, answer.graph);
+    if (answer.again) {
+      setTimeout(() => {
+        state.due = true;
+        app.refreshPanels();
+      }, 1000 * answer.again);
+    }
+    app.refreshPanels();
+  };
+
+  addEventListener("pointerdown", ({ target }) => {
+    pressed = target.closest(".slider")?.closest(".panel");
+  }, true);
+  for (const type of ["pointerup", "pointercancel"]) {
+    addEventListener(type, () => {
+      pressed = null;
+      setTimeout(app.refreshPanels, 50);
+    });
+  }
+
+  // A figure's point carries the effect of a click on it.
+  const listening = new WeakSet();
+  addEventListener("pointerover", ({ target }) => {
+    const plot = target.closest?.(".js-plotly-plot");
+    if (!plot?.on || listening.has(plot._ev)) return;
+    listening.add(plot._ev);
+    plot.on("plotly_click", ({ points }) => points[0].customdata && app.perform(points[0].customdata));
+  });
+})();

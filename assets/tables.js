@@ -1,0 +1,28 @@
+// How table cells are shown. dashboard/components/tables.py names these.
+(() => {
+  const make = (...parts) => React.createElement(...parts);
+  const link = (label, effect) =>
+    make("button", { key: label, className: "button link", "data-effect": JSON.stringify(effect) }, label);
+
+  Object.assign((window.dashAgGridFunctions ??= {}), {
+    readable(value) {
+      if (value === null || value === undefined) return "";
+      if (Number.isInteger(value) || Math.abs(value) >= 1000) return Math.round(value).toLocaleString("en");
+      return Math.abs(value) < 0.001 ? value.toExponential(1) : value.toPrecision(3);
+    },
+    longText: (value) => (String(value ?? "").length > 18 ? value : null),
+  });
+
+  Object.assign((window.dashAgGridComponentFunctions ??= {}), {
+    Gene: ({ value }) => (value ? link(value, { inspect: ["gene", value] }) : null),
+    Condition: ({ value, colours }) =>
+      make("span", {}, value && make("span", { className: "dot", style: { background: colours[value] } }), value),
+    Links: ({ value }) =>
+      make("span", { className: "links" }, Object.entries(value ?? {}).map((entry) => link(...entry))),
+  });
+
+  // The grid keeps the keyboard's focus on cells, so Enter presses the button inside one.
+  addEventListener("keydown", ({ key, target }) => {
+    if (key === "Enter" && target.matches(".ag-cell")) target.querySelector("button")?.click();
+  });
+})();

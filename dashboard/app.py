@@ -1,0 +1,37 @@
+"""Put the Dash app together."""
+
+from dash import ClientsideFunction, Dash, Input, _dash_renderer
+from diskcache import Cache
+
+from dashboard.components.actions import register_actions
+from dashboard.components.controls import register_controls
+from dashboard.components.panels import register_panels
+from dashboard.jobs.follower import ThreadedManager, register_follower
+from dashboard.pages.shell import shell
+from dashboard.routes import register_routes
+from dashboard.site import Site
+from engine.bundled import ROOT
+
+REACT_VERSION = "19.2.4"
+"""Mantine 3 needs React 19, and Dash loads 18 unless told."""
+
+
+def create_app(site: Site) -> Dash:
+    _dash_renderer._set_react_version(REACT_VERSION)
+    manager = ThreadedManager(Cache(site.workspace.root / "cache" / "callbacks"))
+    app = Dash(
+        __name__,
+        title="condnet",
+        update_title="",
+        assets_folder=str(ROOT / "assets"),
+        suppress_callback_exceptions=True,
+        background_callback_manager=manager,
+    )
+    app.layout = shell()
+    register_panels(app, site)
+    register_actions(app, site)
+    register_controls(app)
+    register_follower(app, site, manager)
+    register_routes(app.server, site)
+    app.clientside_callback(ClientsideFunction("condnet", "boot"), Input("boot", "data"))
+    return app

@@ -1,0 +1,57 @@
+"""The `condnet` command. A command is a module here with `add_arguments` and `run`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from engine import __version__
+from engine.messages import InputError
+
+COMMANDS = {
+    "learn": "learn one network per condition, and write the run to a folder",
+    "open": "show a run's folder in the dashboard",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Only its own module is imported, so that each starts as quickly as it can."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    name = words.pop(0) if words and words[0] in COMMANDS else None
+    command = import_module(f"{__name__}.{name or 'serve'}")
+    parser = _parser(name, command.__doc__)
+    if name is None and words and not words[0].startswith("-"):
+        parser.error(f"there is no command '{words[0]}'. The commands are: {', '.join(COMMANDS)}")
+    command.add_arguments(parser)
+    arguments = parser.parse_args(words)
+    try:
+        command.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python flushes again at exit, so discard that.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        print(f"condnet: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("condnet: out of memory. Keep fewer genes, with --top-genes.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("condnet: stopped.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _parser(name: str | None, description: str | None) -> argparse.ArgumentParser:
+    if name:
+        return argparse.ArgumentParser(f"condnet {name}", description=description)
+    listed = "".join(f"  {command:<12}{summary}\n" for command, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "condnet",
+        description=description,
+        epilog=f"commands (see `condnet COMMAND --help`):\n{listed}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"condnet {__version__}")
+    return parser

@@ -1,0 +1,57 @@
+"""Learn one network per condition, and write the run with its prepared data to a new folder."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from dashboard.cli.options import add_models, given, refuse_others
+from engine.data.parameters import Preparation, Reading
+from engine.methods import METHODS
+from engine.settings import Settings
+
+MODELS: dict[str, type[Settings]] = {name: method.parameters for name, method in METHODS.items()}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = (
+        "%(prog)s EXPRESSION [--samples SHEET --by COLUMN[,COLUMN...]] --out DIR [options]"
+    )
+    parser.add_argument("expression", type=Path, metavar="EXPRESSION", help="genes × samples")
+    parser.add_argument("--samples", type=Path, metavar="SHEET", help="one row for each sample")
+    parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="a new folder")
+    parser.add_argument("--method", choices=METHODS, default="shine", help="(default: shine)")
+    parser.add_argument("--preset", choices=["published"], help="use the papers' settings")
+    add_models(parser, "preparing the data", {"": Preparation})
+    add_models(parser, "the method", MODELS)
+    add_models(parser, "correcting how the matrix is read", {"": Reading})
+
+
+def run(arguments: Namespace) -> None:
+    from dashboard.cli.output import shown_progress, tell, tell_notes
+    from engine.data.source import read_source
+    from engine.files import require_free
+    from engine.learning import run_method
+    from engine.messages import count
+    from engine.results.storage import save
+
+    refuse_others(arguments, arguments.method, MODELS)
+    model = METHODS[arguments.method].parameters
+    parameters = model.build(preset=arguments.preset, **given(arguments, model))
+    preparation = Preparation.build(**given(arguments, Preparation))
+    reading = Reading.build(**given(arguments, Reading))
+    require_free(arguments.out)
+
+    dataset = read_source(arguments.expression, arguments.samples, reading).prepare(preparation)
+    tell_notes(dataset.notes)
+    if arguments.samples and len(dataset.hierarchy) == 1:
+        tell("Note: all samples form one network. Name the sheet's conditions with --by.")
+    with shown_progress() as context:
+        result = run_method(dataset, arguments.method, parameters, context)
+    save(result, arguments.out)
+
+    tell_notes(result.notes)
+    for name, network in result.networks.items():
+        samples, edges = dataset.hierarchy[name].size, len(network.edges)
+        agreement = network.diagnostics.get("agreement")
+        chains = "" if agreement is None else f", chains agree at {agreement:.2f}"
+        tell(f"{name}: {count(edges, 'edge')} from {count(samples, 'sample')}{chains}")
+    tell(f"Wrote {arguments.out}. Explore it with: condnet open {arguments.out}")

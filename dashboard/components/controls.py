@@ -1,0 +1,154 @@
+"""Controls whose value lives in the URL under their key.
+
+Put them in a small `content` panel. It is not drawn again for a change of its own controls, unless
+the control says `redraw`, but it is when the key changes from elsewhere.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, html
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import Effect, dot, element
+from dashboard.view import View
+
+Options = Mapping[str, Any] | Sequence[str]
+MOST_SEGMENTS = 6
+
+
+def options_of(options: Options) -> list[dict[str, Any]]:
+    labels = options if isinstance(options, Mapping) else {value: value for value in options}
+    return [{"value": value, "label": label} for value, label in labels.items()]
+
+
+def labelled(label: str, control: Component, help_: str = "", **data: Any) -> Component:
+    """A control under its label, with help that shows on hover and on keyboard focus."""
+    words: list[Any] = [label]
+    if help_:
+        tip = {"data-help": help_, "aria-label": help_}
+        words.append(html.Span("?", className="help", tabIndex=0, role="note", **tip))  # type: ignore[arg-type]
+    return element("div", [element("div", words, "label"), control], "control", **data)
+
+
+def _bound(key: str, label: str, make: Any, help_: str, redraw: bool, **props: Any) -> Component:
+    control = make(id={"control": key}, **props)
+    return labelled(label, control, help_, key=key, redraw=redraw or None)
+
+
+def select(
+    key: str,
+    label: str,
+    options: Options,
+    value: str | None,
+    help_: str = "",
+    *,
+    redraw: bool = False,
+    width: int = 170,
+) -> Component:
+    props = {"data": options_of(options), "value": value, "aria-label": label, "w": width}
+    many = len(options) > 12
+    return _bound(
+        key, label, dmc.Select, help_, redraw, searchable=many, allowDeselect=False, **props
+    )
+
+
+def segments(
+    key: str, label: str, options: Options, value: str, help_: str = "", *, redraw: bool = False
+) -> Component:
+    """All the options in view at once."""
+    props = {"data": options_of(options), "value": value, "aria-label": label}
+    return _bound(key, label, dmc.SegmentedControl, help_, redraw, **props)
+
+
+def multiple(
+    key: str, label: str, options: Options, value: Iterable[str], placeholder: str, help_: str = ""
+) -> Component:
+    props = {"data": options_of(options), "value": list(value), "aria-label": label, "miw": 190}
+    props |= {"placeholder": placeholder, "nothingFoundMessage": "No match", "maw": 460}
+    return _bound(
+        key,
+        label,
+        dmc.MultiSelect,
+        help_,
+        False,
+        searchable=True,
+        clearable=True,
+        limit=50,
+        **props,
+    )
+
+
+def slider(
+    key: str,
+    label: str,
+    value: float,
+    span: tuple[float, float, float],
+    help_: str = "",
+    *,
+    effect: Effect | None = None,
+) -> Component:
+    """`span` is the least, the most and the step. An `effect` takes the place of the URL."""
+    control = dmc.Slider(
+        id={"control": key},
+        value=value,
+        min=span[0],
+        max=span[1],
+        step=span[2],
+        updatemode="mouseup" if effect else "drag",
+        thumbLabel=label,
+        labelAlwaysOn=True,
+        className="slider",
+    )
+    return labelled(label, control, help_, key=key, slides=effect and json.dumps(effect))
+
+
+def level_picker(view: View) -> Component | None:
+    if len(view.levels) < 2:
+        return None
+    names = ["All samples", *view.dataset.hierarchy.levels]
+    options = {depth: names[int(depth)] for depth in view.levels}
+    help_ = "The level of the hierarchy. An upper level pools the samples of the conditions below."
+    return segments("level", "Level", options, view.level, help_, redraw=True)
+
+
+def condition_picker(view: View) -> Component:
+    """The one condition in focus, each with its colour and its number of samples."""
+    sizes = {name: view.dataset.hierarchy[name].size for name in view.networks}
+    if len(sizes) > MOST_SEGMENTS:
+        names = {name: f"{name} (n = {size})" for name, size in sizes.items()}
+        return select("condition", "Condition", names, view.condition, width=220)
+    chips = {
+        name: html.Span(
+            [dot(view.colours[name]), name, html.Small(f"n = {size}")], className="chip"
+        )
+        for name, size in sizes.items()
+    }
+    return segments("condition", "Condition", chips, view.condition)
+
+
+def conditions_picker(view: View) -> Component | None:
+    """The conditions to set side by side."""
+    if len(view.networks) < 3:
+        return None
+    names = {name: f"{name} (n = {view.dataset.hierarchy[name].size})" for name in view.networks}
+    chosen = [name for name in view.texts("conditions") if name in names]
+    return multiple("conditions", "Conditions", names, chosen, "" if chosen else "All of them")
+
+
+def gene_picker(view: View, label: str = "Find genes") -> Component:
+    help_ = "The selection follows you from page to page. Shift-drag on a network also selects."
+    return multiple("genes", label, view.dataset.genes, view.genes, "Type a name", help_)
+
+
+def register_controls(app: Dash) -> None:
+    control = {"control": MATCH}
+    app.clientside_callback(
+        ClientsideFunction("condnet", "controlled"),
+        Output(control, "name"),  # Never set. Dash skips a new control's first call only with one.
+        Input(control, "value"),
+        State(control, "id"),
+        prevent_initial_call=True,
+    )

@@ -1,0 +1,92 @@
+"""Forms made from parameter models. Their values reach an action as `request.fields`."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, TypeVar
+
+import dash_mantine_components as dmc
+from dash.development.base_component import Component
+
+from dashboard.components.actions import Request
+from dashboard.components.blocks import element, fold
+from dashboard.components.controls import Options, labelled, options_of
+from dashboard.lists import list_options, read_list
+from dashboard.parameters import Parameter, describe, spell
+from dashboard.view import View
+from engine.settings import Settings
+
+Model = TypeVar("Model", bound=Settings)
+
+AS_BEFORE = "as-before"
+
+
+def form(
+    view: View,
+    settings: Settings,
+    options: Mapping[str, Options] | None = None,
+    omit: Collection[str] = (),
+) -> Component:
+    """A field for each of the model's, filled from `settings`. `options` offers names to pick."""
+    basic: list[Component] = []
+    more: list[Component] = []
+    for parameter in describe(type(settings)):
+        if parameter.name not in omit:
+            id_ = _id(settings, parameter)
+            offered = (options or {}).get(parameter.name)
+            control = _control(view, id_, parameter, getattr(settings, parameter.name), offered)
+            field = labelled(parameter.title, control, parameter.description)
+            (basic if parameter.basic else more).append(field)
+    rest = [fold("More settings", element("div", more, "fields"))] if more else []
+    return element("div", [element("div", basic, "fields"), *rest], "form")
+
+
+def read_form(view: View, request: Request, settings: Model) -> Model:
+    """`settings`, with the form's values laid over them."""
+    values = dict(settings)
+    for parameter in describe(type(settings)):
+        typed = request.fields.get(_id(settings, parameter), AS_BEFORE)
+        if typed == AS_BEFORE:
+            continue
+        if typed in (None, ""):
+            values[parameter.name] = parameter.default
+        elif parameter.kind in ("pairs", "sets"):
+            values[parameter.name] = read_list(view, parameter.kind, typed)
+        else:
+            values[parameter.name] = typed
+    return type(settings).build(**values)
+
+
+def _id(settings: Settings, parameter: Parameter) -> str:
+    return f"{type(settings).__name__}-{parameter.name}"
+
+
+def _control(
+    view: View, id_: str, parameter: Parameter, value: Any, offered: Options | None
+) -> Component:
+    if parameter.kind == "flag":
+        return dmc.Switch(id={"switch": id_}, checked=value, **{"aria-label": parameter.title})
+    props = {"id": {"field": id_}, "value": value, "aria-label": parameter.title}
+    match parameter.kind:
+        case "whole" | "number":
+            # Out-of-range values are refused with the reason, not clamped in silence.
+            return dmc.NumberInput(
+                placeholder=spell(parameter, parameter.default),
+                allowedDecimalSeparators=[".", ","],
+                hideControls=True,
+                **props,
+            )
+        case "choice":
+            optional = parameter.default is None
+            data = list(parameter.choices)
+            return dmc.Select(data=data, allowDeselect=optional, placeholder="automatic", **props)
+        case "names" if offered is not None:
+            return dmc.MultiSelect(data=options_of(offered), searchable=True, limit=100, **props)
+        case "names":
+            return dmc.TagsInput(splitChars=[",", ";", "\n", "\t"], clearable=True, **props)
+        case "pairs" | "sets":
+            before = {AS_BEFORE: f"As before ({spell(parameter, value)})"} if value else {}
+            data = options_of(before | list_options(view, parameter.kind))
+            props["value"] = AS_BEFORE if value else None
+            return dmc.Select(data=data, clearable=True, placeholder="none", **props)
+    if offered is not None:
+        return dmc.Select(data=options_of(offered), clearable=True, **props)
+    return dmc.TextInput(**props | {"value": value or ""})

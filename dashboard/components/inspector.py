@@ -1,0 +1,158 @@
+"""The side panel that any page opens with the effect `{"inspect": [kind, ...]}`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import button, dot, element, fold, gene_link, row
+from dashboard.components.panels import content, figure
+from dashboard.figures.genes import Groups, expression_boxes, scatter_plots
+from dashboard.figures.network import homes
+from dashboard.figures.theme import Figure, module_colour
+from dashboard.memory import open_union
+from dashboard.view import View
+from engine.analysis.union import evidence_of
+from engine.messages import InputError, count
+from engine.results.result import PROBABILITY_FLOOR
+
+Inspector = Callable[[View], tuple[Any, list[Component]]]
+"""Returns a title and what goes under it."""
+
+INSPECTORS: dict[str, Inspector] = {}
+NEIGHBOURS_IN_VIEW = 14
+
+
+def inspects(function: Inspector) -> Inspector:
+    """Make the function's name a kind of thing to inspect."""
+    INSPECTORS[function.__name__] = function
+    return function
+
+
+@content()
+def inspector(view: View) -> Component | None:
+    if (kind := view.text("inspect")) not in INSPECTORS:
+        return None
+    try:
+        title, parts = INSPECTORS[kind](view)
+    except InputError as error:
+        title, parts = "Nothing to show", [html.P(str(error))]
+    close = button("Close", {"inspect": None})
+    return html.Aside([html.Header([html.H2(title), close]), *parts], className="inspector")
+
+
+def _inspected(view: View, number: int) -> list[int]:
+    """The columns of the genes that follow the kind."""
+    names = [*view.texts("inspect")[1:], "", ""][:number]
+    columns = [view.dataset.find(name) for name in names]
+    if None in columns:
+        raise InputError(f"This data has no gene '{names[columns.index(None)]}'.")
+    return [column for column in columns if column is not None]
+
+
+def _groups(view: View) -> Groups:
+    view.dataset.require_samples()
+    hierarchy = view.dataset.hierarchy
+    conditions = (
+        [hierarchy[name] for name in view.conditions] if view.text("run") else hierarchy.leaves
+    )
+    return {condition.name: condition.samples for condition in conditions}
+
+
+@inspects
+def gene(view: View) -> tuple[Any, list[Component]]:
+    (column,) = _inspected(view, 1)
+    name = view.dataset.genes[column]
+    if not view.text("run"):
+        return name, [expression(view)]
+    nearby = {"page": "network", "show": "neighbourhood"}
+    links = [button("Neighbourhood", nearby | {"genes": name}, "primary")]
+    if view.genes and name not in view.genes:
+        links.append(button("Add to selection", {"genes": [*view.genes, name]}))
+    if view.result.modules and (module := homes(view.result)[column]) >= 0:
+        title = view.result.modules.names[module]
+        effect = {"page": "network", "show": "module", "module": title}
+        links.append(button([dot(module_colour(module)), f"Module {title}"], effect))
+    return name, [row(*links), expression(view), neighbours(view)]
+
+
+@figure("Expression", "Each point is a sample, and each box spans the middle half.", 12)
+def expression(view: View) -> Figure:
+    return expression_boxes(view.dataset, *_inspected(view, 1), _groups(view), view.colours)
+
+
+@content(
+    "Neighbours", "Strongest first. The number is the partial correlation: click it for the edge."
+)
+def neighbours(view: View) -> list[Component]:
+    (column,) = _inspected(view, 1)
+    genes, parts = view.dataset.genes, []
+    for name in view.conditions:
+        edges = view.result.networks[name].edges
+        own = edges[(edges["a"] == column) | (edges["b"] == column)]
+        own = own.sort_values("partial_correlation", key=abs, ascending=False)
+        others = [genes[other] for other in own["a"] + own["b"] - column]
+        chips = [
+            element(
+                "span",
+                [
+                    gene_link(other),
+                    button(f"{r:+.2f}", {"inspect": ["edge", genes[column], other]}, "link"),
+                ],
+                "neighbour",
+            )
+            for other, r in zip(others, own["partial_correlation"], strict=True)
+        ]
+        heading = [dot(view.colours[name]), name, html.Small(count(len(chips), "neighbour"))]
+        parts += [html.H3(heading), row(*chips[:NEIGHBOURS_IN_VIEW])]
+        if rest := chips[NEIGHBOURS_IN_VIEW:]:
+            parts.append(fold(f"{len(rest)} more", row(*rest)))
+    return parts
+
+
+@inspects
+def edge(view: View) -> tuple[Any, list[Component]]:
+    first, second = (view.dataset.genes[column] for column in _inspected(view, 2))
+    return [gene_link(first), " – ", gene_link(second)], [support(view), scatter(view)]
+
+
+@content(
+    "Support in each condition", "A weaker bar may only mean fewer samples. Compare tests that."
+)
+def support(view: View) -> Component:
+    a, b = sorted(_inspected(view, 2))
+    if not view.result.searched(a, b):
+        raise InputError(
+            "These genes share no module, so the pair was not searched. That is no evidence "
+            "against an edge. A lower Mp searches more pairs."
+        )
+    pairs, evidence = open_union(view.result, tuple(view.result.networks)), evidence_of(view.result)
+    pair = pairs.among(np.array([a, b]))
+    absent = f"< {min(PROBABILITY_FLOOR, evidence.cut)}" if evidence.name == "probability" else "0"
+    rows = []
+    for k, name in enumerate(pairs.networks):
+        value, partial = pair.evidence[:, k].sum(), pair.partial_correlation[:, k].sum()
+        condition, colour = view.dataset.hierarchy[name], view.colours[name]
+        bar = html.Span(style={"width": f"{value:.0%}", "background": colour})
+        indent = {"paddingLeft": 10 * condition.depth}
+        cells = [
+            html.Td([name, html.Small(f"n = {condition.size}")], style=indent),
+            html.Td([element("span", bar, "meter"), f"{value:.2f}" if value else absent]),
+            html.Td(f"{partial:+.2f}" if value else ""),
+        ]
+        rows.append(html.Tr(cells, className="called" if pair.called[:, k].any() else ""))
+    headings = ["Condition", evidence.name.capitalize(), "Partial r"]
+    head = html.Thead(html.Tr([html.Th(heading) for heading in headings]))
+    return html.Table([head, html.Tbody(rows)], className="support")
+
+
+@figure(
+    "The samples behind it",
+    "r is the plain correlation. An edge is what other genes do not explain.",
+    12,
+)
+def scatter(view: View) -> Figure:
+    a, b = _inspected(view, 2)
+    return scatter_plots(view.dataset, a, b, _groups(view), view.colours)

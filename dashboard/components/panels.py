@@ -1,0 +1,185 @@
+"""Panels: the parts of a page that the server draws, each from a function of the `View`.
+
+    @figure("Degrees", "Each bar counts the genes with that many neighbours.")
+    def degrees(view: View) -> Figure: ...
+
+A page then places `degrees(view)`. The panel is drawn again whenever a key of the URL that its
+function read changes. An `InputError` becomes an explanation in the panel's place.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import dash_cytoscape
+import pandas as pd
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import element
+from dashboard.components.tables import grid, grid_data
+from dashboard.figures.theme import Figure, finish
+from dashboard.jobs.follower import status
+from dashboard.site import Site
+from dashboard.view import Empty, Query, View, Waiting
+from engine.messages import InputError
+
+log = logging.getLogger("condnet")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How a drawing reaches the page: the component that holds it, and the props that it sets."""
+
+    name: str
+    body: Callable[[str], Component]
+    props: tuple[str, ...]
+    values: Callable[[Any, View], tuple[Any, ...]]
+    tools: tuple[str, ...] = ()
+
+
+def _figure_values(drawn: Figure, view: View) -> tuple[Any, ...]:
+    finished = finish(drawn, dark=view.text("_theme") == "dark")
+    return finished, {"height": finished["layout"].pop("height")}
+
+
+CONTENT = Kind("content", lambda id_: html.Div(id=id_), ("children",), lambda drawn, _: (drawn,))
+FIGURE = Kind(
+    "figure",
+    lambda id_: dcc.Graph(
+        id=id_, config={"displayModeBar": False}, responsive=True, style={"height": 300}
+    ),
+    ("figure", "style"),
+    _figure_values,
+    ("svg", "png"),
+)
+TABLE = Kind("table", grid, ("columnDefs", "rowData", "style"), grid_data, ("csv", "xlsx"))
+# assets/graph.js draws the answer on the Cytoscape instance, which is quicker than its props.
+GRAPH = Kind(
+    "graph",
+    lambda id_: dash_cytoscape.Cytoscape(
+        id=id_,
+        className="canvas",
+        elements=[],
+        layout={"name": "preset"},
+        autoRefreshLayout=False,
+        boxSelectionEnabled=True,
+        style={},
+    ),
+    (),
+    lambda *_: (),
+    ("fit", "svg", "png"),
+)
+TOOLS = {"svg": "SVG", "png": "PNG", "csv": "CSV", "xlsx": "Excel", "fit": "Fit"}
+
+
+@dataclass(frozen=True)
+class Panel:
+    """With a `title` a panel is a card, `span` twelfths wide; without one it has no frame."""
+
+    name: str
+    kind: Kind
+    draw: Callable[[View], Any]
+    title: str
+    reading: str
+    span: int
+
+    def __call__(self, view: View | None) -> Component:
+        """The panel's place in a page. With no view, it waits for the browser to ask."""
+        parts = [
+            dcc.Store(f"{self.name}-ask", data=view and view.query),
+            dcc.Store(f"{self.name}-answer"),
+            element("div", None, "caption"),
+            element("div", None, "notice", role="status"),
+            element("div", self.kind.body(f"{self.name}-body"), "body"),
+        ]
+        if self.title:
+            tools = [element("button", TOOLS[tool], "tool", tool=tool) for tool in self.kind.tools]
+            heading = element("div", [html.H2(self.title), html.P(self.reading)], "heading")
+            parts.insert(0, html.Header([heading, element("div", tools, "tools")]))
+        frame = f"card span-{self.span}" if self.title else "bare"
+        return element("section", parts, f"panel {self.kind.name} {frame}", panel=self.name)
+
+    def answer(self, site: Site, query: Query) -> list[Any]:
+        """What the browser should know of the panel, then the values of its props."""
+        view = View(site, query)
+        answer: dict[str, Any] = {"panel": self.name, "used": view.used, "state": "ready"}
+        values = (no_update,) * len(self.kind.props)
+        try:
+            drawn = self.draw(view)
+            values = self.kind.values(drawn, view)
+            answer |= {"captions": view.captions, "again": view.ask_again}
+            answer |= {"graph": drawn} if self.kind is GRAPH else {}
+        except Waiting as waiting:
+            answer |= {"state": "waiting", "job": status(site, waiting.job), "again": 0.02}
+        except InputError as error:
+            page = error.page if isinstance(error, Empty) else None
+            answer |= {"state": "empty", "message": str(error), "page": page}
+            answer["again"] = view.ask_again
+        except Exception:
+            log.exception("The panel %s failed", self.name)
+            message = "Something went wrong here. The server's log has the details."
+            answer |= {"state": "error", "message": message}
+        if self.kind is CONTENT and answer["state"] in ("empty", "error"):
+            values = (None,)
+        return [answer, *values]
+
+
+PANELS: dict[str, Panel] = {}
+
+
+def _declare(kind: Kind, title: str, reading: str, span: int) -> Callable[[Any], Panel]:
+    def register(draw: Callable[[View], Any]) -> Panel:
+        module = draw.__module__.split(".", 2)[-1]
+        name = f"{module}-{draw.__name__}".replace(".", "-").replace("_", "-")
+        PANELS[name] = Panel(name, kind, draw, title, reading, span)
+        return PANELS[name]
+
+    return register
+
+
+Declaration = Callable[[Callable[[View], Any]], Panel]
+
+
+def content(title: str = "", reading: str = "", span: int = 12) -> Declaration:
+    """A panel of Dash components, which may hold other panels."""
+    return _declare(CONTENT, title, reading, span)
+
+
+def figure(title: str, reading: str, span: int = 6) -> Callable[[Callable[[View], Figure]], Panel]:
+    """A Plotly figure, with one line on how to read it."""
+    return _declare(FIGURE, title, reading, span)
+
+
+def table(
+    title: str, reading: str, span: int = 12
+) -> Callable[[Callable[[View], pd.DataFrame]], Panel]:
+    """A table that sorts, filters and downloads. `components.tables` says what cells may hold."""
+    return _declare(TABLE, title, reading, span)
+
+
+def graph(title: str, reading: str, span: int = 12) -> Declaration:
+    """A network, as `figures.graph.drawing` describes one."""
+    return _declare(GRAPH, title, reading, span)
+
+
+def register_panels(app: Dash, site: Site) -> None:
+    for panel in PANELS.values():
+        _register(app, site, panel)
+
+
+def _register(app: Dash, site: Site, panel: Panel) -> None:
+    props = [Output(f"{panel.name}-body", prop) for prop in panel.kind.props]
+
+    @app.callback(
+        [Output(f"{panel.name}-answer", "data"), *props], Input(f"{panel.name}-ask", "data")
+    )
+    def answer(query: Query | None) -> Any:
+        return no_update if query is None else panel.answer(site, query)
+
+    app.clientside_callback(
+        ClientsideFunction("condnet", "answered"),
+        Input(f"{panel.name}-answer", "data"),
+        prevent_initial_call=True,
+    )

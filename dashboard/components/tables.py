@@ -1,0 +1,86 @@
+"""Data frames as sortable, filterable grids.
+
+A column is headed by its name, with underscores as spaces. Columns named `gene`, `gene_a` and
+`gene_b` are clickable, and conditions carry their colour. A column named `LINKS` holds, for each
+row, a dict from labels to effects: it shows as buttons, and a click on the row takes the first.
+`frame.attrs["help"]` may explain columns by name.
+"""
+
+from typing import Any
+
+import dash_ag_grid
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.view import View
+
+LINKS = "_links"
+GENE_COLUMNS = ("gene", "gene_a", "gene_b")
+CONDITION_COLUMNS = ("network", "condition", "stronger_in")
+MOST_ROWS = 5000
+ROWS_IN_VIEW = 10
+ROW_HEIGHT = 34
+
+
+def grid(id_: str) -> Component:
+    return dash_ag_grid.AgGrid(
+        id=id_,
+        defaultColDef={"sortable": True, "filter": True, "flex": 1, "wrapHeaderText": True},
+        dashGridOptions={
+            "rowHeight": ROW_HEIGHT,
+            "headerHeight": 42,
+            "animateRows": False,
+            "enableCellTextSelection": True,
+            "tooltipShowDelay": 300,
+        },
+        style={"height": 200},
+    )
+
+
+def grid_data(frame: pd.DataFrame, view: View) -> tuple[Any, ...]:
+    """The grid's columns, rows and style."""
+    if len(frame) > MOST_ROWS:
+        view.say(
+            f"Showing the first {MOST_ROWS:,} of {len(frame):,} rows. Downloads hold them all."
+        )
+    shown = frame.head(MOST_ROWS)
+    fields = [f"c{number}" for number in range(shown.shape[1])]
+    columns = [
+        {"field": field, "headerTooltip": frame.attrs.get("help", {}).get(name)}
+        | _column(str(name), shown[name], view)
+        for field, name in zip(fields, shown, strict=True)
+    ]
+    cells = zip(*(shown[name].tolist() for name in shown), strict=True)
+    rows = [dict(zip(fields, row, strict=True)) for row in cells]
+    return columns, rows, {"height": 60 + ROW_HEIGHT * max(min(len(rows), ROWS_IN_VIEW), 1)}
+
+
+def downloadable(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.drop(columns=LINKS, errors="ignore")
+
+
+def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
+    if name == LINKS:
+        letters = max((sum(len(label) + 3 for label in links) for links in values), default=0)
+        fixed = {"flex": 0, "width": 24 + 7 * letters, "sortable": False, "filter": False}
+        return {"headerName": "", "cellRenderer": "Links", "cellDataType": False} | fixed
+    header = name.replace("_", " ")
+    column: dict[str, Any] = {"headerName": header[:1].upper() + header[1:], "minWidth": 104}
+    if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
+        formatter = {"function": "readable(params.value)"}
+        return column | {
+            "type": "rightAligned",
+            "cellDataType": "number",
+            "valueFormatter": formatter,
+        }
+    column["cellDataType"] = "text"
+    if name in GENE_COLUMNS:
+        return column | {"cellRenderer": "Gene"}
+    if name in CONDITION_COLUMNS:
+        return column | {
+            "cellRenderer": "Condition",
+            "cellRendererParams": {"colours": view.colours},
+        }
+    letters = min(max((len(str(value)) for value in values.head(50)), default=0), 48)
+    sized = {"flex": max(1, letters / 12), "minWidth": max(104, 4 * letters + 40)}
+    return column | sized | {"tooltipValueGetter": {"function": "longText(params.value)"}}

@@ -1,0 +1,91 @@
+"""The data behind one gene or one edge."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from dashboard.figures.theme import GREY, Figure, axis, chart
+from engine.arrays import Floats, Ints
+from engine.data.dataset import Dataset, correlation, standardise
+
+Groups = Mapping[str, Ints]
+"""Samples by the name of their condition."""
+
+
+def expression_boxes(
+    dataset: Dataset, gene: int, groups: Groups, colours: Mapping[str, str]
+) -> Figure:
+    boxes = [
+        {
+            "type": "box",
+            "name": f"{name} ({len(samples)})",
+            "x": dataset.expression[samples, gene],
+            "hovertext": dataset.sheet.index[samples],
+            "hoverinfo": "text+x",
+            "hoveron": "points",
+            "boxpoints": "all",
+            "pointpos": 0,
+            "jitter": 0.7,
+            "line": {"width": 1.2},
+            "marker": {"color": colours.get(name, GREY), "size": 3, "opacity": 0.45},
+        }
+        for name, samples in groups.items()
+    ]
+    return chart(
+        boxes,
+        axis(f"Expression of {dataset.genes[gene]}", zeroline=False),
+        {"autorange": "reversed", "type": "category"},
+        80 + 36 * len(boxes),
+        showlegend=False,
+    )
+
+
+def scatter_plots(
+    dataset: Dataset, a: int, b: int, groups: Groups, colours: Mapping[str, str]
+) -> Figure:
+    """Gene b against gene a, in a small plot for each condition, all on the same axes."""
+    across = min(len(groups), 2)
+    down = -(-len(groups) // across)
+    traces: list[dict[str, Any]] = []
+    layout: dict[str, Any] = {"annotations": []}
+    for number, (name, samples) in enumerate(groups.items()):
+        values, own = dataset.expression[samples][:, [a, b]], str(number + 1) * (number > 0)
+        colour, axes = colours.get(name, GREY), {"xaxis": f"x{own}", "yaxis": f"y{own}"}
+        r = correlation(standardise(dataset.values[samples][:, [a, b]]))[0, 1]
+        traces.append(
+            axes
+            | {
+                "x": values[:, 0],
+                "y": values[:, 1],
+                "mode": "markers",
+                "marker": {"color": colour, "size": 4, "opacity": 0.6},
+                "hovertext": dataset.sheet.index[samples],
+                "hoverinfo": "text",
+            }
+        )
+        lowest, leftmost = number + across >= len(groups), number % across == 0
+        for letter, gene, outer in [("x", a, lowest), ("y", b, leftmost)]:
+            layout[f"{letter}axis{own}"] = axis(
+                dataset.genes[gene] if outer else "",
+                range=_span(dataset.expression[:, gene]),
+                showticklabels=outer,
+                zeroline=False,
+            )
+        place = {"xref": f"x{own} domain", "yref": f"y{own} domain", "x": 0, "y": 1}
+        title = {"text": f"{name}, r = {r:.2f}", "showarrow": False, "yanchor": "bottom"}
+        layout["annotations"].append(place | title | {"xanchor": "left", "font": {"color": colour}})
+    layout["grid"] = {
+        "rows": down,
+        "columns": across,
+        "pattern": "independent",
+        "xgap": 0.08,
+        "ygap": 0.2,
+    }
+    x, y = layout.pop("xaxis"), layout.pop("yaxis")
+    return chart(traces, x, y, 60 + 160 * down, showlegend=False, margin={"t": 24}, **layout)
+
+
+def _span(values: Floats) -> list[float]:
+    margin = 0.05 * float(np.ptp(values))
+    return [float(values.min()) - margin, float(values.max()) + margin]

@@ -1,0 +1,175 @@
+"""How modules were found, and what Mp does to them."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from scipy.cluster.hierarchy import leaves_list
+from scipy.special import logit
+
+from dashboard.figures.theme import ACCENT, GREY, Figure, axis, chart, guide, module_colour
+from engine.arrays import Floats
+from engine.modules.extension import Extended, membership_posterior
+from engine.modules.power import GOOD_FIT
+from engine.results.modules import Detection, Modules
+
+ADVISED_SIZE = 300
+BOUNDARY_POINTS = 50
+
+
+def scale_free_fit(detection: Detection) -> Figure:
+    fit = detection.scale_free
+    chosen = fit["power"] == detection.power
+    points = {
+        "x": fit["power"],
+        "y": fit["r_squared"],
+        "mode": "lines+markers+text",
+        "line": {"color": GREY, "width": 1},
+        "marker": {
+            "color": np.where(chosen, ACCENT, GREY),
+            "size": np.where(chosen, 14, 7),
+            "opacity": 1,
+        },
+        "text": np.where(chosen, f"β = {detection.power}", ""),
+        "textposition": "bottom right",
+        "hovertext": [f"mean connectivity {value:.3g}" for value in fit["mean_connectivity"]],
+        "hovertemplate": "β = %{x}: R² = %{y:.2f}<br>%{hovertext}<extra></extra>",
+    }
+    return chart(
+        [points],
+        axis("Soft power β"),
+        axis("Scale-free fit, R²", range=[0, 1.03]),
+        shapes=[guide(y=GOOD_FIT, label=f"{GOOD_FIT:.2f}")],
+    )
+
+
+def branches(linkage: Floats, hang: float | None = None) -> tuple[list[Any], list[Any]]:
+    """A dendrogram as one broken line: its places along the leaves, and its heights.
+
+    Leaves reach down to 0, or hang this far below their joins.
+    """
+    leaves = len(linkage) + 1
+    place = [*np.argsort(leaves_list(linkage)).tolist(), *[0.0] * len(linkage)]
+    along: list[Any] = []
+    up: list[Any] = []
+    for node, (left, right, height, _) in enumerate(linkage.tolist(), leaves):
+        pair = int(left), int(right)
+        foot = 0 if hang is None else height - hang
+        low = [foot if child < leaves else linkage[child - leaves, 2] for child in pair]
+        first, second = (place[child] for child in pair)
+        place[node] = (first + second) / 2
+        along += [first, first, second, second, None]
+        up += [*(round(float(h), 4) for h in (low[0], height, height, low[1])), None]
+    return along, up
+
+
+def dendrogram(modules: Modules, detection: Detection) -> Figure:
+    x, y = branches(detection.linkage, 0.03 * float(np.ptp(detection.linkage[:, 2]) or 1))
+    line = {"color": "#6b778d", "width": 0.6}
+    tree = {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip"}
+    order = modules.home[leaves_list(detection.linkage)].tolist()
+    runs = [(module, len(list(run))) for module, run in groupby(order)]
+    widths = np.array([width for _, width in runs])
+    strip = {
+        "type": "bar",
+        "yaxis": "y2",
+        "x": np.cumsum(widths) - widths / 2 - 0.5,
+        "y": [1] * len(runs),
+        "width": widths,
+        "marker": {
+            "color": [module_colour(m) for m, _ in runs],
+            "line": {"width": 0},
+            "cornerradius": 0,
+        },
+        "hovertext": [modules.names[m] if m >= 0 else "no module" for m, _ in runs],
+        "hoverinfo": "text",
+        "customdata": [{"module": modules.names[m]} if m >= 0 else {} for m, _ in runs],
+    }
+    return chart(
+        [tree, strip],
+        axis(
+            "Genes, coloured by module",
+            showticklabels=False,
+            showgrid=False,
+            zeroline=False,
+            anchor="y2",
+        ),
+        axis("1 − topological overlap", domain=[0.13, 1]),
+        yaxis2={"domain": [0, 0.1], "visible": False, "fixedrange": True},
+        showlegend=False,
+    )
+
+
+def module_sizes(modules: Modules, extended: Extended) -> Figure:
+    core, total = modules.core.sum(axis=1), extended.members.sum(axis=1)
+    colours = [module_colour(module) for module in range(len(core))]
+    bars = [
+        {
+            "type": "bar",
+            "name": name,
+            "x": modules.names,
+            "y": genes,
+            "marker": {"color": colours, "opacity": opacity},
+            "customdata": [{"module": module} for module in modules.names],
+            "hovertemplate": "%{x}: %{y} " + name + "<extra></extra>",
+        }
+        for name, genes, opacity in [("primary members", core, 1), ("added", total - core, 0.4)]
+    ]
+    advice = [guide(y=ADVISED_SIZE, label="the paper's advised limit")]
+    return chart(
+        bars,
+        axis("Module", type="category"),
+        axis("Genes"),
+        360,
+        barmode="stack",
+        shapes=advice if total.max() > 0.7 * ADVISED_SIZE else [],
+    )
+
+
+def membership(
+    modules: Modules, extended: Extended, module: int, mp: float, genes: Sequence[str]
+) -> Figure:
+    """Every gene on the module's (MM1, MM2), and the line where its posterior is Mp."""
+    core, members, colour = modules.core[module], extended.members[module], module_colour(module)
+    groups = [
+        ("outside", ~members, {"color": GREY, "size": 4, "opacity": 0.45}),
+        ("added", members & ~core, {"color": colour, "size": 7, "symbol": "circle-open"}),
+        ("primary members", core, {"color": colour, "size": 7}),
+    ]
+    traces: list[dict[str, Any]] = []
+    for name, chosen, marker in groups:
+        names = [genes[gene] for gene in np.flatnonzero(chosen)]
+        traces.append(
+            {
+                "name": f"{name} ({len(names):,})",
+                "x": modules.mm1[module, chosen].round(3),
+                "y": modules.mm2[module, chosen].round(3),
+                "mode": "markers",
+                "marker": marker,
+                "hovertext": names,
+                "hoverinfo": "text",
+                "customdata": [{"inspect": ["gene", gene]} for gene in names],
+            }
+        )
+    if 0 < mp < 1:
+        steps = np.linspace(0, 1, BOUNDARY_POINTS)
+        posterior = membership_posterior(modules, module, steps, steps[:, None])
+        traces.append(
+            {
+                "type": "contour",
+                "name": f"Mp = {mp:g}",
+                "x": steps,
+                "y": steps,
+                "z": logit(posterior.clip(1e-12, 1 - 1e-12)).round(2),
+                "contours": {"start": logit(mp), "end": logit(mp), "size": 1, "coloring": "none"},
+                "line": {"color": "#6b778d", "width": 1.5, "dash": "dash"},
+                "hoverinfo": "skip",
+            }
+        )
+    return chart(
+        traces,
+        axis(f"MM1: correlation with {modules.names[module]}'s first component", range=[0, 1.01]),
+        axis("MM2: with its second", range=[0, 1.01]),
+        360,
+    )

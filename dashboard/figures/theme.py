@@ -1,0 +1,126 @@
+"""The colours and the look that all figures share.
+
+Figures are plain dicts, which are many times quicker to build than Plotly's classes. A point's
+`customdata` is the effect of a click on it.
+"""
+
+import colorsys
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from engine.data.hierarchy import Hierarchy
+
+Figure = dict[str, Any]
+
+ACCENT = "#4263eb"
+GREY = "#9aa3b2"
+FAINT = "rgba(140, 150, 170, 0.35)"
+POSITIVE, NEGATIVE = "#8593ab", "#e0592a"
+SEQUENTIAL = ["#cfe3f2", "#7fc0d4", "#3a8fc0", "#2557a7", "#1b2a6b"]
+DIVERGING = ["#2166ac", "#8fbfdb", "#e6e6e6", "#f0a582", "#b2182b"]
+
+# From Okabe and Ito's palette, then Paul Tol's: both are safe for colour-blind readers.
+CONDITIONS = [
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
+    *("#6a51b5", "#999933", "#882255", "#44aa99", "#ddcc77", "#aa4499"),
+]
+MODULES = [
+    *("#4e79a7", "#f28e2b", "#59a14f", "#e15759", "#b07aa1", "#3bb3b0", "#e5bf32", "#9c755f"),
+    *("#ff9da7", "#7b66d2", "#8cc5ee", "#a2c94f", "#d0478f", "#ffbe7d", "#2f7f6f", "#c9a8e8"),
+]
+FONT = "Inter, system-ui, -apple-system, 'Segoe UI', sans-serif"
+INK = {False: ("#ffffff", "#2b3345", "#e9ecf2"), True: ("#1c212c", "#d5dae5", "#2d3443")}
+MARKUP = {"hovertemplate", "texttemplate", "customdata", "family"}
+
+
+def _colour(palette: list[str], number: int) -> str:
+    """Past the palette, hues go round by the golden angle and lightness alternates."""
+    if number < len(palette):
+        return palette[number]
+    rgb = colorsys.hls_to_rgb(number * 0.381966 % 1, (0.42, 0.55, 0.68)[number % 3], 0.55)
+    return "#" + "".join(f"{round(255 * part):02x}" for part in rgb)
+
+
+def condition_colours(hierarchy: Hierarchy) -> dict[str, str]:
+    """The leaves take the first, most distinct colours."""
+    order = dict.fromkeys([*hierarchy.leaves, *hierarchy])
+    colours = {c.name: _colour(CONDITIONS, n) for n, c in enumerate(c for c in order if c.path)}
+    return {hierarchy.root.name: "#66738a"} | colours
+
+
+def module_colour(number: int) -> str:
+    """-1 stands for no module."""
+    return "#c4cad6" if number < 0 else _colour(MODULES, number)
+
+
+def blend(scale: list[str], shares: Iterable[float]) -> list[str]:
+    """The colours at these shares (0 to 1) of a scale."""
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in scale])
+    at = np.nan_to_num(np.fromiter(shares, float)) * (len(scale) - 1)
+    rgb = np.column_stack([np.interp(at, range(len(scale)), channel) for channel in stops.T])
+    return ["#" + bytes(row).hex() for row in rgb.round().astype(np.uint8)]
+
+
+def colour_scale(scale: list[str]) -> list[list[Any]]:
+    return [[number / (len(scale) - 1), colour] for number, colour in enumerate(scale)]
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title}} | options
+
+
+def chart(
+    traces: list[dict[str, Any]],
+    x: dict[str, Any],
+    y: dict[str, Any],
+    height: int = 320,
+    **layout: Any,
+) -> Figure:
+    return {"data": traces, "layout": {"xaxis": x, "yaxis": y, "height": height} | layout}
+
+
+def guide(*, x: float | None = None, y: float | None = None, label: str = "") -> dict[str, Any]:
+    """A dashed line across the plot, for `shapes`."""
+    across = {"xref": "x domain", "x0": 0, "x1": 1, "y0": y, "y1": y}
+    down = {"yref": "y domain", "y0": 0, "y1": 1, "x0": x, "x1": x}
+    text = {"text": label, "textposition": "end", "font": {"size": 11, "color": GREY}}
+    line = {"color": GREY, "width": 1, "dash": "dash"}
+    return {"type": "line", "line": line, "label": text} | (across if x is None else down)
+
+
+def finish(figure: Figure, *, dark: bool) -> Figure:
+    """Apply the theme, and escape every string, since Plotly reads HTML in labels."""
+    paper, ink, rule = INK[dark]
+    ruled = {"gridcolor": rule, "linecolor": rule, "zerolinecolor": FAINT, "automargin": True}
+    ruled |= {"title": {"standoff": 8, "font": {"size": 12}}}
+    template = {
+        "font": {"family": FONT, "size": 12, "color": ink},
+        "paper_bgcolor": paper,
+        "plot_bgcolor": paper,
+        "colorway": [ACCENT, *CONDITIONS[1:]],
+        "margin": {"l": 8, "r": 12, "t": 12, "b": 8},
+        "xaxis": ruled,
+        "yaxis": ruled,
+        "hovermode": "closest",
+        "hoverlabel": {"bgcolor": paper, "bordercolor": GREY, "font": {"color": ink}},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+        "barcornerradius": 2,
+    }
+    finished = _escaped(figure)
+    finished["layout"]["template"] = {"layout": template}
+    return finished
+
+
+def _escaped(value: Any) -> Any:
+    if isinstance(value, str):
+        return html.escape(value, quote=False).replace("\n", "<br>")
+    if isinstance(value, dict):
+        return {key: part if key in MARKUP else _escaped(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_escaped(part) for part in value]
+    if hasattr(value, "dtype"):
+        return value.tolist() if value.dtype.kind in "biuf" else _escaped(value.tolist())
+    return value

@@ -1,0 +1,62 @@
+"""The record of one piece of work."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Any, Literal
+
+from dashboard.shelf import new_id
+from engine.execution import Progress
+
+State = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+@dataclass(eq=False)
+class Job:
+    """A call `task(workspace, context, *arguments)` for a worker to make.
+
+    One worker is always left to `quick` jobs. A job replaces its owner's earlier one in the same
+    `slot`. A `background` job serves a panel, and is not listed among its owner's work.
+    """
+
+    owner: str
+    title: str
+    task: Callable[..., Any]
+    arguments: tuple[Any, ...] = ()
+    id: str = field(default_factory=new_id)
+    quick: bool = False
+    background: bool = False
+    slot: str | None = None
+
+    state: State = "queued"
+    progress: Progress = field(default_factory=lambda: Progress(0.0, "Starting"))
+    partial: dict[str, Any] | None = None
+    compiling: bool = False
+    value: Any = None
+    message: str = ""
+    ended: Event = field(default_factory=Event)
+    _pace_from: tuple[float, float] | None = None
+
+    def advance(self, progress: Progress, compiling: bool) -> None:
+        """Note progress. Compilation says nothing of the pace, so the clock restarts after it."""
+        if compiling or self.compiling or self._pace_from is None:
+            self._pace_from = time.monotonic(), progress.fraction
+        self.progress, self.compiling = progress, compiling
+        self.partial = progress.partial or self.partial
+
+    def end(self, state: State, value: Any = None, message: str = "") -> None:
+        if not self.ended.is_set():
+            self.state, self.value, self.message = state, value, message
+            self.ended.set()
+
+    @property
+    def seconds_left(self) -> float | None:
+        """An estimate from the pace so far, once there is enough of it to go by."""
+        if self._pace_from is None or self.compiling:
+            return None
+        since, start = self._pace_from
+        done = self.progress.fraction - start
+        if done < 0.02:
+            return None
+        return (time.monotonic() - since) * (1 - self.progress.fraction) / done

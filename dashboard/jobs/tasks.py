@@ -1,0 +1,75 @@
+"""What workers do. Each task is called as `task(workspace, context, ...)`.
+
+A task that a user started returns the changes to the URL that show its outcome. Learners are
+imported inside the tasks, since the web process imports this module too.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from dashboard.memory import open_dataset, remembered
+from dashboard.shelf import Entry
+from dashboard.workspace import DEMO, Workspace
+from engine.arrays import Floats
+from engine.data.parameters import Preparation
+from engine.data.source import Source, load_source
+from engine.execution import Context
+from engine.methods import METHODS
+from engine.modules.parameters import ModuleSettings
+from engine.results.modules import Modules
+
+Changes = dict[str, Any]
+
+_open_source = remembered(1)(load_source)
+
+
+def prepare(workspace: Workspace, context: Context, settings: Preparation, entry: Entry) -> Changes:
+    context.part(0, 1, "Preparing the data").report(0)
+    source: Source = _open_source(workspace.sources.folder(entry.source or DEMO))
+    workspace.add_dataset(source.prepare(settings), entry)
+    return {"data": entry.id, "run": None}
+
+
+def learn(
+    workspace: Workspace,
+    context: Context,
+    dataset: Path,
+    method: str,
+    parameters: ModuleSettings,
+    entry: Entry,
+) -> Changes:
+    from engine.learning import run_method
+
+    result = run_method(open_dataset(dataset), method, parameters, context.part(0, 0.98))
+    context.part(0.98, 1, "Saving").report(0)
+    workspace.add_run(result, entry, dataset)
+    return {"run": entry.id, "data": None}
+
+
+def modules(_: Workspace, context: Context, dataset: Path, settings: ModuleSettings) -> Modules:
+    from engine.modules.detection import find_modules
+
+    return find_modules(open_dataset(dataset), settings, context)
+
+
+def gene_map(_: Workspace, context: Context, dataset: Path) -> Floats:
+    """Positions that depend on the data alone, so that genes stay put while a run is tuned."""
+    from engine.analysis.gene_map import gene_map
+
+    return gene_map(open_dataset(dataset), context)
+
+
+def warm_up(_: Workspace, __: Context, method: str) -> None:
+    """Learn a toy problem, which imports a method and compiles or loads its kernels."""
+    import numpy as np
+    import pandas as pd
+
+    from engine import api
+
+    rng = np.random.default_rng(0)
+    expression = pd.DataFrame(rng.normal(size=(24, 40)) + rng.normal(size=(2, 40)).repeat(12, 0))
+    dataset = api.prepare(expression, pd.DataFrame({"group": ["a", "b"] * 20}), by="group")
+    api.learn(dataset, method)
+
+
+WARM_UPS = [(warm_up, (method,)) for method in METHODS]

@@ -1,0 +1,45 @@
+"""What a process keeps in memory between requests."""
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from threading import Condition
+from typing import Any, TypeVar, cast
+
+from cachetools import LRUCache, cached
+from cachetools.keys import hashkey
+
+from engine.analysis.union import run_positions, union
+from engine.data.dataset import Dataset
+from engine.results.result import Result
+from engine.results.storage import DATASET, dataset_key, read_dataset, read_run
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def remembered(size: int, key: Callable[..., Hashable] = hashkey) -> Callable[[Function], Function]:
+    """Keep a function's last values. Panels that ask at the same moment share one computation."""
+    return lambda function: cast(
+        Function, cached(LRUCache(size), key=key, condition=Condition())(function)
+    )
+
+
+@remembered(32)
+def _key(folder: Path) -> str:
+    return dataset_key(folder)
+
+
+@remembered(4, key=_key)
+def open_dataset(folder: Path) -> Dataset:
+    """A stored dataset. Runs that hold the same one share it."""
+    return read_dataset(folder)
+
+
+@remembered(12)
+def open_run(folder: Path) -> Result:
+    return read_run(folder, open_dataset(folder / DATASET))
+
+
+open_union = remembered(12)(union)
+"""Call it with a tuple of names."""
+
+open_positions = remembered(12)(run_positions)

@@ -1,0 +1,20 @@
+"""The journey, a page a step. A page is a module here with a function `layout(view)`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    question: str
+
+
+PAGES = {
+    "data": Page("Data", "What did I load, and which samples form which conditions?"),
+    "modules": Page("Modules", "Which genes move together, and what does Mp do?"),
+    "learn": Page("Learn", "Which method and parameters, and can I trust the run?"),
+    "network": Page(
+        "Network", "What does this condition's network look like, and who neighbours my gene?"
+    ),
+}
+FIRST_PAGE = "network"

@@ -1,0 +1,21 @@
+"""Learn: choose a method, follow the run, tune it, and return to earlier ones."""
+
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import cards, element
+from dashboard.pages.learn.history import changed_edges, earlier_run, history, running
+from dashboard.pages.learn.start import settings
+from dashboard.pages.learn.trust import networks, run_notes
+from dashboard.pages.learn.tuning import counts, grid_place, preview, sliders
+from dashboard.view import View
+
+
+def layout(view: View) -> list[Component]:
+    start = element("div", [settings(view), grid_place(view)], "stack span-4")
+    tuning = element("div", [sliders(view), counts(view), preview(view)], "stack span-8")
+    return [
+        running(view),
+        cards(start, tuning, networks(view), run_notes(view), history(view)),
+        earlier_run(view),
+        cards(changed_edges(view)),
+    ]

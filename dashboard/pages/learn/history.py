@@ -1,0 +1,132 @@
+"""Earlier runs: reopen, name, pin, delete and compare them."""
+
+import time
+from typing import Any
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from dashboard.components.actions import Request, action, does
+from dashboard.components.blocks import button, row, toolbar
+from dashboard.components.controls import select
+from dashboard.components.panels import content, table
+from dashboard.components.run_picker import run_title
+from dashboard.components.tables import LINKS
+from dashboard.jobs.tasks import Changes
+from dashboard.memory import open_run
+from dashboard.shelf import Entry
+from dashboard.view import Empty, View
+from engine.analysis.changes import edge_changes
+from engine.methods import METHODS
+
+LONGEST_NAME = 120
+
+
+@content()
+def running(view: View) -> Component | None:
+    """The visitor's jobs that this page is not following."""
+    followed = view.text("job")
+    jobs = view.site.pool.active(view.visitor)
+    others = [job for job in jobs if job.id != followed and not job.background and not job.slot]
+    if not others:
+        return None
+    view.ask_again = 2
+    return row(html.Span("Also running:"), *(button(job.title, {"job": job.id}) for job in others))
+
+
+def rename_effect(run: Entry) -> dict[str, Any]:
+    return does(rename_run, run.id, prompt="Name this run", initial=run.name)
+
+
+@table(
+    "History", "Slider steps are drafts, and the oldest are cleared. Name or pin one to keep it."
+)
+def history(view: View) -> pd.DataFrame:
+    if not view.runs:
+        raise Empty("Runs are listed here once you have learned one.")
+    rows = []
+    for run in view.runs:
+        facts, links = run.facts, {"Open": {"run": run.id, "data": None}}
+        if run.owner == view.visitor:
+            links["Name"] = rename_effect(run)
+            links["Unpin" if run.pinned else "Pin"] = does(pin_run, run.id)
+            links["Delete"] = does(delete_run, run.id, confirm=f"Delete {run_title(run)} for good?")
+        marks = [
+            ("in view", run.id == view.text("run")),
+            ("pinned", run.pinned),
+            ("draft", run.draft),
+            ("not converged", facts["converged"] is False),
+        ]
+        rows.append(
+            {
+                "run": run.name or time.strftime("%d %b %H:%M:%S", time.localtime(run.created)),
+                "status": ", ".join(mark for mark, holds in marks if holds),
+                "data": facts["data"],
+                "method": METHODS[facts["method"]].title,
+                "settings": facts["settings"],
+                "edges": facts["edges"],
+                "score": facts["score"],
+                "seconds": facts["seconds"],
+                LINKS: links,
+            }
+        )
+    frame = pd.DataFrame(rows)
+    names = {f"{METHODS[r.facts['method']].title}: {r.facts['score_name']}" for r in view.runs}
+    frame.attrs["help"] = {
+        "score": f"Comparable only within one method and one dataset. {'; '.join(sorted(names))}.",
+        "edges": "Summed over the run's networks.",
+    }
+    return frame
+
+
+@action
+def rename_run(view: View, request: Request) -> Changes:
+    name = " ".join(str(request.value).split())[:LONGEST_NAME]
+    view.workspace.runs.relabel(request.arguments[0], view.visitor, name=name, draft=False)
+    return {}
+
+
+@action
+def pin_run(view: View, request: Request) -> Changes:
+    run = view.workspace.runs.entry(request.arguments[0], view.visitor)
+    view.workspace.runs.relabel(run.id, view.visitor, pinned=not run.pinned, draft=False)
+    return {}
+
+
+@action
+def delete_run(view: View, request: Request) -> Changes:
+    view.workspace.runs.remove(request.arguments[0], view.visitor)
+    if request.arguments[0] != view.text("run"):
+        return {}
+    return (
+        {"run": view.runs[0].id} if view.runs else {"run": None, "data": view.workspace.demo().id}
+    )
+
+
+def _others(view: View) -> dict[str, str]:
+    return {run.id: run_title(run) for run in view.runs if run.id != view.text("run")}
+
+
+@content()
+def earlier_run(view: View) -> Component | None:
+    if not view.text("run") or not (others := _others(view)):
+        return None
+    chosen = view.text("before")
+    label = "Compare the run in view with"
+    return toolbar(select("before", label, others, chosen if chosen in others else None, width=420))
+
+
+@table(
+    "Edges that changed between two runs",
+    "Gained edges are in the run in view only, and lost ones in the other only.",
+)
+def changed_edges(view: View) -> pd.DataFrame:
+    if view.text("before") not in _others(view):
+        raise Empty("Once you have two runs, choose the other one above to see what changed.")
+    changes = edge_changes(open_run(view.workspace.runs.folder(view.text("before"))), view.result)
+    totals = changes["change"].value_counts()
+    view.say(
+        ", ".join(f"{totals.get(word, 0):,} {word}" for word in ("gained", "lost", "kept")) + "."
+    )
+    return changes[changes["change"] != "kept"]

@@ -1,0 +1,59 @@
+"""The form that starts a run."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from dashboard.components.actions import Request, action, does
+from dashboard.components.blocks import button, row
+from dashboard.components.controls import select
+from dashboard.components.forms import form, read_form
+from dashboard.components.panels import content
+from dashboard.jobs.runs import start_run
+from dashboard.jobs.tasks import Changes
+from dashboard.view import View
+from engine.methods import METHODS
+from engine.modules.parameters import ModuleSettings
+
+
+def _start_from(view: View) -> tuple[str, ModuleSettings]:
+    """The method and settings that fill the form: a preset's, or else those of the run in view."""
+    current = view.result if view.text("run") else None
+    method = view.choice("method", METHODS, current.method if current else None)
+    preset = view.text("_preset")
+    if current and current.method == method and not preset:
+        return method, current.parameters
+    return method, METHODS[method].parameters.build(
+        preset=preset if preset == "published" else None
+    )
+
+
+@content("New run", "The defaults find almost no edges in noise.")
+def settings(view: View) -> list[Component]:
+    method, values = _start_from(view)
+    view.texts("_reset")
+    titles = {name: method.title for name, method in METHODS.items()}
+    conditions = [condition.name for condition in view.dataset.learnable()]
+    options = {"level": view.dataset.hierarchy.levels, "conditions": conditions}
+    if view.text("_preset") == "published":
+        view.say("These are the paper's settings. They also find edges in pure noise.")
+    return [
+        select("method", "Method", titles, method, redraw=True, width=240),
+        html.P(METHODS[method].summary, className="hint"),
+        form(view, values, options),
+        row(
+            button("Learn networks", does(learn), "primary"),
+            button("Defaults", does(fill_form, "defaults")),
+            button("Paper's settings", does(fill_form, "published")),
+        ),
+    ]
+
+
+@action
+def fill_form(view: View, request: Request) -> Changes:
+    return {"_preset": request.arguments[0], "_reset": view.text("_reset") + "."}
+
+
+@action
+def learn(view: View, request: Request) -> Changes:
+    method, values = _start_from(view)
+    return start_run(view, method, read_form(view, request, values))

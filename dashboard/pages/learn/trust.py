@@ -1,0 +1,31 @@
+"""Whether the run in view can be trusted."""
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import note_list
+from dashboard.components.panels import content, table
+from dashboard.components.tables import LINKS
+from dashboard.view import View
+
+
+@table("Networks", "More samples reveal more edges, so counts do not compare conditions.", 7)
+def networks(view: View) -> pd.DataFrame:
+    rows = []
+    for name, network in view.result.networks.items():
+        condition = view.dataset.hierarchy[name]
+        effect = {"page": "network", "level": condition.depth, "condition": name}
+        row = {"network": name, "samples": condition.size, "edges": len(network.edges)}
+        if "agreement" in network.diagnostics:
+            row["chain_agreement"] = network.diagnostics["agreement"]
+        rows.append(row | {LINKS: {"Show": effect}})
+    frame = pd.DataFrame(rows)
+    frame.attrs["help"] = {
+        "chain_agreement": "How far independent searches found the same edges, from 0 to 1."
+    }
+    return frame
+
+
+@content("Notes on this run", "What the method decided, and anything that calls for care.", 5)
+def run_notes(view: View) -> Component:
+    return note_list(view.result.notes, "Nothing calls for care.")

@@ -1,0 +1,138 @@
+"""Modules: which genes move together, and what Mp does."""
+
+import numpy as np
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.components.actions import Request, action, does
+from dashboard.components.blocks import button, cards, stats, toolbar
+from dashboard.components.controls import select, slider
+from dashboard.components.panels import content, figure, table
+from dashboard.components.tables import LINKS
+from dashboard.figures import modules as figures
+from dashboard.figures.theme import Figure
+from dashboard.jobs import tasks
+from dashboard.jobs.runs import start_run
+from dashboard.jobs.tasks import Changes
+from dashboard.view import Empty, View
+from engine.methods import METHODS
+from engine.modules.extension import Extended, extend
+from engine.modules.parameters import Extension, ModuleSettings
+from engine.results.modules import Detection, Modules
+
+TOP_GENES = 6
+
+
+def layout(view: View) -> list[Component]:
+    panels = [sizes, membership, scale_free, dendrogram, listing]
+    return [controls(view), totals(view), cards(*(panel(view) for panel in panels))]
+
+
+def _found(view: View) -> Modules:
+    if view.text("run") and view.result.modules:
+        return view.result.modules
+    arguments = view.dataset_folder, ModuleSettings()
+    return view.compute("Finding modules", tasks.modules, *arguments)
+
+
+def _modules(view: View) -> Modules:
+    modules = _found(view)
+    if not modules.names:
+        raise Empty(
+            "No genes move together closely enough to form a module, so all pairs are searched."
+        )
+    return modules
+
+
+def _learner(view: View) -> tuple[str, Extension]:
+    """The method and settings that Mp would change: the run's, or else SHINE's on its modules."""
+    settings = view.result.parameters if view.text("run") else ModuleSettings()
+    if isinstance(settings, Extension):
+        return view.result.method, settings
+    own = {name: getattr(settings, name) for name in ModuleSettings.model_fields}
+    shine = METHODS["shine"].parameters(**own)
+    assert isinstance(shine, Extension)
+    return "shine", shine
+
+
+def _mp(view: View) -> float:
+    return view.number("mp", _learner(view)[1].mp, 0, 1)
+
+
+def _extended(view: View) -> Extended:
+    return extend(_modules(view), _mp(view), _learner(view)[1].keep_unassigned)
+
+
+def _detection(view: View) -> Detection:
+    if detection := _found(view).detection:
+        return detection
+    raise Empty("This run uses modules that were supplied, so none were detected.")
+
+
+@content()
+def controls(view: View) -> Component:
+    names, mp = _modules(view).names, Extension.model_fields["mp"]
+    return toolbar(
+        slider("mp", mp.title or "", _mp(view), (0, 1, 0.01), mp.description or ""),
+        select("module", "Module to plot", names, view.choice("module", names)),
+        button("Learn networks with this Mp", does(learn_with_mp), "primary"),
+    )
+
+
+@action
+def learn_with_mp(view: View, _: Request) -> Changes:
+    method, settings = _learner(view)
+    chosen = settings.build(**dict(settings) | {"mp": _mp(view)})
+    return start_run(view, method, chosen) | {"page": "network"}
+
+
+@content()
+def totals(view: View) -> Component:
+    extended = _extended(view)
+    return stats(
+        {
+            "modules": len(extended.members),
+            "genes in the largest search": int(extended.blocks.sum(axis=1).max()),
+            "of gene pairs excluded": f"{extended.excluded_share:.1%}",
+            "genes reach no module by themselves": len(extended.unassigned),
+        }
+    )
+
+
+@figure("Module sizes", "A lower Mp lets genes join further modules, so more pairs are searched.")
+def sizes(view: View) -> Figure:
+    return figures.module_sizes(_modules(view), _extended(view))
+
+
+@figure("Who joins a module", "Genes beyond the dashed line resemble the module enough to join it.")
+def membership(view: View) -> Figure:
+    modules = _modules(view)
+    module = modules.names.index(view.choice("module", modules.names))
+    return figures.membership(modules, _extended(view), module, _mp(view), view.dataset.genes)
+
+
+@figure("Scale-free fit", "The lowest power above the dashed line is used.", 4)
+def scale_free(view: View) -> Figure:
+    detection = _detection(view)
+    view.say(*_found(view).notes)
+    return figures.scale_free_fit(detection)
+
+
+@figure("Gene dendrogram", "Genes that join low down move together. Each branch is a module.", 8)
+def dendrogram(view: View) -> Figure:
+    return figures.dendrogram(_found(view), _detection(view))
+
+
+@table("Modules", "Each module's most typical genes are those closest to its first component.")
+def listing(view: View) -> pd.DataFrame:
+    modules, genes = _modules(view), np.array(view.dataset.genes)
+    typical = [
+        ", ".join(genes[core][np.argsort(-mm1[core])[:TOP_GENES]])
+        for core, mm1 in zip(modules.core, modules.mm1, strict=True)
+    ]
+    links = [
+        {"Plot": {"module": name}, "Network": {"page": "network", "show": "module", "module": name}}
+        for name in modules.names
+    ]
+    columns = {"module": modules.names, "primary_members": modules.core.sum(axis=1)}
+    return pd.DataFrame(columns | {"typical_genes": typical, LINKS: links})

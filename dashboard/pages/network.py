@@ -1,0 +1,184 @@
+"""Network: one condition's network, on a layout that all conditions share."""
+
+import numpy as np
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import cards, toolbar
+from dashboard.components.controls import (
+    condition_picker,
+    gene_picker,
+    level_picker,
+    segments,
+    select,
+    slider,
+)
+from dashboard.components.panels import content, graph, table
+from dashboard.components.tables import LINKS
+from dashboard.figures.graph import Drawing
+from dashboard.figures.network import explorable, module_overview
+from dashboard.memory import open_positions, open_union
+from dashboard.view import Empty, View
+from engine.analysis.union import Union, evidence_of
+from engine.arrays import Ints
+from engine.results.modules import Modules
+from engine.results.result import PROBABILITY_FLOOR
+
+SHOWS = {
+    "all": "All genes",
+    "overview": "Modules",
+    "module": "One module",
+    "neighbourhood": "Neighbourhood",
+}
+CUTS = {
+    "probability": (
+        "Probability cut",
+        (PROBABILITY_FLOOR, 0.99, 0.01),
+        "Show the pairs whose probability of being an edge is above this.",
+    ),
+    "frequency": (
+        "Stability cut",
+        (PROBABILITY_FLOOR, 0.99, 0.01),
+        "Show the edges found in more than this share of subsamples.",
+    ),
+    "strength": (
+        "Weakest edge",
+        (0, 0.5, 0.01),
+        "Show the edges whose partial correlation is stronger than this.",
+    ),
+}
+MOST_STEPS = 3
+
+
+def layout(view: View) -> list[Component]:
+    view.result  # noqa: B018  Without a run, the whole page says what to do.
+    return [controls(view), cards(network(view), edges(view))]
+
+
+def _pairs(view: View) -> Union:
+    return open_union(view.result, tuple(view.networks))
+
+
+def _modules(view: View) -> Modules:
+    if not (view.result.modules and view.result.modules.names):
+        raise Empty("This data has no modules. Choose 'All genes' instead.")
+    return view.result.modules
+
+
+def _cut(view: View) -> float:
+    evidence = evidence_of(view.result)
+    return view.number(evidence.name, evidence.cut, 0, 1)
+
+
+def _steps(view: View) -> int:
+    return int(view.number("steps", 1, 1, MOST_STEPS))
+
+
+def _seeds(view: View) -> Ints:
+    if not view.genes:
+        raise Empty("Type a gene under 'Find genes' to see its neighbourhood.")
+    return view.dataset.match(view.genes)[0]
+
+
+def _module(view: View) -> Ints:
+    modules = _modules(view)
+    return np.flatnonzero(modules.core[modules.names.index(view.choice("module", modules.names))])
+
+
+def _neighbourhood(view: View, pairs: Union) -> Ints:
+    genes = _seeds(view)
+    for _ in range(_steps(view)):
+        genes = pairs.around(genes)
+    return genes
+
+
+@content()
+def controls(view: View) -> list[Component]:
+    show, evidence = view.choice("show", SHOWS), evidence_of(view.result).name
+    title, span, help_ = CUTS[evidence]
+    detail = None
+    if show == "module" and view.result.modules and (names := view.result.modules.names):
+        detail = select("module", "Module", names, view.choice("module", names))
+    elif show == "neighbourhood":
+        steps = [str(step + 1) for step in range(MOST_STEPS)]
+        detail = segments("steps", "Steps away", steps, str(_steps(view)))
+    colours = {"module": "Module", "degree": "Degree"}
+    sizes = {"degree": "Degree", "membership": "Module fit"}
+    styles = [
+        segments(
+            "colour",
+            "Colour",
+            colours,
+            view.choice("colour", colours),
+            "A gene's degree is its number of neighbours.",
+        ),
+        segments(
+            "size",
+            "Size",
+            sizes,
+            view.choice("size", sizes),
+            "Module fit is a gene's correlation with its module's first component.",
+        ),
+    ]
+    return [
+        toolbar(
+            level_picker(view),
+            condition_picker(view),
+            slider(evidence, title, _cut(view), span, help_),
+        ),
+        toolbar(
+            gene_picker(view),
+            segments("show", "Show", SHOWS, show, redraw=True),
+            detail,
+            *(styles if show != "overview" else []),
+        ),
+    ]
+
+
+@graph(
+    "Gene network",
+    "An edge joins two genes that vary together beyond what other genes explain. Click a gene or "
+    "an edge; scroll to zoom.",
+)
+def network(view: View) -> Drawing:
+    """The browser applies the condition, the cut and the style, so this does not read them."""
+    result, pairs, show = view.result, _pairs(view), view.choice("show", SHOWS)
+    everywhere = open_union(result, tuple(result.networks))
+    titles = list(result.modules.names) if result.modules else []
+    if show == "overview":
+        shown = pairs.evidence[:, view.networks.index(view.condition)] > _cut(view)
+        return module_overview(_modules(view), titles, everywhere.edges.ends, pairs.ends[shown])
+    explorer: dict[str, object] = {"condition": view.largest}
+    if show == "all":
+        genes, places = np.arange(len(result.genes)), open_positions(result)
+    else:
+        if show == "module":
+            genes = _module(view)
+        else:
+            within = min(_cut(view), evidence_of(result).cut)
+            genes = _neighbourhood(view, everywhere[everywhere.evidence.max(axis=1) > within])
+            explorer |= {"seeds": _seeds(view).tolist(), "steps": _steps(view)}
+        places = everywhere.layout(genes)
+    return explorable(result, pairs, genes, places, titles, **explorer)
+
+
+@table("Edges", "The edges of the condition in view, strongest first. Click a row for its samples.")
+def edges(view: View) -> pd.DataFrame:
+    result, show, evidence = view.result, view.choice("show", SHOWS), evidence_of(view.result).name
+    own = open_union(result, (view.condition,))
+    pairs = own[own.evidence[:, 0] > _cut(view)]
+    if show in ("module", "neighbourhood"):
+        pairs = pairs.among(_module(view) if show == "module" else _neighbourhood(view, pairs))
+    if not len(pairs):
+        raise Empty(f"{view.condition} has no edges here at this cut. Try a lower one.")
+    columns = {"network": view.condition, "a": pairs.ends[:, 0], "b": pairs.ends[:, 1]}
+    frame = result.named(
+        pd.DataFrame(columns).assign(partial_correlation=pairs.partial_correlation[:, 0])
+    )
+    if evidence != "strength":
+        frame[evidence] = pairs.evidence[:, 0]
+    frame[LINKS] = [
+        {"Details": {"inspect": ["edge", a, b]}}
+        for a, b in zip(frame["gene_a"], frame["gene_b"], strict=True)
+    ]
+    return frame

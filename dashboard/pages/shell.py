@@ -1,0 +1,68 @@
+"""What surrounds every page: the navigation, the run in view, progress and messages."""
+
+from importlib import import_module
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from dashboard.components.actions import Request, action, does
+from dashboard.components.blocks import button, element
+from dashboard.components.inspector import inspector
+from dashboard.components.panels import content
+from dashboard.components.run_picker import run_picker
+from dashboard.figures.theme import FONT
+from dashboard.jobs.tasks import Changes
+from dashboard.pages import FIRST_PAGE, PAGES
+from dashboard.view import View
+
+LAYOUTS = {name: import_module(f"dashboard.pages.{name}").layout for name in PAGES}
+STORES = ["boot", "action", "action-outcome", "job-followed", "job-progress", "job-outcome"]
+INPUTS = ["Select", "MultiSelect", "NumberInput", "TextInput", "TagsInput", "SegmentedControl"]
+THEME: Any = {
+    "primaryColor": "indigo",
+    "fontFamily": FONT,
+    "defaultRadius": "md",
+    "fontSizes": {"xs": "13px"},
+    "components": {name: {"defaultProps": {"size": "xs"}} for name in INPUTS},
+}
+
+
+def shell() -> Component:
+    links = [
+        html.A(page.title, href=name, className=f"icon-{name}", **{"data-page": name})  # type: ignore[arg-type]
+        for name, page in PAGES.items()
+    ]
+    theme = element("button", "Light or dark", "icon-theme", tool="theme")
+    navigation = html.Nav([element("div", "condnet", "brand"), *links, theme])
+    # assets/jobs.js fills in the empty parts.
+    progress = [
+        element("div", [element("strong", None), element("span", None)], "words"),
+        element("div", element("span", None), "meter"),
+        button("Cancel", does(cancel)),
+    ]
+    main = html.Main([header(None), element("div", progress, "job", role="status"), page(None)])
+    toasts = element("div", None, "toasts", role="alert")
+    frame = element("div", [navigation, main, inspector(None), toasts], "frame")
+    stores = [dcc.Store(name) for name in STORES]
+    return dmc.MantineProvider([frame, *stores], theme=THEME, defaultColorScheme="auto")
+
+
+@content()
+def header(view: View) -> Component:
+    here = PAGES[view.choice("page", PAGES, FIRST_PAGE)]
+    heading = html.Div([html.H1(here.title), html.P(here.question)])
+    return html.Header([heading, run_picker(view)], className="top")
+
+
+@content()
+def page(view: View) -> Any:
+    return LAYOUTS[view.choice("page", PAGES, FIRST_PAGE)](view)
+
+
+@action
+def cancel(view: View, _: Request) -> Changes:
+    if view.job:
+        view.site.pool.cancel(view.job)
+    return {}

@@ -1,0 +1,94 @@
+"""Describe a parameter model's fields once, for both the command line and the form."""
+
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from engine.settings import GeneSets, Pairs, Settings
+
+KINDS: dict[Any, str] = {
+    bool: "flag",
+    int: "whole",
+    float: "number",
+    str: "text",
+    tuple[str, ...]: "names",
+    Pairs: "pairs",
+    GeneSets: "sets",
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A field of a model. `kind` is one of `KINDS`, or 'choice'."""
+
+    name: str
+    title: str
+    description: str
+    kind: str
+    default: Any
+    basic: bool
+    choices: tuple[str, ...]
+    least: float | None
+    most: float | None
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+
+def describe(model: type[Settings]) -> list[Parameter]:
+    """A model's fields: the basic ones first, and its own before those it inherits."""
+    parameters = []
+    for name, field in model.model_fields.items():
+        annotation: Any = field.annotation
+        if get_origin(annotation) in (Union, UnionType):
+            (annotation,) = set(get_args(annotation)) - {NoneType}
+        choices = get_args(annotation) if get_origin(annotation) is Literal else ()
+        bounds = {
+            side: getattr(rule, side)
+            for rule in field.metadata
+            for side in ("ge", "gt", "le", "lt")
+            if hasattr(rule, side)
+        }
+        parameters.append(
+            Parameter(
+                name,
+                field.title or name,
+                field.description or "",
+                "choice" if choices else KINDS[annotation],
+                field.default,
+                field.json_schema_extra == {"basic": True},
+                choices,
+                bounds.get("ge", bounds.get("gt")),
+                bounds.get("le", bounds.get("lt")),
+            )
+        )
+
+    def inherited(parameter: Parameter) -> int:
+        return sum(parameter.name in getattr(base, "model_fields", ()) for base in model.__mro__)
+
+    return sorted(parameters, key=lambda parameter: (not parameter.basic, inherited(parameter)))
+
+
+def changed(settings: Settings) -> dict[Parameter, Any]:
+    """The values that are not the defaults."""
+    values = {
+        parameter: getattr(settings, parameter.name) for parameter in describe(type(settings))
+    }
+    return {parameter: value for parameter, value in values.items() if value != parameter.default}
+
+
+def spell(parameter: Parameter, value: Any) -> str:
+    """A value in a few words."""
+    if value is None:
+        return "automatic"
+    match parameter.kind:
+        case "flag":
+            return "on" if value else "off"
+        case "number":
+            return f"{value:.3g}"
+        case "names":
+            return ", ".join(value) if len(value) <= 4 else f"{len(value):,} names"
+        case "pairs" | "sets":
+            return f"{len(value):,} {parameter.kind}"
+    return str(value)

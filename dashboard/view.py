@@ -1,0 +1,193 @@
+"""What one visitor is looking at: the URL's query, resolved to runs, conditions and genes."""
+
+import math
+from collections.abc import Callable, Collection
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from dashboard.figures.theme import condition_colours
+from dashboard.jobs.job import Job
+from dashboard.memory import open_dataset, open_run
+from dashboard.shelf import Entry
+from dashboard.site import Site
+from engine.data.dataset import Dataset
+from engine.execution import stage_key
+from engine.messages import InputError, Note
+from engine.results.result import Result
+from engine.results.storage import DATASET
+
+Query = dict[str, list[str]]
+Value = TypeVar("Value")
+
+PATIENCE_SECONDS = 0.25
+
+
+class Empty(InputError):
+    """There is nothing to show yet. The message says what to do, and `page` is where."""
+
+    def __init__(self, message: str, page: str | None = None) -> None:
+        super().__init__(message)
+        self.page = page
+
+
+class Waiting(Exception):
+    """A worker is still computing what the panel needs."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+
+class View:
+    """The state of a page, for the length of one request.
+
+    It records in `used` each key of the query that is read. The page asks a panel again when one
+    of those changes, so no panel lists what it depends on. A value that makes no sense here, such
+    as a condition of another run, gives way to the default.
+    """
+
+    def __init__(self, site: Site, query: Query) -> None:
+        self.site, self.query = site, query
+        self.workspace, self.visitor = site.workspace, site.visitor()
+        self.used: Query = {}
+        self.captions: list[str] = []
+        self.ask_again: float | None = None
+
+    def texts(self, key: str) -> list[str]:
+        self.used[key] = self.query.get(key, [])
+        return self.used[key]
+
+    def text(self, key: str, default: str = "") -> str:
+        return next(iter(self.texts(key)), default)
+
+    def choice(self, key: str, options: Collection[str], default: str | None = None) -> str:
+        """The query's value if it is an option, or else the default, or else the first option."""
+        candidates = [self.text(key), default, *options]
+        return next((value for value in candidates if value and value in options), "")
+
+    def number(self, key: str, default: float, least: float, most: float) -> float:
+        try:
+            value = float(self.text(key))
+        except ValueError:
+            return default
+        return min(max(value, least), most) if math.isfinite(value) else default
+
+    def say(self, *captions: str | Note) -> None:
+        """Add lines under the panel's title."""
+        self.captions += map(str, captions)
+
+    @cached_property
+    def run(self) -> Entry:
+        if id_ := self.text("run"):
+            return self.workspace.runs.entry(id_, self.visitor)
+        if self.text("job"):
+            raise Empty("The networks appear here as soon as they are learned.")
+        raise Empty("There are no networks for this data yet. Learn them first.", "learn")
+
+    @cached_property
+    def result(self) -> Result:
+        return open_run(self.run_folder)
+
+    @property
+    def run_folder(self) -> Path:
+        return self.workspace.runs.folder(self.run.id)
+
+    @cached_property
+    def runs(self) -> list[Entry]:
+        self.texts("_revision")  # The page changes this whenever it changes the workspace.
+        return self.workspace.runs.entries(self.visitor)
+
+    @cached_property
+    def data(self) -> Entry:
+        """The label of whatever holds the dataset in view: the run, if there is one."""
+        if self.text("run"):
+            return self.run
+        if id_ := self.text("data"):
+            return self.workspace.datasets.entry(id_, self.visitor)
+        raise Empty("No data is loaded yet.", "data")
+
+    @property
+    def data_name(self) -> str:
+        return self.data.facts.get("data", self.data.name)
+
+    @property
+    def dataset_folder(self) -> Path:
+        shelf = self.workspace.runs if self.text("run") else self.workspace.datasets
+        return shelf.folder(self.data.id) / DATASET
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return open_dataset(self.dataset_folder)
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        """Each condition's colour."""
+        return condition_colours(self.dataset.hierarchy)
+
+    @cached_property
+    def levels(self) -> dict[str, list[str]]:
+        """The run's networks at each level of the hierarchy, by depth. No two levels are alike."""
+        hierarchy = self.result.dataset.hierarchy
+        levels: dict[str, list[str]] = {}
+        for depth in range(len(hierarchy.levels) + 1):
+            learned = [c for c in hierarchy.level(depth) if c.name in self.result.networks]
+            if any(condition.depth == depth for condition in learned):
+                levels[str(depth)] = [condition.name for condition in learned]
+        return levels
+
+    @property
+    def level(self) -> str:
+        return self.choice("level", self.levels, list(self.levels)[-1])
+
+    @property
+    def networks(self) -> list[str]:
+        """The networks of the level in view."""
+        return self.levels[self.level]
+
+    @property
+    def conditions(self) -> list[str]:
+        """Those of the level's networks that the visitor chose to set side by side."""
+        chosen = self.texts("conditions")
+        return [name for name in self.networks if name in chosen] or self.networks
+
+    @property
+    def largest(self) -> str:
+        return max(self.networks, key=lambda name: self.dataset.hierarchy[name].size)
+
+    @property
+    def condition(self) -> str:
+        """The network in focus: at first, the one with the most samples."""
+        return self.choice("condition", self.networks, self.largest)
+
+    @property
+    def genes(self) -> list[str]:
+        """The selected genes that the dataset has."""
+        return [self.dataset.genes[at] for at in self.dataset.match(self.texts("genes"))[0]]
+
+    @property
+    def job(self) -> Job | None:
+        """The visitor's job that the page follows."""
+        job = self.site.pool.get(self.text("job"))
+        return job if job and job.owner == self.visitor else None
+
+    def compute(
+        self, title: str, task: Callable[..., Value], *arguments: Any, key: object = None
+    ) -> Value:
+        """A task's value, from the cache or a worker. The panel shows progress while it waits.
+
+        The value is cached under the arguments, or under `key` where they say too much.
+        """
+        id_ = stage_key(task.__name__, arguments if key is None else key)
+        if (value := self.workspace.stages.get(id_)) is not None:
+            return value
+        job = self.site.pool.get(id_)
+        if job is None or job.state == "cancelled":
+            job = Job(self.visitor, title, task, arguments, id_, quick=True, background=True)
+            job = self.site.pool.submit(job)
+        if not job.ended.wait(PATIENCE_SECONDS):
+            raise Waiting(job)
+        self.site.pool.forget(job)
+        if job.state != "done":
+            raise InputError(job.message or "This was cancelled.")
+        self.workspace.stages[id_] = job.value
+        return job.value

@@ -1,0 +1,93 @@
+"""Several networks' pairs side by side, for drawing them on one layout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis.layout import positions
+from engine.arrays import Bools, Floats, Ints
+from engine.results.result import Result
+
+EDGES_A_GENE = 3
+"""A layout follows only the strongest edges, since more would pull it into a ball."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What decides an edge in a run: a column of its pairs, and the cut that it must exceed."""
+
+    name: str
+    cut: float
+
+
+def evidence_of(result: Result) -> Evidence:
+    """The edges' `probability`, their `frequency` in subsamples, or else their `strength`."""
+    settings = dict(result.parameters)
+    if settings.get("subsamples"):
+        return Evidence("frequency", settings["stability_threshold"])
+    return (
+        Evidence("probability", settings["cut"]) if "cut" in settings else Evidence("strength", 0)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Union:
+    """e pairs (`ends`, e × 2) in K networks. The other arrays are e × K, and 0 where one is absent.
+
+    The pairs come by their best rank in any network, so a prefix treats all networks alike.
+    """
+
+    networks: tuple[str, ...]
+    ends: Ints
+    partial_correlation: Floats
+    evidence: Floats
+    called: Bools
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def __getitem__(self, rows: slice | Bools) -> "Union":
+        arrays = self.ends, self.partial_correlation, self.evidence, self.called
+        return Union(self.networks, *(array[rows] for array in arrays))  # type: ignore[arg-type]
+
+    @property
+    def edges(self) -> "Union":
+        """The pairs that some network calls."""
+        return self[np.asarray(self.called.any(axis=1))]
+
+    def among(self, genes: Ints) -> "Union":
+        return self[np.asarray(np.isin(self.ends, genes).all(axis=1))]
+
+    def around(self, genes: Ints) -> Ints:
+        """The genes, and all that are paired with one of them."""
+        return np.union1d(genes, self.ends[np.isin(self.ends, genes).any(axis=1)])
+
+    def layout(self, genes: Ints) -> Floats:
+        """Positions for the sorted `genes`, from the strongest edges among them."""
+        ends = self.among(genes).edges.ends[: EDGES_A_GENE * max(len(genes), 50)]
+        return positions(len(genes), np.searchsorted(genes, ends))
+
+
+def union(result: Result, networks: Sequence[str]) -> Union:
+    genes, column = len(result.genes), evidence_of(result).name
+    tables = [result.network(name).pairs for name in networks]
+    codes = [table["a"].to_numpy(np.int64) * genes + table["b"].to_numpy() for table in tables]
+    every = np.unique(np.concatenate(codes))
+    partial, evidence = np.zeros((2, len(every), len(tables)))
+    called, rank = np.zeros(partial.shape, dtype=bool), np.full(len(every), len(every))
+    for k, (table, code) in enumerate(zip(tables, codes, strict=True)):
+        rows = np.searchsorted(every, code)
+        partial[rows, k], called[rows, k] = table["partial_correlation"], table["called"]
+        strength = np.abs(partial[rows, k])
+        evidence[rows, k] = strength if column == "strength" else table[column]
+        best_first = rows[np.lexsort((-strength, -evidence[rows, k].round(2)))]
+        rank[best_first] = np.minimum(rank[best_first], np.arange(len(rows)))
+    order = np.lexsort((rank, ~called.any(axis=1)))
+    ends = np.column_stack(np.divmod(every[order], genes))
+    return Union(tuple(networks), ends, partial[order], evidence[order], called[order])
+
+
+def run_positions(result: Result) -> Floats:
+    """One layout (genes × 2) for all of a run's networks."""
+    return union(result, list(result.networks)).layout(np.arange(len(result.genes)))

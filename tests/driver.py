@@ -1,0 +1,157 @@
+"""Start a real server and drive it in Chromium. The browser tests and benchmarks share this."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+from playwright.sync_api import sync_playwright
+
+CONDNET = [sys.executable, "-c", "import sys, dashboard.cli as c; sys.exit(c.main())"]
+CHECKOUT = Path(__file__).parents[1]
+PATIENCE = 180
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+SETTLED = """() => document.querySelector('main > .panel[data-state]')
+    && !document.querySelector('.panel:not([data-state]), [aria-busy=true], [data-state=waiting]')
+    && !document.querySelector('.job.shown')
+    && [...document.querySelectorAll('.figure[data-state=ready]')].every(
+        (panel) => panel.querySelector('.js-plotly-plot')?.data?.length)
+    && [...document.querySelectorAll('.graph[data-state=ready]')].every(condnet.graphOf)
+    && [...document.querySelectorAll('.table[data-state=ready]')].every(
+        (panel) => panel.querySelector('.ag-header-cell'))"""
+
+
+def find_chromium():
+    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+class Server:
+    """`condnet` in a process of its own, on a free port."""
+
+    def __init__(self, workspace, *arguments, command=CONDNET, **popen):
+        self.log = Path(f"{workspace}.log")
+        options = ["--workspace", str(workspace), "--no-browser", "--port", "0"]
+        with self.log.open("w") as log:
+            words = [*command, *map(str, arguments), *options]
+            self.process = subprocess.Popen(words, stderr=log, **{"cwd": CHECKOUT} | popen)
+        deadline = time.monotonic() + PATIENCE
+        while not (found := re.search(r"condnet is at (\S+) ", self.log.read_text())):
+            assert self.process.poll() is None, self.log.read_text()
+            assert time.monotonic() < deadline, "The server did not start."
+            time.sleep(0.02)
+        self.landing = found[1]
+        self.url = self.landing.rpartition("/")[0]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait(30)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+class Tab:
+    """One visitor's page. `problems` collects console errors and requests to other hosts."""
+
+    def __init__(self, browser, url, width=1440, height=900, **context):
+        self.url, self.problems, self.requests = url, [], []
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **context)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(PATIENCE * 1000)
+        self.page.on("pageerror", lambda error: self.problems.append(error.stack))
+        self.page.on("console", lambda m: m.type == "error" and self.problems.append(m.text))
+        self.page.on("request", self._requested)
+
+    def _requested(self, request):
+        self.requests.append(request)
+        if request.url.startswith("http") and urlsplit(request.url)[1] != urlsplit(self.url)[1]:
+            self.problems.append(f"Requested {request.url}")
+
+    def open(self, page="", **query):
+        self.page.goto(f"{self.url}/{page}?{urlencode(query, doseq=True)}")
+        return self.settle()
+
+    def settle(self):
+        """Wait until no job is followed and every panel is drawn."""
+        for _ in range(2):
+            self.page.wait_for_timeout(60)
+            self.page.wait_for_function(SETTLED)
+        failed = self.page.locator("[data-state=error]")
+        assert not failed.evaluate_all("all => all.map(panel => panel.dataset.panel)")
+        return self
+
+    @property
+    def query(self):
+        return parse_qs(self.page.evaluate("condnet.search().toString()"))
+
+    def go(self, title):
+        self.page.locator("nav").get_by_role("link", name=title).click()
+        return self.settle()
+
+    def panel(self, name):
+        return self.page.locator(f"[data-panel={name}]")
+
+    def control(self, label):
+        pattern = re.compile(f"^{re.escape(label)}\\??$")
+        return self.page.locator(".control", has=self.page.locator(".label", has_text=pattern))
+
+    def choose(self, label, option):
+        """Pick an option of a menu or a segmented control, as a user would."""
+        control = self.control(label)
+        if control.get_by_role("radiogroup").count():
+            control.locator("label", has_text=re.compile(f"^{re.escape(option)}")).first.click()
+        else:
+            box = control.locator("input:not([type=hidden])")
+            box.click(force=True)
+            if box.is_editable():
+                box.fill(option)
+            self.page.get_by_role("option", name=re.compile(f"^{re.escape(option)}")).first.click()
+            box.blur()
+        return self.settle()
+
+    def slide(self, label, steps):
+        thumb = self.control(label).get_by_role("slider")
+        for _ in range(abs(steps)):
+            thumb.press("ArrowRight" if steps > 0 else "ArrowLeft")
+        return self.settle()
+
+    def press(self, name, within=None):
+        """Click a button that runs an action or changes the view, and wait for the outcome."""
+        button = (within or self.page).get_by_role("button", name=name, exact=True).first
+        if '"action"' in (button.get_attribute("data-effect") or ""):
+            with self.page.expect_response(
+                lambda r: "action-outcome" in (r.request.post_data or "")
+            ):
+                button.click()
+        else:
+            button.click()
+        return self.settle()
+
+    def graph(self, name, expression):
+        """Evaluate JavaScript on a network panel's `cy`."""
+        return self.panel(name).evaluate(f"p => (cy => {expression})(condnet.graphOf(p).cy)")
+
+    def figure(self, name, expression):
+        """Evaluate JavaScript on a figure panel's `plot`."""
+        return self.panel(name).locator(".js-plotly-plot").evaluate(f"plot => {expression}")
+
+    def download(self, name, label):
+        with self.page.expect_download() as download:
+            self.panel(name).get_by_role("button", name=label, exact=True).click()
+        return Path(download.value.path()).read_bytes()
