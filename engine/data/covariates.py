@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints
-from engine.data.samples import column_named, one_spelling
+from engine.data.samples import as_numbers, column_named, one_spelling
 from engine.messages import InputError, Note, count, some
 
 
@@ -34,8 +34,8 @@ def _coded(column: pd.Series, notes: list[Note]) -> pd.DataFrame:
     known = column != ""
     if not known.any():
         raise InputError(f"The covariate '{column.name}' is empty for every sample.")
-    numbers = pd.to_numeric(column.str.replace(",", "."), errors="coerce")
-    numeric = np.isfinite(numbers[known]).all()
+    numbers = as_numbers(column)
+    numeric = numbers[known].notna().all() and numbers.nunique() > 1
     measured = numeric and ((numbers[known] % 1 != 0).any() or numbers.nunique() > 12)
     kind = "a measurement" if measured else f"{count(column[known].nunique(), 'group')}"
     notes.append(Note(f"Read the covariate '{column.name}' as {kind}"))

@@ -39,9 +39,9 @@ def correlation(standardised: Floats) -> Floats:
 class Dataset:
     """Expression of p genes in n samples, both sorted by name, and the samples' conditions.
 
-    `expression` (n × p) is on the scale that was given, for display. `values` (n × p) is what the
-    methods see: adjusted, centred and scaled. `sheet` holds text, with '' for an empty cell.
-    `effects` counts the coefficients that covariates took from each gene.
+    `expression` (n × p) is for display: as given, or on a log scale if it came unlogged. `values`
+    (n × p) is what the methods see: adjusted, centred and scaled. `sheet` holds text, with '' for
+    an empty cell. `effects` counts the coefficients that covariates took from each gene.
     """
 
     genes: tuple[str, ...]

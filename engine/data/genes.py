@@ -1,5 +1,9 @@
 """Decide which rows of a matrix become genes, and fill their gaps."""
 
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,11 +13,48 @@ from engine.execution import fingerprint
 from engine.messages import Note, count
 
 MOST_MISSING = 0.2
+BLOCK = 2**18
+"""How many values are worked on at once, so that no step copies a whole genome's matrix."""
+
+_SUMMARY = re.compile(
+    r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(grand )?totals?:?|sum|mean|average",
+    re.IGNORECASE,
+)
 
 
-def usable_genes(values: Floats, names: list[str], groups: Ints, notes: list[Note]) -> Ints:
-    """The columns to keep, in the order of their names: named, measured, varying and distinct."""
-    keep = np.ones(len(names), dtype=bool)
+def blocks(values: Floats) -> Iterator[Floats]:
+    """Views of a few genes at a time."""
+    step = max(1, BLOCK // len(values))
+    return (values[:, start : start + step] for start in range(0, values.shape[1], step))
+
+
+def per_gene(function: Callable[[Floats], Any], values: Floats, columns: Ints | None = None) -> Any:
+    """Join what `function` gives for blocks of the genes `columns`, or of all genes."""
+    if columns is None:
+        return np.concatenate([function(block) for block in blocks(values)], axis=-1)
+    parts = np.array_split(columns, 1 + len(columns) * len(values) // BLOCK)
+    return np.concatenate([function(values[:, part]) for part in parts], axis=-1)
+
+
+def members(groups: Ints) -> list[Ints]:
+    """The samples of each group."""
+    return [np.flatnonzero(groups == group) for group in np.unique(groups)]
+
+
+def gene_rows(names: list[str], notes: list[Note]) -> Ints:
+    """The rows that are not a spreadsheet's totals, or a read counter's unassigned reads."""
+    summary = np.array([bool(_SUMMARY.fullmatch(name)) for name in names], dtype=bool)
+    if summary.any():
+        left = tuple(sorted(names[row] for row in np.flatnonzero(summary)))
+        notes.append(Note(f"Left out {count(len(left), 'summary row')}", left))
+    return np.flatnonzero(~summary)
+
+
+def usable_genes(
+    values: Floats, names: list[str], candidates: Bools, groups: Ints, notes: list[Note]
+) -> Ints:
+    """The candidates that are named, measured, varying and distinct, in the order of names."""
+    keep, parts = candidates.copy(), members(groups)
 
     def drop(unusable: Bools, why: str) -> None:
         if len(columns := np.flatnonzero(unusable & keep)):
@@ -24,8 +65,8 @@ def usable_genes(values: Floats, names: list[str], groups: Ints, notes: list[Not
     drop(np.array([not name for name in names]), "with no name")
     gaps = np.isnan(values).mean(axis=0)
     drop(gaps > MOST_MISSING, f"with over {MOST_MISSING:.0%} of values missing")
-    by_group = [constant(values[groups == group]) for group in np.unique(groups)]
-    drop(np.all(by_group, axis=0), "with no variation inside any condition")
+    flat = per_gene(lambda block: np.all([constant(block[rows]) for rows in parts], axis=0), values)
+    drop(flat, "with no variation inside any condition")
 
     repeated = np.flatnonzero(keep)[pd.Index(names)[keep].duplicated(keep=False)]
     best: dict[str, int] = {}
@@ -50,24 +91,22 @@ def constant(values: Floats) -> Bools:
     return ~(high - low > CONSTANT * np.abs(high))
 
 
-def fill_gaps(values: Floats, names: list[str], groups: Ints, notes: list[Note]) -> None:
+def filled(values: Floats, groups: Ints) -> Floats:
     """Replace each missing value by the gene's mean in that condition, or else overall."""
-    gaps = np.isnan(values)
-    if not len(columns := np.flatnonzero(gaps.any(axis=0))):
-        return
-    table = pd.DataFrame(values[:, columns])
-    values[:, columns] = table.fillna(table.groupby(groups).transform("mean")).fillna(table.mean())
-    text = (
-        f"Filled {count(int(gaps.sum()), 'missing value')} with the gene's mean in that condition"
-    )
-    notes.append(Note(text, tuple(names[column] for column in columns), caution=True))
+    if not (gaps := np.isnan(values)).any():
+        return values
+    result, known = np.where(gaps, 0.0, values), ~gaps
+    overall = result.sum(axis=0) / known.sum(axis=0)
+    for rows in members(groups):
+        own, measured = result[rows], known[rows].sum(axis=0)
+        mean = np.divide(own.sum(axis=0), measured, out=overall.copy(), where=measured > 0)
+        result[rows] = np.where(gaps[rows], mean, own)
+    return result
 
 
-def most_variable(values: Floats, conditions: list[Ints], number: int) -> Ints:
-    """Take each condition's next most variable gene in turn, by median absolute deviation."""
-    rankings = []
-    for samples in conditions:
-        own = values[samples]
-        spread = np.median(np.abs(own - np.median(own, axis=0)), axis=0)
-        rankings.append(np.argsort(-spread, kind="stable"))
-    return np.sort(pd.unique(np.column_stack(rankings).ravel())[:number])
+def fill_gaps(values: Floats, names: list[str], groups: Ints, notes: list[Note]) -> Floats:
+    """The values `filled`, with a note on it."""
+    if (gaps := np.isnan(values).sum(axis=0)).any():
+        text = f"Filled {count(gaps.sum(), 'missing value')} with the gene's mean in that condition"
+        notes.append(Note(text, tuple(names[at] for at in np.flatnonzero(gaps)), caution=True))
+    return filled(values, groups)

@@ -82,6 +82,17 @@ def to_symbols(names: list[str], settings: Preparation, notes: list[Note]) -> li
     return names
 
 
+def as_symbols(names: Sequence[str], settings: Preparation) -> list[str]:
+    """What the names of a list would be called as rows of the matrix."""
+    table = {id_.casefold(): symbol for id_, symbol in settings.id_table}
+    names = [table.get(name.casefold(), name) for name in _undo_dates(list(names), [])]
+    if not settings.map_ids:
+        return names
+    ensembl = _symbols_of(_stems(names, _ENSEMBL), "ensembl")
+    entrez = _symbols_of(_stems(names, _ENTREZ), "entrez")
+    return [a or b or name for a, b, name in zip(ensembl, entrez, names, strict=True)]
+
+
 def match_rate(genes: Sequence[str]) -> Note:
     """How many of the genes can meet human gene sets and interactions."""
     unknown = [g for g, hit in zip(genes, _symbols_of(genes, "symbol"), strict=True) if not hit]

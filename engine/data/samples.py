@@ -10,6 +10,7 @@ from engine.data.cells import MISSING
 from engine.data.hierarchy import Hierarchy
 from engine.data.limits import MAX_CONDITIONS
 from engine.messages import InputError, Note, count, some
+from engine.settings import Pairs
 
 
 def as_text(sheet: pd.DataFrame) -> pd.DataFrame:
@@ -88,13 +89,15 @@ def _by_spelling(names: Sequence[str]) -> dict[str, list[str]]:
 
 
 def label_samples(
-    sheet: pd.DataFrame, by: Sequence[str], notes: list[Note]
+    sheet: pd.DataFrame, by: Sequence[str], renamed: Pairs, notes: list[Note]
 ) -> tuple[pd.DataFrame, Hierarchy]:
     """Build the hierarchy from the columns `by`, leaving out samples with no top-level label."""
     levels = tuple(column_named(sheet, name) for name in by)
     if len(set(levels)) < len(levels):
         raise InputError(f"Each column can be one level only, but these repeat: {some(levels)}.")
     sheet = sheet.assign(**{level: one_spelling(sheet[level], notes) for level in levels})
+    if renamed:
+        sheet = _relabel(sheet, levels, renamed, notes)
     if levels and (unlabelled := sheet[levels[0]] == "").any():
         if unlabelled.all():
             raise InputError(f"The column '{levels[0]}' is empty for every sample of the matrix.")
@@ -117,11 +120,38 @@ def label_samples(
     return sheet, hierarchy
 
 
+def _relabel(
+    sheet: pd.DataFrame, levels: Sequence[str], renamed: Pairs, notes: list[Note]
+) -> pd.DataFrame:
+    labels = sorted(set(sheet[list(levels)].to_numpy().ravel()) - {""})
+    known = set(map(label_key, labels))
+    new = {label_key(old): label.strip() for old, label in renamed}
+    if unknown := [old for old, _ in renamed if label_key(old) not in known]:
+        raise InputError(
+            f"No sample in use has the label {some(unknown)} to rename. "
+            f"The labels are: {some(labels, 30) or 'none'}."
+        )
+    notes.append(Note("Renamed conditions", tuple(f"{old} → {label}" for old, label in renamed)))
+    columns = {c: sheet[c].map(lambda label: new.get(label_key(label), label)) for c in levels}
+    return sheet.assign(**{level: one_spelling(c, notes) for level, c in columns.items()})
+
+
+def label_key(label: str) -> str:
+    """What labels share if they differ only in case or spaces."""
+    return label.casefold().replace(" ", "")
+
+
+def as_numbers(column: pd.Series) -> pd.Series:
+    """A sheet's column as numbers, with either decimal mark, and NaN for anything else."""
+    numbers = pd.to_numeric(column.str.replace(",", "."), errors="coerce").astype(float)
+    return numbers.where(numbers.abs() < float("inf"))
+
+
 def one_spelling(labels: pd.Series, notes: list[Note]) -> pd.Series:
     """Merge labels that differ only in case or spaces, under the commonest spelling."""
     chosen: dict[str, str] = {}
     spellings = {
-        label: chosen.setdefault(label.casefold().replace(" ", ""), label)
+        label: chosen.setdefault(label_key(label), label)
         for label, _ in Counter(sorted(labels)).most_common()
     }
     if merged := [f"{label} → {to}" for label, to in spellings.items() if label != to]:

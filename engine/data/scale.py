@@ -1,0 +1,220 @@
+"""Recognise counts and unlogged intensities, and bring them to a log scale."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from engine.arrays import Bools, Floats, Ints
+from engine.data.genes import blocks, members, per_gene
+from engine.data.parameters import Preparation
+from engine.messages import InputError, Note, count
+
+Scale = Literal["counts", "unlogged values", "logs"]
+
+LARGEST_LOG = 50
+REFERENCE_GENES = 5000
+FEWEST_REFERENCE_GENES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class CountingNoise:
+    """Each sample's size factor s, and the `share` (groups × genes) of variance due to counting."""
+
+    depths: Floats
+    share: Floats
+
+    def even_out(self, logs: Floats, genes: Ints, groups: Ints) -> Floats:
+        """Weight the deviations of `genes`, so that shallow samples are no noisier than deep ones.
+
+        Sample j's variance is proportional to (1 − share) + share · (1/s_j) / mean(1/s). Noise that
+        is large in the same samples for every gene would otherwise pass for dependence.
+        """
+        evened = np.empty_like(logs)
+        for rows, share in zip(members(groups), self.share[:, genes], strict=True):
+            relative = 1 / self.depths[rows] / np.mean(1 / self.depths[rows])
+            variance = 1 - share + share * relative[:, None]
+            mean = np.average(logs[rows], axis=0, weights=1 / variance)
+            evened[rows] = mean + (logs[rows] - mean) / np.sqrt(variance)
+        return evened
+
+
+@dataclass(frozen=True, eq=False)
+class Rescaled:
+    """Which genes are expressed and, for counts, how noisy they are."""
+
+    expressed: Bools
+    noise: CountingNoise | None = None
+
+
+def recognise(values: Floats) -> Scale:
+    """Tell counts and unlogged intensities from data that can be used as they are.
+
+    Unlogged values run high, and are skewed to the right: strongly, or with a spread that grows
+    with the mean. Gaussian data of any mean and scale are not skewed.
+    """
+    low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    # Subtracting a background leaves intensities a little below zero.
+    if not (high > 1 and low > -0.02 * high):
+        return "logs"
+    whole = low >= 0 and not any((b > np.floor(b)).any() for b in blocks(values))
+    if high <= LARGEST_LOG and not whole:
+        return "logs"
+    if high > LARGEST_LOG and whole:
+        return "counts"
+    mean, spread, skew = per_gene(_moments, values)
+    if not (varies := spread > 0).any():
+        return "logs"
+    typical = np.median(skew[varies])
+    chance = 3 * 1.25 * np.sqrt(6 / len(values) / varies.sum())
+    ranks = pd.DataFrame({"mean": mean, "spread": spread})[varies].corr("spearman").iat[0, 1]
+    if typical > chance and (typical > 1 or (typical > 0.1 and ranks > 0.7)):
+        return "counts" if whole else "unlogged values"
+    return "logs"
+
+
+def _moments(block: Floats) -> Floats:
+    """Each gene's mean, standard deviation and skewness, gaps aside."""
+    known = ~np.isnan(block)
+    size = np.maximum(known.sum(axis=0), 1)
+    mean = block.sum(axis=0, where=known) / size
+    centred = np.where(known, block - mean, 0.0)
+    squares = centred * centred
+    spread = np.sqrt(squares.sum(axis=0) / size)
+    third = np.einsum("ij,ij->j", squares, centred) / size
+    return np.array([mean, spread, third / np.maximum(spread**3, 1e-300)])
+
+
+def rescale(
+    values: Floats,
+    samples: pd.Index,
+    conditions: list[Ints],
+    groups: Ints,
+    settings: Preparation,
+    notes: list[Note],
+) -> Rescaled:
+    """Normalise and transform `values` (samples × genes) in place, if they call for it."""
+    scale = recognise(values)
+    forced = settings.transform in ("log", "vst")
+    if settings.transform == "none" or (scale == "logs" and not forced):
+        if scale != "logs":
+            text = f"The values look like {scale}, and were used as they are, as asked"
+            notes.append(Note(text, caution=True))
+        elif np.fmax.reduce(values, axis=None) > LARGEST_LOG:
+            notes.append(Note("The values are large but not skewed, so no log was taken"))
+        return Rescaled(np.ones(values.shape[1], dtype=bool))
+    if scale == "logs":
+        if (values < 0).any():
+            raise InputError(
+                f"The transform '{settings.transform}' is for counts or intensities, but some "
+                "values are negative. They may be logs already: choose 'auto' or 'none'."
+            )
+        notes.append(Note("The values looked like logs already, but were transformed", (), True))
+    else:
+        notes.append(Note(f"Recognised {scale}; the transform 'none' keeps them as they are"))
+    if negative := int((values < 0).sum()):
+        np.maximum(values, 0, out=values)
+        notes.append(Note(f"Raised {count(negative, 'negative value')} to 0", caution=True))
+
+    depths = np.ones(len(values))
+    if settings.normalise:
+        depths = _normalise(values, samples, notes)
+    least = settings.min_count
+    if least is None:
+        least = 10 if scale == "counts" else 1
+    expressed = per_gene(lambda block: _reaches(block, conditions, least), values)
+    if low := int((~expressed).sum()):
+        text = f"Left out {count(low, 'gene')} under {least:g} in most samples of every condition"
+        notes.append(Note(text, caution=True))
+    noise = None
+    if scale == "counts" and np.ptp(depths) > 0:
+        shares = [
+            per_gene(partial(_counting_share, rows, depths), values) for rows in members(groups)
+        ]
+        noise = CountingNoise(depths, np.array(shares))
+        notes.append(Note("Gave shallow samples less weight in genes with few reads"))
+    if settings.transform == "vst":
+        _stabilise(values, conditions, expressed, depths, notes)
+    else:
+        np.log2(np.add(values, 1, out=values), out=values)
+        notes.append(Note("Took log2(value + 1)"))
+    return Rescaled(expressed, noise)
+
+
+def _counting_share(rows: Ints, depths: Floats, block: Floats) -> Floats:
+    """Poisson's variance of normalised counts, μ · mean(1/s), as a share of the observed one."""
+    mean, spread, _ = _moments(block[rows])
+    poisson = mean * np.mean(1 / depths[rows])
+    return poisson / np.maximum(np.maximum(spread**2, poisson), 1e-300)
+
+
+def size_factors(values: Floats) -> Floats | None:
+    """Each sample's median ratio to the genes' geometric means (Anders and Huber 2010).
+
+    The most expressed genes without zeros or gaps are the reference. If they are too few, the
+    samples' means are used; with too few genes altogether, depth cannot be told from biology.
+    """
+    if values.shape[1] < FEWEST_REFERENCE_GENES:
+        return None
+    complete = np.flatnonzero(values.min(axis=0) > 0)
+    if len(complete) < FEWEST_REFERENCE_GENES:
+        factors = np.array([np.sort(row[row > 0]).sum() for row in values])
+    else:
+        level = per_gene(lambda block: np.log(block).mean(axis=0), values, complete)
+        top = level >= np.sort(level)[-REFERENCE_GENES:][0]
+        factors = np.exp(np.median(np.log(values[:, complete[top]]) - level[top], axis=1))
+    factors[factors == 0] = 1.0
+    return factors / np.exp(np.log(factors).mean())
+
+
+def _normalise(values: Floats, samples: pd.Index, notes: list[Note]) -> Floats:
+    if (factors := size_factors(values)) is None:
+        text = f"Library sizes were not evened out, which takes {FEWEST_REFERENCE_GENES} genes"
+        notes.append(Note(text, caution=True))
+        return np.ones(len(values))
+    values /= factors[:, None]
+    span = f"{factors.min():.2g} to {factors.max():.2g}"
+    notes.append(Note(f"Divided each sample by its size factor ({span})"))
+    if (shallow := factors < np.median(factors) / 10).any():
+        text = "Some samples have under a tenth of the usual depth; consider leaving them out"
+        notes.append(Note(text, tuple(samples[shallow]), caution=True))
+    return factors
+
+
+def _reaches(block: Floats, conditions: list[Ints], least: float) -> Bools:
+    low = block < least
+    return np.any([low[rows].mean(axis=0) <= 0.5 for rows in conditions], axis=0)
+
+
+def _stabilise(
+    values: Floats, conditions: list[Ints], expressed: Bools, depths: Floats, notes: list[Note]
+) -> None:
+    """Even out a variance of μ + αμ² (Anders and Huber 2010).
+
+    y = (2 asinh √(αx) − log 4α) / log 2, which tends to log2 x. α is the median of the genes'
+    moment estimates inside conditions.
+    """
+    estimates = []
+    for rows in conditions:
+        mean, spread, _ = per_gene(lambda block, rows=rows: _moments(block[rows]), values)
+        used = expressed & (mean > 0)
+        variance = spread[used] ** 2 * len(rows) / (len(rows) - 1)
+        estimates += list((variance - mean[used] * np.mean(1 / depths[rows])) / mean[used] ** 2)
+    dispersion = max(float(np.median(estimates or [0])), 1e-3)
+    for block in blocks(values):
+        block[:] = (2 * np.arcsinh(np.sqrt(dispersion * block)) - np.log(4 * dispersion)) / np.log(
+            2
+        )
+    notes.append(Note(f"Stabilised the variance, for a dispersion of {dispersion:.2g}"))
+
+
+def normal_scores(values: Floats, groups: Ints) -> Floats:
+    """Φ⁻¹((rank − ½) / n) of each gene inside each group, with ties at their mean rank."""
+    scores = np.empty_like(values)
+    for rows in members(groups):
+        ranks = pd.DataFrame(values[rows]).rank().to_numpy()
+        scores[rows] = ndtri((ranks - 0.5) / len(rows))
+    return scores
