@@ -83,6 +83,10 @@ class Glasso(SideBySide):
         lt=1,
     )
 
+    def penalties(self, conditions: int) -> tuple[float | None, float | None]:
+        """λ1 and λ2 for this many conditions, with None for one that the data must choose."""
+        return self.lambda1, 0.0
+
 
 class Fgl(Glasso):
     """The fused graphical lasso: conditions borrow strength from each other on every pair."""
@@ -96,6 +100,9 @@ class Fgl(Glasso):
         ge=0,
         le=100,
     )
+
+    def penalties(self, conditions: int) -> tuple[float | None, float | None]:
+        return self.lambda1, self.lambda2 if conditions > 1 else 0.0
 
 
 class Cfgl(Fgl):

@@ -1,0 +1,249 @@
+"""The solver's kernels: block coordinate ascent on the dual, one column of all K matrices at once.
+
+With V ≈ Θ⁻¹, t = θ_jj and θ the rest of column j, a column minimises
+
+    Σ_k w_k [θᵀ V₁₁ θ / t − log t + 2 s₁₂ᵀ θ + t] / 2 + Σ_i penalty(θ¹_i, .., θᴷ_i)
+
+and then sets v₁₂ = −V₁₁ θ / t. With t the best given θ, V stays positive definite however roughly
+the column is solved. This extends Friedman, Hastie and Tibshirani (2008) to fused conditions.
+"""
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints, kernel
+from engine.cfgl.active_sets import admit, combine, gather, padded
+from engine.cfgl.inlining import step
+from engine.cfgl.prox import CURVATURE, PULL, VALUE, prox, workspace
+
+MOST_PASSES = 300
+
+
+@kernel
+def update_columns(
+    first: int,
+    correlations: Floats,
+    weights: Floats,
+    lambda1: float,
+    lambda2: float,
+    patterns: Ints,
+    links: Bools,
+    tolerance: float,
+    relaxation: float,
+    covariances: Floats,
+    diagonals: Floats,
+    starts: Ints,
+    rows: Ints,
+    values: Floats,
+    new_starts: Ints,
+    new_rows: Ints,
+    new_values: Floats,
+) -> float:
+    """Update a block of columns from `first` on, and return the sum of V's squared changes.
+
+    `covariances` (V, K × p × p) and `diagonals` (p × K) change in place. The block's off-diagonal
+    entries are read from `starts`, `rows` and `values` (entries × K), in compressed sparse columns,
+    and written to their `new_` twins. `tolerance` is on the scale of V.
+    """
+    conditions, genes, _ = covariances.shape
+    numbers, places = workspace(conditions)
+    active = np.empty(genes, np.uint32)
+    theta = np.empty((conditions, genes), np.float32)
+    column = np.empty((conditions, genes), np.float32)
+    strongest = np.empty(genes, np.float32)
+    violations = np.empty(genes, np.float32)
+    moved, last = 0.0, first + len(starts) - 1
+    new_starts[0] = 0
+    for j in range(first, last):
+        diagonal = diagonals[j]
+        size = starts[j - first + 1] - starts[j - first]
+        for a in range(size):
+            active[a] = rows[starts[j - first] + a]
+            for k in range(conditions):
+                theta[k, a] = values[starts[j - first] + a, k]
+
+        mirrored = 0
+        while True:
+            gram = np.empty((conditions, size, padded(size)), np.float32)
+            for k in range(conditions):
+                for a in range(mirrored, size):
+                    for done in range(first, j):
+                        covariances[k, active[a], done] = covariances[k, done, active[a]]
+                gather(covariances[k], active, size, gram[k])
+            mirrored = size
+            _descend(
+                j, correlations, weights, lambda1, lambda2, patterns, links, tolerance,
+                gram, active, theta, diagonal, numbers, places,
+            )  # fmt: skip
+
+            for i in range(genes):
+                strongest[i] = 0
+            for k in range(conditions):
+                combine(covariances[k], active, size, theta[k], column[k])
+                scale, weight = np.float32(-1 / diagonal[k]), np.float32(weights[k])
+                for i in range(genes):
+                    column[k, i] *= scale
+                    pull = weight * abs(column[k, i] - correlations[k, j, i])
+                    strongest[i] = pull if pull > strongest[i] else strongest[i]
+                numbers[CURVATURE, k] = weights[k]
+            strongest[j] = 0
+            for a in range(size):
+                strongest[active[a]] = 0
+
+            count = 0
+            for i in range(genes):
+                if strongest[i] > lambda1:
+                    for k in range(conditions):
+                        numbers[PULL, k] = weights[k] * (column[k, i] - correlations[k, j, i])
+                    prox(numbers, places, lambda1, lambda2, links, patterns[j, i])
+                    violation = 0.0
+                    for k in range(conditions):
+                        violation = max(violation, abs(numbers[VALUE, k]))
+                    if violation > tolerance:
+                        active[size + count], violations[count] = i, violation
+                        count += 1
+            if count == 0:
+                break
+            size = admit(active, size, violations, count)
+            for k in range(conditions):
+                for a in range(mirrored, size):
+                    theta[k, a] = 0
+
+        for k in range(conditions):
+            column[k, j] = 1
+            for done in range(first, j):
+                covariances[k, j, done] = covariances[k, done, j]
+            stride = _safe_stride(
+                relaxation, covariances[k, j], active, size, theta[k], diagonal[k]
+            )
+            squares = np.float32(0)
+            for i in range(genes):
+                change = column[k, i] - covariances[k, j, i]
+                squares += change * change
+                covariances[k, j, i] += stride * change
+            for done in range(first, j):
+                covariances[k, done, j] = covariances[k, j, done]
+            moved += squares
+
+        entry = new_starts[j - first]
+        for a in range(size):
+            present = False
+            for k in range(conditions):
+                new_values[entry, k] = theta[k, a]
+                present |= theta[k, a] != 0
+            new_rows[entry] = active[a]
+            entry += present
+        new_starts[j - first + 1] = entry
+
+    # Columns were written as rows, and mirrored only where needed: a cache line holds a block's.
+    for k in range(conditions):
+        for i in range(genes):
+            for j in range(np.uint64(first), np.uint64(last)):
+                covariances[k, i, j] = covariances[k, j, i]
+    return moved
+
+
+@step
+def _safe_stride(
+    relaxation: float, old: Floats, active: Ints, size: int, theta: Floats, diagonal: float
+) -> np.float32:
+    """The over-relaxation ω if it surely keeps V positive definite, and 1 otherwise.
+
+    The new column gives a Schur complement of 1/t. Going ω times as far from the `old` one gives
+    more than 1 − ω²(1 − 1/t) − 2ω(ω − 1) oldᵀθ/t − (ω − 1)², as oldᵀ V₁₁⁻¹ old < 1.
+    """
+    overlap = 0.0
+    for a in range(size):
+        overlap += old[active[a]] * theta[a]
+    beyond = relaxation - 1
+    least = diagonal * (1 - beyond**2) - relaxation**2 * (diagonal - 1)
+    return np.float32(relaxation if least - 2 * relaxation * beyond * overlap > 0.5 else 1.0)
+
+
+@kernel
+def _descend(
+    j: int,
+    correlations: Floats,
+    weights: Floats,
+    lambda1: float,
+    lambda2: float,
+    patterns: Ints,
+    links: Bools,
+    tolerance: float,
+    gram: Floats,
+    active: Ints,
+    theta: Floats,
+    diagonal: Floats,
+    numbers: Floats,
+    places: Ints,
+) -> None:
+    """Solve column j on its active rows by coordinate descent, in `theta` and `diagonal`."""
+    conditions, size, width = gram.shape
+    product = np.zeros((conditions, width), np.float32)
+    target = np.empty((conditions, size), np.float32)
+    for k in range(conditions):
+        for a in range(size):
+            target[k, a] = weights[k] * correlations[k, j, active[a]]
+            value = theta[k, a]
+            if value != 0:
+                for b in range(width):
+                    product[k, b] += value * gram[k, a, b]
+
+    largest = np.inf
+    for passes in range(MOST_PASSES + 1):
+        for k in range(conditions):
+            quadratic = 0.0
+            for a in range(size):
+                quadratic += theta[k, a] * product[k, a]
+            best = 0.5 + np.sqrt(0.25 + max(quadratic, 0.0))
+            largest = max(largest, abs(best - diagonal[k]) / best)
+            diagonal[k] = best
+            numbers[CURVATURE, k] = weights[k] / best
+        if largest <= tolerance or passes == MOST_PASSES:
+            break
+
+        largest = 0.0
+        for a in range(size):
+            for k in range(conditions):
+                others = theta[k, a] - product[k, a]
+                numbers[PULL, k] = numbers[CURVATURE, k] * others - target[k, a]
+            prox(numbers, places, lambda1, lambda2, links, patterns[j, active[a]])
+            for k in range(conditions):
+                value = np.float32(numbers[VALUE, k])
+                change = value - theta[k, a]
+                if change != 0:
+                    theta[k, a] = value
+                    largest = max(largest, abs(change) / diagonal[k])
+                    for b in range(width):
+                        product[k, b] += change * gram[k, a, b]
+
+
+@kernel
+def make_feasible(
+    correlations: Floats,
+    weights: Floats,
+    lambda1: float,
+    lambda2: float,
+    patterns: Ints,
+    links: Bools,
+    covariances: Floats,
+) -> None:
+    """Project each w (V − S) below the diagonal on the penalty's subgradients, z − prox(z)."""
+    conditions, genes, _ = covariances.shape
+    numbers, places = workspace(conditions)
+    strongest = np.empty(genes, np.float32)
+    for j in range(genes):
+        for i in range(j):
+            strongest[i] = 0
+        for k in range(conditions):
+            weight = np.float32(weights[k])
+            for i in range(j):
+                pull = weight * abs(covariances[k, j, i] - correlations[k, j, i])
+                strongest[i] = pull if pull > strongest[i] else strongest[i]
+        for i in range(j):
+            if strongest[i] > lambda1:
+                for k in range(conditions):
+                    numbers[PULL, k] = weights[k] * (covariances[k, j, i] - correlations[k, j, i])
+                    numbers[CURVATURE, k] = 1
+                prox(numbers, places, lambda1, lambda2, links, patterns[j, i])
+                for k in range(conditions):
+                    covariances[k, j, i] -= numbers[VALUE, k] / weights[k]

@@ -1,0 +1,119 @@
+"""Search λ1 × λ2: each λ2 walks down a ladder of λ1, until its scores show that it cannot win."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from engine.cfgl.batches import map_fits
+from engine.cfgl.criteria import Cell, Criterion
+from engine.cfgl.parameters import LEAST_LAMBDA1
+from engine.cfgl.problem import Fit, Problem
+from engine.cfgl.solver import ROUGH_TOLERANCE, solve
+from engine.execution import Context, Tick
+
+RUNG = 0.8
+"""The ratio of one λ1 to the one before."""
+
+NOISE_SHARE = 0.25
+"""The ladder ends at this share of sqrt(log p / n), deep in the noise of a correlation."""
+
+PULLS = (0, 0.03, 0.1, 0.3, 1)
+"""The values of (K − 1)·λ2, which is how hard all other conditions pull at one."""
+
+
+@dataclass(frozen=True)
+class Axes:
+    """The penalties on offer: λ1 falling, and λ2 rising."""
+
+    lambda1: tuple[float, ...]
+    lambda2: tuple[float, ...]
+
+    @classmethod
+    def of(
+        cls, problem: Problem, samples: float, lambda1: float | None, lambda2: float | None
+    ) -> "Axes":
+        """A given penalty is its axis' only value. The ladder starts where there is no edge."""
+        rungs = [_rounded(RUNG**power) for power in range(-10, 32)]
+        top = min(rung for rung in rungs if rung >= problem.reach.max())
+        bottom = min(
+            top, max(NOISE_SHARE * np.sqrt(np.log(problem.genes) / samples), LEAST_LAMBDA1)
+        )
+        others = max(len(problem.weights) - 1, 1)
+        return cls(
+            tuple(rung for rung in rungs if bottom <= rung <= top)
+            if lambda1 is None
+            else (lambda1,),
+            tuple(_rounded(pull / others) for pull in PULLS) if lambda2 is None else (lambda2,),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The cells that were fitted, and the rough fit of the one that the criterion chose."""
+
+    axes: Axes
+    cells: list[Cell]
+    chosen: Fit
+
+
+def search(
+    problem: Problem,
+    axes: Axes,
+    criterion: Criterion,
+    context: Context,
+    keep: Callable[[Fit], None],
+) -> Grid:
+    """Fit a row of λ2 at a time, in parallel, each from the cell above. `keep` gets every fit.
+
+    No cell starts from anything else, so neither threads nor a cache can change the outcome.
+    """
+    cells: list[Cell] = []
+    fits: dict[Cell, Fit] = {}
+    above: dict[float, Fit | None] = dict.fromkeys(axes.lambda2)
+    for row, lambda1 in enumerate(axes.lambda1):
+        # Denser rows take longer, and most searches stop well before the last.
+        step = context.part(_share(row, axes), _share(row + 1, axes))
+        step.report(0, _partial(axes, cells))
+        tasks = [(problem, lambda1, lambda2, start) for lambda2, start in above.items()]
+        for fit in map_fits(_fit_cell, tasks, problem, step):
+            keep(fit)
+            cells.append(criterion.cell(fit))
+            above[fit.lambda2] = fits[cells[-1]] = fit
+        above = {at: fit for at, fit in above.items() if _may_win(at, cells, criterion)}
+        if not above:
+            break
+    context.report(1, _partial(axes, cells))
+    return Grid(axes, cells, fits[criterion.choose(cells)])
+
+
+def _may_win(lambda2: float, cells: Sequence[Cell], criterion: Criterion) -> bool:
+    """Whether a lower λ1 may still give the best score at this λ2.
+
+    A new edge costs its full price while its value is still shrunk to nearly 0, so the score may
+    rise before it falls. A column therefore goes on while it is sparse, which is also cheap.
+    """
+    column = [cell for cell in cells if cell.lambda2 == lambda2]
+    if not column[-1].converged:
+        return False
+    if len(column) < 2 or column[-1].edges < 2 * criterion.genes * len(criterion.sizes):
+        return True
+    return criterion.score(column[-1]) < criterion.score(column[-2])
+
+
+def _fit_cell(task: tuple[Problem, float, float, Fit | None], tick: Tick) -> Fit:
+    problem, lambda1, lambda2, start = task
+    return solve(problem, lambda1, lambda2, start=start, tolerance=ROUGH_TOLERANCE, tick=tick)
+
+
+def _partial(axes: Axes, cells: Sequence[Cell]) -> dict[str, object]:
+    rows = [asdict(cell) for cell in cells]
+    return {"grid": rows, "lambda1": list(axes.lambda1), "lambda2": list(axes.lambda2)}
+
+
+def _share(row: int, axes: Axes) -> float:
+    return row / len(axes.lambda1)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.2g}")

@@ -1,0 +1,119 @@
+"""The learners of CFGL, FGL and the graphical lasso: screen, choose penalties, fit, subsample."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from engine.cfgl import report
+from engine.cfgl.conditions import choose_conditions, condition_weights, unused_samples
+from engine.cfgl.cost import check_size, estimate
+from engine.cfgl.criteria import NAMES, Cell, Criterion
+from engine.cfgl.grid import Axes, Grid, search
+from engine.cfgl.parameters import Cfgl, Fgl, Glasso
+from engine.cfgl.problem import Fit, Problem
+from engine.cfgl.screening import screen
+from engine.cfgl.solver import TOLERANCE, solve
+from engine.cfgl.stability import check_units, subsample
+from engine.cfgl.warm_starts import EarlierFits
+from engine.data.dataset import Dataset
+from engine.execution import Context, Tick, fingerprint, one_blas_thread
+from engine.results.result import Result
+
+METHOD_NAMES = {Cfgl: "cfgl", Fgl: "fgl", Glasso: "glasso"}
+
+
+def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
+    """Learn one network for each condition. The type of `parameters` picks the method."""
+    conditions = choose_conditions(dataset, parameters)
+    check_size(len(conditions), len(dataset.genes))
+    if parameters.subsamples:
+        check_units(dataset, conditions)
+    names, notes = [c.name for c in conditions], unused_samples(dataset, conditions)
+    cost = estimate(dataset, parameters)
+    screening, fitting, subsampling = cost.parts(context)
+
+    fusion = screen(dataset, conditions, parameters, screening, notes)
+    fitting.report(0)
+    weights = condition_weights(conditions, parameters)
+    with one_blas_thread():
+        problem = Problem.of([dataset.standardised(c) for c in conditions], weights, fusion)
+    sizes = np.array([dataset.effective_size(c) for c in conditions], dtype=float)
+    criterion = Criterion(sizes, problem.genes, parameters)
+    earlier = EarlierFits(context.cache, fingerprint(dataset.key, names, weights, fusion.key))
+    fit, grid = _fit(problem, criterion, earlier, fitting)
+
+    cell = replace(criterion.cell(fit), chosen=True)
+    diagnostics = {
+        "lambda1": fit.lambda1,
+        "lambda2": fit.lambda2,
+        "bic": cell.bic,
+        "ebic": cell.ebic,
+        "score": criterion.score(cell),
+        "score_name": f"{NAMES[parameters.criterion]} (lower is better)",
+        "objective": fit.objective,
+        "duality_gap": fit.gap,
+        "tolerance": TOLERANCE,
+        "sweeps": fit.sweeps,
+        "converged": fit.converged,
+        "free_pairs": int(np.count_nonzero(fusion.patterns)) // 2,
+    }
+    notes += report.fit_notes(fit, grid)
+    tables = {"grid": _table(grid, cell)} if grid else {}
+
+    if parameters.subsamples:
+        stability = subsample(dataset, conditions, problem, fit, parameters, subsampling)
+        networks = report.stable_networks(fit, stability, names)
+        diagnostics["false_edges_bound"] = float(stability.false_edges().sum())
+        diagnostics["converged"] = fit.converged and not stability.unconverged
+        notes += report.stability_notes(stability, names)
+    else:
+        networks = report.networks(fit, names)
+    return Result(
+        METHOD_NAMES[type(parameters)],
+        parameters,
+        dataset,
+        networks,
+        diagnostics=diagnostics,
+        tables=tables,
+        notes=tuple(notes),
+    )
+
+
+def _fit(
+    problem: Problem, criterion: Criterion, earlier: EarlierFits, context: Context
+) -> tuple[Fit, Grid | None]:
+    """Fit exactly, at the given penalties or at those that a grid chooses."""
+    parameters, grid = criterion.parameters, None
+    lambda1, lambda2 = parameters.penalties(len(problem.weights))
+    if lambda1 is not None and lambda2 is not None:
+        start = earlier.nearest(lambda1, lambda2)
+        if (
+            start
+            and (start.lambda1, start.lambda2) == (lambda1, lambda2)
+            and start.gap <= TOLERANCE
+        ):
+            return start, None
+    else:
+        axes = Axes.of(problem, float(criterion.sizes.mean()), lambda1, lambda2)
+        choice = (parameters.criterion, parameters.gamma, parameters.near_minimum)
+        grid = context.cached(
+            ("grid", earlier.problem, axes, choice),
+            lambda: search(problem, axes, criterion, context.part(0, 0.9), earlier.keep),
+        )
+        start, context = grid.chosen, context.part(0.9, 1)
+        lambda1, lambda2 = start.lambda1, start.lambda2
+    [fit] = context.map(_solve, [(problem, lambda1, lambda2, start)])
+    earlier.keep(fit)
+    return fit, grid
+
+
+def _solve(task: tuple[Problem, float, float, Fit | None], tick: Tick) -> Fit:
+    problem, lambda1, lambda2, start = task
+    return solve(problem, lambda1, lambda2, start=start, tick=tick)
+
+
+def _table(grid: Grid, chosen: Cell) -> pd.DataFrame:
+    """The grid's cells, with the exact fit in place of the rough one that it refined."""
+    place = (chosen.lambda1, chosen.lambda2)
+    return pd.DataFrame([chosen if (c.lambda1, c.lambda2) == place else c for c in grid.cells])
