@@ -10,7 +10,7 @@ from engine.data.filters import filter_samples, measured_samples
 from engine.data.genes import constant, fill_gaps, gene_rows, members, usable_genes
 from engine.data.hierarchy import Hierarchy
 from engine.data.identifiers import match_rate, to_symbols
-from engine.data.limits import MAX_GENES, MAX_MEASURED_GENES, MAX_SAMPLES, check_limit
+from engine.data.limits import MAX_MEASURED_GENES, MAX_SAMPLES, check_limit
 from engine.data.nesting import cluster_parents, nest, with_levels
 from engine.data.parameters import Preparation
 from engine.data.samples import as_text, column_named, label_samples, match_samples
@@ -32,7 +32,7 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
     expression = expression.set_axis(_sample_names(expression), axis=1)
     check_limit("The matrix", len(expression), MAX_MEASURED_GENES, "genes")
     check_limit("The matrix", len(expression.columns), MAX_SAMPLES, "samples")
-    _check_genes(len(expression), notes)
+    _require_genes(len(expression), notes)
     sheet, hierarchy = _samples(expression, sheet, settings, notes)
     if settings.pair_by:
         settings = settings.model_copy(update={"pair_by": column_named(sheet, settings.pair_by)})
@@ -42,14 +42,14 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
 
     names = ["" if pd.isna(name) else str(name).strip() for name in expression.index]
     rows = gene_rows(names, notes)
-    _check_genes(len(rows), notes)
+    _require_genes(len(rows), notes)
     values = _numbers(expression, rows, expression.columns.get_indexer(sheet.index))
     names = to_symbols([names[row] for row in rows], settings, notes)
     rescaled = rescale(values, sheet.index, conditions, groups, settings, notes)
     candidates = rescaled.expressed & listed_genes(names, settings, notes)
     kept = usable_genes(values, names, candidates, groups, notes)
     kept = select_genes(values, kept, sheet, hierarchy, conditions, settings, notes)
-    _check_genes(len(kept), notes)
+    _require_genes(len(kept), notes)
     names = [names[column] for column in kept]
     values = fill_gaps(np.ascontiguousarray(values[:, kept]), names, groups, notes)
     notes.append(match_rate(names))
@@ -147,16 +147,11 @@ def _note_sizes(hierarchy: Hierarchy, least: int, notes: list[Note]) -> None:
             notes.append(Note(text, tuple(small), caution=True))
 
 
-def _check_genes(genes: int, notes: list[Note]) -> None:
+def _require_genes(genes: int, notes: list[Note]) -> None:
     if genes < 2:
         raise InputError(
             f"A network needs at least 2 genes that vary, and there are {genes}."
             + "".join(f" {note}." for note in notes if note.caution)
-        )
-    if genes > MAX_GENES:
-        raise InputError(
-            f"The limit is {MAX_GENES:,} genes, and there are {genes:,}. "
-            "Keep the most variable ones, with --top-genes 5000 for example."
         )
 
 

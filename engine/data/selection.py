@@ -10,6 +10,7 @@ from engine.arrays import Bools, Floats, Ints
 from engine.data.genes import filled, per_gene
 from engine.data.hierarchy import Hierarchy
 from engine.data.identifiers import as_symbols
+from engine.data.limits import MAX_GENES
 from engine.data.parameters import Preparation
 from engine.data.survival import cox, likely_columns, read_survival
 from engine.messages import InputError, Note, count, some
@@ -52,6 +53,11 @@ def select_genes(
         number = len(columns) if len(columns) <= KEEP_ALL_UP_TO else DEFAULT_GENES
         if settings.select_by != "variability" and number == len(columns):
             raise InputError(f"Say how many genes to choose by {settings.select_by} (--top-genes).")
+    if min(number, len(columns)) > MAX_GENES:
+        raise InputError(
+            f"The limit is {MAX_GENES:,} genes a network, and {min(number, len(columns)):,} were "
+            "asked for. Keep fewer, with --top-genes 5000 for example."
+        )
     if number >= len(columns):
         return columns
 
