@@ -31,7 +31,7 @@ MOST_EXACT = 150
 
 STEPS = 200
 EDGE_LENGTH = 1.8
-GRAVITY = 0.4
+GRAVITY = 0.3
 
 
 def positions(genes: int, pairs: Ints) -> Floats:
@@ -68,7 +68,7 @@ def _shape(graph: igraph.Graph) -> Points:
     ends = np.array(graph.get_edgelist()).T
     small = graph.vcount() <= MOST_EXACT
     with seeded():
-        communities = graph.community_leiden("modularity", resolution=1 if small else 2)
+        communities = graph.community_leiden("modularity", resolution=1 if small else 1.5)
     community = np.array(communities.membership)
     inside = community[ends[0]] == community[ends[1]]
     if small:

@@ -1,0 +1,56 @@
+"""Split a network into its components or its communities, as named lists of genes."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from engine.analysis.findings import names_of, with_edges
+from engine.analysis.graphs import graph_of
+from engine.arrays import Ints
+from engine.execution import Context
+from engine.messages import InputError
+from engine.results.result import Result
+from engine.settings import GeneSets
+
+WALK_STEPS = 10
+LARGEST_COMPONENT = 10_000
+"""Walktrap needs memory for the square of a component's size."""
+
+
+def components(result: Result, network: str) -> GeneSets:
+    """The connected parts with an edge, as 'Component 1', 'Component 2', … by falling size."""
+    parts = graph_of(len(result.genes), _pairs(result, network)).connected_components()
+    return _named(result, "Component", (part for part in parts if len(part) > 1))
+
+
+def communities(result: Result, network: str, context: Context | None = None) -> GeneSets:
+    """Walktrap's communities (Pons and Latapy 2005) at the greatest modularity, by falling size.
+
+    Genes with no edge are in none. Time grows with the square of the genes, so this is a stage.
+    """
+    pairs, context = _pairs(result, network), context or Context()
+
+    def walktrap() -> list[list[int]]:
+        context.part(0, 1, f"Finding communities in {network}").report(0)
+        linked, ends = np.unique(pairs, return_inverse=True)
+        graph = graph_of(len(linked), ends.reshape(-1, 2))
+        if (size := max(graph.connected_components().sizes())) > LARGEST_COMPONENT:
+            raise InputError(
+                f"Communities are limited to {LARGEST_COMPONENT:,} connected genes, and {network} "
+                f"has {size:,}. Learn with fewer genes."
+            )
+        clustering = graph.community_walktrap(steps=WALK_STEPS).as_clustering()
+        return [linked[members].tolist() for members in clustering]
+
+    return _named(result, "Community", context.cached(("walktrap", pairs), walktrap))
+
+
+def _pairs(result: Result, network: str) -> Ints:
+    return with_edges(result, [network], [])[network].edges[["a", "b"]].to_numpy()
+
+
+def _named(result: Result, noun: str, parts: Iterable[list[int]]) -> GeneSets:
+    return {
+        f"{noun} {number}": names_of(result.dataset, np.array(part))
+        for number, part in enumerate(sorted(parts, key=len, reverse=True), start=1)
+    }

@@ -1,0 +1,175 @@
+"""Which gene sets stand out in a list of genes, or high in a ranking.
+
+The background is always the run's genes, never the genome.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from engine.analysis.findings import Findings, matched, names_of
+from engine.analysis.gene_sets import SMALLEST_SET, Collection
+from engine.analysis.ranks import ranked
+from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov, q_values
+from engine.arrays import Ints
+from engine.messages import InputError, Note
+from engine.results.modules import Modules
+
+FDR = 0.05
+REDUNDANT = 0.3
+"""Sets fold into one where the average Jaccard index between them is at least this."""
+
+MOST_FOLDED = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Enrichment:
+    """Every set's test in each group: a list of genes, or one network's ranking.
+
+    `table` has a row for each `group` and `set`, the smallest p first. Of the set's `size` genes,
+    `overlap` are among the group's first `depth`, which is `fold` times what chance would give.
+    `q_value` is adjusted within the group. `depths` (genes × groups) says where each gene lies.
+    """
+
+    collection: Collection
+    table: pd.DataFrame
+    depths: pd.DataFrame
+    notes: tuple[Note, ...] = ()
+
+    def top(self, most: int = 20, fdr: float = FDR) -> Findings:
+        """The rows, in every group, of the `most` best sets that pass `fdr` in some group.
+
+        Redundant sets are folded into their best one, which lists their titles under `similar`.
+        `genes` names the overlap.
+        """
+        passing = self.table[self.table["q_value"] <= fdr]["set"].unique()[:MOST_FOLDED]
+        row_of = {name: row for row, name in enumerate(self.collection.names)}
+        clusters = _fold(self.collection, [row_of[name] for name in passing])[:most]
+        similar = {
+            self.collection.names[best]: tuple(self.collection.titles[row] for row in rest)
+            for best, *rest in clusters
+        }
+        table = self.table[self.table["set"].isin(similar)].reset_index(drop=True)
+        table = table.assign(
+            similar=[similar[name] for name in table["set"]],
+            genes=[self._overlap(row_of[r.set], r.group, r.depth) for r in table.itertuples()],
+        )
+        nothing = Note(f"No gene set is enriched at a false discovery rate of {fdr:g}")
+        return Findings(table, self.notes if clusters else (*self.notes, nothing))
+
+    def _overlap(self, row: int, group: str, depth: int) -> tuple[str, ...]:
+        members = self.collection.members
+        columns = members.indices[members.indptr[row] : members.indptr[row + 1]]
+        depths = self.depths[group].to_numpy()[columns]
+        order = np.argsort(depths, kind="stable")[: (depths <= depth).sum()]
+        return names_of(self.collection.dataset, columns[order])
+
+
+def enrich_lists(collection: Collection, lists: Mapping[str, Iterable[str]]) -> Enrichment:
+    """The hypergeometric test of every set in each named list of genes."""
+    if not lists:
+        raise InputError("There are no genes to test. Choose some first.")
+    notes = list(collection.notes)
+    genes = len(collection.dataset.genes)
+    rows, sizes = np.arange(len(collection.names)), np.diff(collection.members.indptr)
+    tests, depths = {}, {}
+    for group, names in lists.items():
+        listed = np.zeros(genes, dtype=np.int32)
+        listed[matched(collection.dataset, names, f"genes of {group}", notes)] = 1
+        depth, overlap = listed.sum(), collection.members @ listed
+        depths[group] = np.where(listed, depth, genes + 1)
+        tests[group] = {
+            "overlap": overlap,
+            "depth": np.full(len(rows), depth),
+            "p_value": hypergeometric_tail(overlap, sizes, depth, genes),
+        }
+    table = _table(collection, rows, sizes, genes, tests)
+    return Enrichment(collection, table, pd.DataFrame(depths), tuple(notes))
+
+
+def enrich_rankings(
+    collection: Collection, scores: pd.DataFrame, leave_out: Iterable[str] = ()
+) -> Enrichment:
+    """The one-sided Kolmogorov–Smirnov test of every set, in each column of `scores`.
+
+    `scores` has a row for each of the run's genes, in order; high scores rank first. The genes of
+    `leave_out` are in neither ranking nor background.
+    """
+    kept = np.ones(len(scores), dtype=bool)
+    kept[collection.dataset.match(leave_out)[0]] = False
+    members = collection.members[:, kept]
+    sizes = np.diff(members.indptr)
+    rows = np.flatnonzero((sizes >= SMALLEST_SET) & (sizes < kept.sum()))
+    if not len(rows):
+        raise InputError(
+            f"No gene set can be tested: it needs {SMALLEST_SET} of the ranked genes, but not all "
+            "of them, and seeds do not count. Use fewer seeds, or other sets."
+        )
+    depths = np.full(scores.shape, len(scores) + 1)
+    depths[kept] = ranked(scores[kept], ties="max")
+    members, tests = members[rows], {}
+    for group, column in zip(scores.columns, depths[kept].T, strict=True):
+        lead = kolmogorov_smirnov(members, column)
+        tests[group] = {
+            "overlap": lead.hits,
+            "depth": lead.depth,
+            "statistic": lead.statistic,
+            "p_value": lead.p_value,
+        }
+    table = _table(collection, rows, sizes[rows], int(kept.sum()), tests)
+    return Enrichment(
+        collection, table, pd.DataFrame(depths, columns=scores.columns), collection.notes
+    )
+
+
+def module_labels(collection: Collection, modules: Modules) -> Findings:
+    """Each primary module's most enriched set. `set` and `title` are '' where none passes `FDR`."""
+    if not modules.names:
+        raise InputError("There are no modules to label: none was found in these genes.")
+    genes = [names_of(collection.dataset, np.flatnonzero(core)) for core in modules.core]
+    enrichment = enrich_lists(collection, dict(zip(modules.names, genes, strict=True)))
+    best = enrichment.table.drop_duplicates("group").set_index("group").loc[list(modules.names)]
+    best.loc[best["q_value"] > FDR, ["set", "title"]] = ""
+    table = best[["set", "title", "q_value"]].rename_axis("module").reset_index()
+    return Findings(table, enrichment.notes)
+
+
+def _table(
+    collection: Collection, rows: Ints, sizes: Ints, background: int, tests: dict[str, dict]
+) -> pd.DataFrame:
+    """Join the groups' tests of the collection's `rows`."""
+    columns = {
+        column: np.concatenate([test[column] for test in tests.values()])
+        for column in next(iter(tests.values()))
+    }
+    group, row = np.divmod(np.arange(len(columns["p_value"])), len(rows))
+    table = pd.DataFrame(
+        {
+            "group": pd.Index(list(tests))[group],
+            "set": pd.Index(collection.names)[rows[row]],
+            "title": pd.Index(collection.titles)[rows[row]],
+            "size": sizes[row],
+            "fold": columns["overlap"] / sizes[row] * background / columns["depth"],
+            **columns,
+            "q_value": np.concatenate([q_values(test["p_value"]) for test in tests.values()]),
+        }
+    )
+    return table.sort_values("p_value", kind="stable", ignore_index=True)
+
+
+def _fold(collection: Collection, rows: list[int]) -> list[list[int]]:
+    """Cluster sets by average linkage on their Jaccard index, keeping the order of `rows`."""
+    if len(rows) < 2:
+        return [[row] for row in rows]
+    members = collection.members[rows]
+    shared = (members @ members.T).toarray()
+    jaccard = shared / (np.add.outer(shared.diagonal(), shared.diagonal()) - shared)
+    labels = fcluster(linkage(squareform(1 - jaccard), "average"), 1 - REDUNDANT, "distance")
+    clusters: dict[int, list[int]] = {}
+    for label, row in zip(labels, rows, strict=True):
+        clusters.setdefault(label, []).append(row)
+    return list(clusters.values())

@@ -1,0 +1,127 @@
+"""Are the central genes the ones that matter by outside evidence? (Federico et al. 2023)"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from engine.analysis.centrality import Centralities
+from engine.analysis.findings import matched
+from engine.analysis.ranks import ranked
+from engine.analysis.significance import kolmogorov_smirnov, q_values
+from engine.messages import InputError, Note, count
+
+FEWEST_SCORED = 10
+
+
+@dataclass(frozen=True, eq=False)
+class HubCheck:
+    """A test for each network, and the genes behind it (a row for each network and gene)."""
+
+    tests: pd.DataFrame
+    genes: pd.DataFrame
+    notes: tuple[Note, ...] = ()
+
+
+def drivers_among_hubs(central: Centralities, drivers: Iterable[str]) -> HubCheck:
+    """The one-sided Kolmogorov–Smirnov test that the listed genes rank high.
+
+    In `genes`, `share_of_listed` against `share_of_all` is the curve to draw: how many of the
+    listed genes, and of all, are at least as central. Chance gives the diagonal.
+    """
+    notes = list(central.notes)
+    listed = np.zeros(len(central.values), dtype=bool)
+    listed[matched(central.dataset, drivers, "listed genes", notes)] = True
+    if listed.all():
+        raise InputError("The list holds every gene of this run, so there is none to compare with.")
+    members, tests, curves = sparse.csr_array(listed[None]), [], []
+    for name, depths in ranked(central.values, ties="max").astype(int).items():
+        lead = kolmogorov_smirnov(members, depths.to_numpy())
+        ranks = central.ranks[name][listed].sort_values(kind="stable")
+        tests.append(
+            {
+                "network": name,
+                "listed": len(ranks),
+                "median_rank": ranks.median(),
+                "statistic": lead.statistic[0],
+                "p_value": lead.p_value[0],
+            }
+        )
+        curve = {
+            "network": name,
+            "rank": ranks,
+            "share_of_all": depths[ranks.index] / len(depths),
+            "share_of_listed": ranks.rank(method="max") / len(ranks),
+        }
+        curves.append(pd.DataFrame(curve))
+    return _check(tests, curves, notes)
+
+
+def score_against_centrality(
+    central: Centralities, scores: Mapping[str, float], group: int = 100
+) -> HubCheck:
+    """Wilcoxon's two-sided rank-sum test of a score, between the most and least central genes.
+
+    Each `group` is that many of the scored genes, or a third of them if that is fewer, with all
+    genes that tie with its last. `auc` is the chance that a central gene scores the higher.
+    """
+    from scipy.stats import mannwhitneyu
+
+    notes = list(central.notes)
+    score = _scores_here(central, scores, notes)
+    size = max(1, min(group, len(score) // 3))
+    tests, groups = [], []
+    for name, ranks in central.ranks.loc[score.index].items():
+        ordered = np.sort(ranks)
+        most, least = ranks <= ordered[size - 1], ranks >= ordered[-size]
+        # A tie that spans both groups goes to the lower, unless nothing lies above it.
+        most, least = (most & ~least, least) if (~least).any() else (most, ~most)
+        if not least.any():
+            notes.append(Note(f"Left out {name}, where all scored genes tie", caution=True))
+            continue
+        high, low = score[most], score[least]
+        test = mannwhitneyu(high, low)
+        tests.append(
+            {
+                "network": name,
+                "most_central": len(high),
+                "least_central": len(low),
+                "median_most": high.median(),
+                "median_least": low.median(),
+                "auc": test.statistic / (len(high) * len(low)),
+                "p_value": np.nan_to_num(test.pvalue, nan=1.0),
+            }
+        )
+        side = np.where(most, "Most central", "Least central")
+        columns = {"network": name, "group": side, "rank": ranks, "score": score}
+        groups.append(pd.DataFrame(columns)[most | least].sort_values("rank", kind="stable"))
+    if not tests:
+        raise InputError(f"All scored genes have the same {central.measure}. Score more genes.")
+    return _check(tests, groups, notes)
+
+
+def _scores_here(
+    central: Centralities, scores: Mapping[str, float], notes: list[Note]
+) -> pd.Series:
+    """The finite scores of the run's genes. Names that mean the same gene are averaged."""
+    dataset = central.dataset
+    finite = {gene: value for gene, value in scores.items() if np.isfinite(value)}
+    matched(dataset, finite, "scored genes", notes)
+    columns = pd.array([dataset.find(gene) for gene in finite], dtype="Int64")
+    score = pd.Series(list(finite.values()), dtype=float).groupby(columns).mean()
+    if len(score) < FEWEST_SCORED or score.nunique() < 2:
+        raise InputError(
+            f"The test needs {FEWEST_SCORED} genes of this run with scores that are not all equal. "
+            f"There are {len(score)}, with {score.nunique()} distinct."
+        )
+    if unscored := len(dataset.genes) - len(score):
+        notes.append(Note(f"Left out {count(unscored, 'gene')} with no score"))
+    return score.set_axis(central.values.index[score.index.to_numpy(int)])
+
+
+def _check(tests: list[dict], genes: list[pd.DataFrame], notes: list[Note]) -> HubCheck:
+    table = pd.DataFrame(tests)
+    table["q_value"] = q_values(table["p_value"])
+    return HubCheck(table, pd.concat(genes).reset_index(), tuple(notes))

@@ -1,0 +1,114 @@
+"""Do a network's edges match known interactions more often than chance would have it?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from engine.analysis.findings import Findings, with_edges
+from engine.arrays import Bools, Floats, Ints
+from engine.messages import InputError, Note, count, some
+from engine.results.result import Result
+from engine.settings import Pairs
+
+SHUFFLES = 25
+SHIFTS = 8
+
+
+class _PairSet:
+    """Unordered pairs of genes, one bit each."""
+
+    def __init__(self, genes: int, pairs: Ints) -> None:
+        self.genes = genes
+        codes = (pairs @ np.array([[genes, 1], [1, genes]], dtype=np.int64)).ravel()
+        self.bits = np.zeros(genes**2 // 8 + 1, dtype=np.uint8)
+        np.bitwise_or.at(self.bits, codes >> 3, (1 << (codes & 7)).astype(np.uint8))
+
+    def holds(self, first: Ints, second: Ints) -> Bools:
+        codes = first.astype(np.int64) * self.genes + second
+        return (self.bits[codes >> 3] >> (codes & 7) & 1).astype(bool)
+
+
+def known_overlap(result: Result, known: Pairs, networks: Sequence[str] | None = None) -> Findings:
+    """For each network, how many of its `edges` are `known`, beside two expectations.
+
+    `expected`, `fold` and `p_value` are Fisher's one-sided test over all pairs of the run's genes.
+    The `rewired_` columns keep each gene's degree, so well-studied hubs earn nothing. Pairs that
+    the run was given as known count neither as edges nor as interactions.
+    """
+    from scipy.stats import hypergeom
+
+    notes: list[Note] = []
+    genes = len(result.genes)
+    given = result.dataset.match_pairs(getattr(result.parameters, "known", None) or ())
+    barred = _PairSet(genes, np.vstack([given, np.arange(genes).repeat(2).reshape(-1, 2)]))
+    interactions = _fresh_interactions(result, known, barred, notes)
+    reference, universe = _PairSet(genes, interactions), genes * (genes - 1) // 2 - len(given)
+
+    rows = []
+    for name, network in with_edges(result, networks, notes).items():
+        edges = network.edges[["a", "b"]].to_numpy()
+        edges = edges[~barred.holds(*edges.T)]
+        if not len(edges):
+            notes.append(
+                Note(f"Left out {name}, whose edges were all given as known", caution=True)
+            )
+            continue
+        hits, expected = reference.holds(*edges.T).sum(), len(edges) * len(interactions) / universe
+        rewired = _rewired_shares(edges, reference, barred)
+        rows.append(
+            {
+                "network": name,
+                "edges": len(edges),
+                "known": hits,
+                "expected": expected,
+                "fold": hits / expected,
+                "p_value": hypergeom.sf(hits - 1, universe, len(interactions), len(edges)),
+                "rewired_expected": len(edges) * rewired.mean(),
+                "rewired_p_value": (1 + (rewired >= hits / len(edges)).sum()) / (1 + len(rewired)),
+            }
+        )
+    if not rows:
+        raise InputError("Every edge was given to this run as known, so none is left to check.")
+    return Findings(pd.DataFrame(rows), tuple(notes))
+
+
+def _fresh_interactions(result: Result, known: Pairs, barred: _PairSet, notes: list[Note]) -> Ints:
+    """The interactions among the run's genes that it did not learn from."""
+    interactions = result.dataset.match_pairs(known)
+    if not len(interactions):
+        raise InputError(
+            f"None of the {count(len(known), 'interaction')} joins two genes of this run. "
+            f"Use names like {some(result.genes[:3])}."
+        )
+    notes.append(
+        Note(f"{len(interactions):,} of {len(known):,} interactions join this run's genes")
+    )
+    used = barred.holds(*interactions.T)
+    if used.all():
+        raise InputError(
+            "This run was given all of these interactions as known, so they cannot check it. "
+            "Use another list, or a run without them."
+        )
+    if used.any():
+        notes.append(
+            Note(f"Left out {count(int(used.sum()), 'interaction')} that the run was given")
+        )
+    return interactions[~used]
+
+
+def _rewired_shares(edges: Ints, reference: _PairSet, barred: _PairSet) -> Floats:
+    """The share of known edges when all ends are paired at random (the configuration model).
+
+    Loops and barred pairs are not counted. Shuffling is the costly part, so each shuffle gives
+    several pairings, by shifting its second half against its first.
+    """
+    random, ends = np.random.default_rng(0), edges.flatten()
+    shifted = (np.arange(len(edges)) + np.arange(SHIFTS)[:, None]) % len(edges)
+    shares = []
+    for _ in range(SHUFFLES):
+        first, second = random.permutation(ends).reshape(2, -1)
+        second = second[shifted]
+        counted = len(first) - barred.holds(first, second).sum(axis=1)
+        shares.append(reference.holds(first, second).sum(axis=1) / np.maximum(counted, 1))
+    return np.concatenate(shares)

@@ -1,0 +1,118 @@
+"""What lies close to some genes, in each network."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+import pandas as pd
+
+from engine.analysis.enrichment import Enrichment, enrich_rankings
+from engine.analysis.findings import by_gene, check_range, matched, names_of, with_edges
+from engine.analysis.gene_sets import Collection
+from engine.analysis.ranks import rank_differences, ranked
+from engine.analysis.significance import q_values
+from engine.analysis.walks import Normalisation, Walk, against_random_seeds
+from engine.execution import Context
+from engine.messages import InputError, Note, count, some
+from engine.results.result import Result
+
+RESTARTS = (0.01, 0.99)
+MOST_DRAWS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Propagation:
+    """Proximity to the seeds, as genes × networks. Each column of `scores` sums to 1.
+
+    `folds` and `p_values` compare a score with those from random seeds of like degree; for the
+    seeds themselves, both are 1. A network where no seed has an edge has no column.
+    """
+
+    seeds: tuple[str, ...]
+    scores: pd.DataFrame
+    folds: pd.DataFrame
+    p_values: pd.DataFrame
+    notes: tuple[Note, ...] = ()
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        """The ranks of the genes other than the seeds, from the closest."""
+        return ranked(self.scores.drop(index=list(self.seeds)))
+
+    def table(self, network: str) -> pd.DataFrame:
+        """One network's genes, the closest first. `q_value` adjusts over the genes reached."""
+        if network not in self.scores:
+            known = some(self.scores.columns, 30)
+            raise InputError(f"The seeds have no edges in '{network}'. They have in: {known}.")
+        table = pd.DataFrame(
+            {
+                "score": self.scores[network],
+                "seed": self.scores.index.isin(self.seeds),
+                "fold": self.folds[network],
+                "p_value": self.p_values[network],
+                "q_value": 1.0,
+            }
+        )
+        if (tested := (table["score"] > 0) & ~table["seed"]).any():
+            table.loc[tested, "q_value"] = q_values(table["p_value"][tested])
+        return table.sort_values("score", ascending=False, kind="stable").reset_index()
+
+    def differences(self) -> pd.DataFrame:
+        """The genes that are much closer to the seeds in one network than in the rest, by rank."""
+        if self.scores.shape[1] < 2 or self.ranks.empty:
+            raise InputError(
+                "Comparing proximity needs two networks in which the seeds reach other genes."
+            )
+        return rank_differences(self.ranks)
+
+    def enrichment(self, collection: Collection) -> Enrichment:
+        """The sets that lie close. Seeds are left out, or their own pathway would always win."""
+        return enrich_rankings(collection, self.scores, leave_out=self.seeds)
+
+
+def propagate(
+    result: Result,
+    seeds: Iterable[str],
+    networks: Sequence[str] | None = None,
+    *,
+    restart: float = 0.5,
+    normalisation: Normalisation = "symmetric",
+    draws: int = 499,
+    context: Context | None = None,
+) -> Propagation:
+    """Walk with restart from the seeds, and from `draws` random sets, in the named networks or all.
+
+    A higher `restart` stays closer to the seeds. No p-value is below 1 / (draws + 1).
+    """
+    check_range("restart", restart, *RESTARTS)
+    check_range("draws", draws, 1, MOST_DRAWS)
+    if normalisation not in get_args(Normalisation):
+        raise InputError(f"normalisation is 'symmetric' or 'column', not '{normalisation}'.")
+    notes: list[Note] = []
+    dataset, context = result.dataset, context or Context()
+    columns = matched(dataset, seeds, "seed genes", notes)
+    chosen = with_edges(result, networks, notes)
+    scores, folds, p_values = {}, {}, {}
+    for done, (name, network) in enumerate(chosen.items()):
+        walk = Walk(network.adjacency(len(dataset.genes)), restart, normalisation)
+        isolated = names_of(dataset, columns[walk.degrees[columns] == 0])
+        if len(isolated) == len(columns):
+            notes.append(Note(f"Left out {name}, where no seed has an edge", caution=True))
+            continue
+        if isolated:
+            text = f"In {name}, nothing spreads from {count(len(isolated), 'seed')} with no edge"
+            notes.append(Note(text, isolated))
+        scores[name] = walk.proximity(columns)
+        if unreached := int((scores[name] == 0).sum()):
+            notes.append(Note(f"In {name}, the walk does not reach {count(unreached, 'gene')}"))
+        step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Propagating in {name}")
+        surprise = against_random_seeds(walk, columns, draws, step)
+        folds[name], p_values[name] = surprise.fold, surprise.p_value
+    if not scores:
+        raise InputError(
+            f"The seeds ({some(names_of(dataset, columns))}) have no edges in {some(chosen)}, so "
+            "nothing is close to them. Choose other seeds or another network."
+        )
+    score, fold, p_value = (by_gene(dataset, table) for table in (scores, folds, p_values))
+    return Propagation(names_of(dataset, columns), score, fold, p_value, tuple(notes))

@@ -1,0 +1,135 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse, stats
+
+from engine import bundled
+from engine.analysis.enrichment import enrich_lists, enrich_rankings, module_labels
+from engine.analysis.gene_sets import index_sets
+from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov
+from engine.analysis.titles import title_of
+from engine.data.lists import read_gene_sets
+from engine.execution import Context
+from engine.messages import InputError
+from engine.modules.detection import find_modules
+from engine.modules.parameters import ModuleSettings
+from tests.engine.analysis.builders import name, names, result_of
+
+seeds = st.integers(0, 10_000)
+
+
+@pytest.fixture(scope="module")
+def collection():
+    sets = {
+        "first": (*names(range(20)), name(0).upper(), "elsewhere"),
+        "nearly first": tuple(gene.upper() for gene in names(range(2, 23))),
+        "second": names(range(30, 40)),
+        "last": names(range(180, 200)),
+        "tiny": names(range(2)),
+    }
+    return index_sets(result_of(200).dataset, sets)
+
+
+def lead_of(members, scores):
+    depths = stats.rankdata(-scores, "max").astype(int)
+    return kolmogorov_smirnov(sparse.csr_array(members), depths)
+
+
+@given(seeds, st.integers(1, 3000))
+def test_hypergeometric_tail_matches_scipy(seed, total):
+    marked, drawn, hits = np.random.default_rng(seed).integers(0, total + 1, (3, 20))
+    hits %= np.minimum(marked, drawn) + 1
+    expected = stats.hypergeom.sf(hits - 1, total, marked, drawn)
+    assert np.allclose(hypergeometric_tail(hits, marked, drawn, total), expected, 1e-8, 1e-300)
+
+
+@given(seeds, st.integers(3, 60), st.floats(0, 1.5), st.booleans())
+def test_kolmogorov_smirnov_matches_scipy(seed, size, shift, ties):
+    inside = np.arange(600) < size
+    scores = np.random.default_rng(seed).normal(size=600) + shift * inside
+    scores = scores.round() if ties else scores
+    exact = stats.ks_2samp(scores[inside], scores[~inside], "less", method="exact")
+    lead = lead_of(inside[None], scores)
+    assert lead.statistic[0] == pytest.approx(exact.statistic)
+    assert np.log(lead.p_value[0]) == pytest.approx(np.log(exact.pvalue), rel=0.1, abs=0.15)
+
+
+@pytest.mark.parametrize("size", [3, 10, 100])
+def test_random_sets_are_enriched_no_more_than_by_chance(size):
+    random = np.random.default_rng(size)
+    members = random.permuted(np.tile(np.arange(300) < size, (10_000, 1)), axis=1)
+    p_values = lead_of(members, np.arange(300.0)).p_value
+    assert 0.03 < (p_values <= 0.05).mean() < 0.057
+    assert (p_values <= 0.005).mean() < 0.007
+
+
+def test_ties_give_no_enrichment(collection):
+    enrichment = enrich_rankings(collection, pd.DataFrame({"flat": np.zeros(200)}))
+    assert (enrichment.table["p_value"] == 1).all()
+    top = enrichment.top()
+    assert top.table.empty
+    assert "No gene set is enriched" in top.notes[-1].text
+
+
+def test_sets_are_matched_in_any_case_and_counted_once(collection):
+    assert collection.names == ("first", "nearly first", "second", "last")
+    assert collection.members.sum(axis=1).tolist() == [20, 21, 10, 20]
+    assert collection.genes("Second") == names(range(30, 40))
+    with pytest.raises(InputError, match="No gene set called 'tiny'"):
+        collection.genes("tiny")
+    for sets in ({}, {"foreign": ("a", "b", "c")}):
+        with pytest.raises(InputError, match="No gene set has"):
+            index_sets(collection.dataset, sets)
+
+
+def test_lists_are_tested_against_the_runs_genes_and_folded(collection):
+    listed = (*names(range(15)), *names(range(30, 38)), "absent")
+    enrichment = enrich_lists(collection, {"mine": listed, "other": names(range(100, 110))})
+    mine = enrichment.table.query("group == 'mine'")
+    fisher = stats.fisher_exact([[15, 8], [5, 172]], alternative="greater")
+    assert mine["p_value"].iloc[0] == pytest.approx(fisher.pvalue)
+    assert np.allclose(mine["q_value"], stats.false_discovery_control(mine["p_value"]))
+    assert enrichment.notes[-1].names == ("absent",)
+    top = enrichment.top().table
+    assert top["set"].tolist() == ["first", "second"] * 2
+    assert top["similar"][0] == ("nearly first",)
+    assert top["genes"].tolist() == [names(range(15)), names(range(30, 38)), (), ()]
+    with pytest.raises(InputError, match="None of the genes of mine"):
+        enrich_lists(collection, {"mine": ["absent"]})
+
+
+def test_left_out_genes_are_in_neither_ranking_nor_background(collection):
+    scores = pd.DataFrame({"down": -np.arange(200.0)})
+    enrichment = enrich_rankings(collection, scores, leave_out=names(range(23)))
+    assert enrichment.table["set"].tolist() == ["second", "last"]
+    best = enrichment.top().table.iloc[0]
+    assert (best["depth"], best["genes"]) == (17, names(range(30, 40)))
+    assert best["fold"] == pytest.approx(177 / 17)
+    with pytest.raises(InputError, match="No gene set can be tested"):
+        enrich_rankings(collection, scores, leave_out=names(range(200)))
+
+
+def test_demo_modules_are_labelled_by_known_biology(demo):
+    hallmark = index_sets(demo, read_gene_sets(bundled.DATA / "hallmark.gmt.gz"))
+    modules = find_modules(demo, ModuleSettings(), Context())
+    labels = module_labels(hallmark, modules).table
+    assert tuple(labels["module"]) == modules.names
+    assert labels["title"][modules.home[demo.position["CDK1"]]] in ("E2F targets", "G2M checkpoint")
+    assert ((labels["title"] == "") == (labels["q_value"] > 0.05)).all()
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("REACTOME_DNA_DAMAGE_BYPASS", "DNA damage bypass"),
+        ("REACTOME_CELL_CYCLE", "Cell cycle"),
+        ("REACTOME_MRNA_SPLICING", "mRNA splicing"),
+        ("HALLMARK_P53_PATHWAY", "p53 pathway"),
+        ("HALLMARK_KRAS_SIGNALING_DN", "KRAS signaling down"),
+        ("MY_OWN_SET", "MY_OWN_SET"),
+    ],
+)
+def test_titles(written, title):
+    assert title_of(written) == title

@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from engine.analysis.communities import communities, components
+from engine.analysis.disease import disease_neighbourhoods
+from engine.analysis.gene_sets import index_sets
+from engine.analysis.propagation import propagate
+from engine.messages import InputError
+from tests.engine.analysis.builders import (
+    dense,
+    name,
+    names,
+    planted_pairs,
+    random_pairs,
+    result_of,
+    scale_free_pairs,
+)
+
+
+def solved(adjacency, seeds, restart, normalisation="symmetric"):
+    degrees = np.maximum(adjacency.sum(axis=0), 1)
+    scale = np.sqrt(np.outer(degrees, degrees)) if normalisation == "symmetric" else degrees
+    start = np.isin(np.arange(len(degrees)), seeds)
+    scores = np.linalg.solve(np.eye(len(degrees)) - (1 - restart) * adjacency / scale, start)
+    return scores / scores.sum()
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """Four groups of 30 genes and ten genes with no edge; and a random graph beside it."""
+    return result_of(130, groups=planted_pairs(4, 30, 0.3, 0.005), mixed=random_pairs(130, 500, 0))
+
+
+@given(st.integers(0, 1000), st.floats(0.01, 0.99), st.sampled_from(["symmetric", "column"]))
+def test_scores_match_a_dense_solve(seed, restart, normalisation):
+    pairs = random_pairs(50, 45, seed)
+    result, seeds = result_of(50, one=pairs), [pairs[0][0], 7, 31]
+    spread = propagate(result, names(seeds), restart=restart, normalisation=normalisation, draws=9)
+    expected = solved(dense(result, "one"), seeds, restart, normalisation)
+    assert np.allclose(spread.scores["one"], expected, rtol=1e-9, atol=1e-14)
+    table = spread.table("one")
+    assert table.notna().all(axis=None)
+    assert (table["p_value"][table["score"] == 0] == 1).all()
+
+
+def test_random_seeds_give_uniform_p_values_for_hubs_too():
+    result = result_of(300, one=scale_free_pairs(300, 0))
+    hubs = np.argsort(-result.network("one").degrees(300))[:15]
+    random, p_values, scores = np.random.default_rng(0), [], []
+    for _ in range(60):
+        seeds = random.choice(300, 10, replace=False)
+        spread = propagate(result, names(seeds), draws=199)
+        is_seed = np.isin(np.arange(300), seeds)
+        p_values.append(spread.p_values["one"].mask(is_seed))
+        scores.append(spread.scores["one"].mask(is_seed).rank(pct=True))
+    p_values = np.array(p_values)
+    assert np.nanmean(np.array(scores)[:, hubs]) > 0.7
+    assert np.nanmean(p_values[:, hubs]) == pytest.approx(0.5, abs=0.05)
+    assert 0.03 < (p_values <= 0.05).sum() / np.isfinite(p_values).sum() < 0.06
+
+
+def test_hubs_as_seeds_are_compared_with_other_hubs():
+    result = result_of(300, one=scale_free_pairs(300, 0))
+    hubs = np.argsort(-result.network("one").degrees(300))[:25]
+    assert propagate(result, names(hubs)).p_values["one"].min() < 0.05
+
+
+def test_the_seeds_group_is_close_significant_and_enriched(planted):
+    spread = propagate(planted, [*names(range(10)), "absent"])
+    assert spread.notes[0].names == ("absent",)
+    found = spread.table("groups").query("q_value < 0.1")["gene"]
+    assert len(found) > 10
+    assert set(found) <= set(names(range(10, 30)))
+    assert spread.table("mixed")["q_value"].min() > 0.1
+    assert not set(spread.differences()["gene"]) & set(spread.seeds)
+    sets = {"seeds": names(range(10)), "near": names(range(30)), "far": names(range(60, 90))}
+    enrichment = spread.enrichment(index_sets(planted.dataset, sets))
+    assert enrichment.table.query("q_value < 0.05")[["group", "set"]].to_numpy().tolist() == [
+        ["groups", "near"]
+    ]
+
+
+def test_isolated_and_unknown_seeds_are_explained(planted):
+    spread = propagate(planted, [name(125)])
+    assert list(spread.scores) == ["mixed"]
+    assert "no seed has an edge" in spread.notes[0].text
+    with pytest.raises(InputError, match="no edges in 'groups'"):
+        spread.table("groups")
+    with pytest.raises(InputError, match="have no edges in groups"):
+        propagate(planted, [name(125)], ["groups"])
+    with pytest.raises(InputError, match="None of the seed genes"):
+        propagate(planted, ["absent"])
+    with pytest.raises(InputError, match="restart must be"):
+        propagate(planted, [name(0)], restart=0)
+
+
+def test_every_gene_as_a_seed_gives_no_p_value_below_one(planted):
+    assert (propagate(planted, planted.genes).table("groups")["q_value"] == 1).all()
+
+
+def test_communities_and_components(planted):
+    groups = {names(range(start, start + 30)) for start in range(0, 120, 30)}
+    assert set(communities(planted, "groups").values()) == groups
+    pieces = result_of(8, one=[(0, 1), (2, 3), (3, 4), (2, 4)])
+    expected = [names([2, 3, 4]), names([0, 1])]
+    assert list(components(pieces, "one").values()) == expected
+    assert list(communities(pieces, "one").values()) == expected
+
+
+def test_disease_neighbourhood_and_its_candidates(planted):
+    disease = [*range(30, 40), 100, 125]
+    found = disease_neighbourhoods(planted, "groups", names(disease), druggable=[name(45)])
+    assert found.communities["enriched"].tolist() == [True, False, False, False]
+    assert found.communities["p_value"][0] == pytest.approx(stats.hypergeom.sf(9, 120, 11, 30))
+    inside = found.candidates.query("enriched")
+    assert inside["score"].is_monotonic_decreasing
+    expected = solved(dense(planted, "groups")[30:60, 30:60], range(10), 0.7)[10:]
+    assert np.allclose(inside.sort_values("gene")["score"], expected)
+    assert found.candidates.query("druggable")["gene"].tolist() == [name(45)]
+
+
+def test_scattered_disease_genes_are_explained(planted):
+    found = disease_neighbourhoods(planted, "groups", names([0, 30, 60, 90]))
+    assert "No community" in found.notes[-1].text
+    with pytest.raises(InputError, match="no disease gene lies in a community"):
+        disease_neighbourhoods(planted, "groups", [name(125)])

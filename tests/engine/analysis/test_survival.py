@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from engine.analysis.centrality import centralities
+from engine.analysis.regulation import regulation
+from engine.analysis.survival import centrality_against_survival, survival_association
+from engine.data.survival import Survival, cox, likely_columns, read_survival
+from engine.messages import InputError
+from engine.results.result import Result
+from engine.settings import Settings
+from tests.engine.analysis.builders import network_of, random_pairs
+
+STORED = Path(__file__).parents[2] / "oracles" / "survival.tsv"
+
+
+@pytest.mark.parametrize("unit", [1, 365])
+def test_cox_matches_r(demo, unit):
+    expected = pd.read_csv(STORED, sep="\t").query(f"unit == {unit}")
+    days = read_survival(demo.sheet, "survival_days", "died", [])
+    fits = cox(demo.expression, Survival(days.samples, days.time // unit, days.event))
+    columns = [demo.position[gene] for gene in expected["gene"]]
+    assert len(columns) > 40
+    assert np.allclose(fits.log_hazard_ratio[columns], expected["log_hazard_ratio"], atol=1e-6)
+    assert np.allclose(fits.p_value[columns], expected["p_value"], rtol=1e-5)
+
+
+@given(st.integers(0, 1000), st.integers(10, 300))
+def test_cox_survives_constant_perfect_and_outlying_genes(seed, samples):
+    random = np.random.default_rng(seed)
+    time = random.exponential(size=samples)
+    survival = Survival(np.arange(samples), time, np.arange(samples) < 8)
+    lone = np.eye(samples)[[time.argmin(), time.argmax()]]
+    noise = random.standard_cauchy(samples)
+    fits = cox(np.column_stack([np.ones(samples), -time, noise, 5 - 3 * noise, *lone]), survival)
+    assert np.isfinite([fits.log_hazard_ratio, fits.p_value]).all()
+    assert (fits.log_hazard_ratio[0], fits.p_value[0]) == (0, 1)
+    assert fits.log_hazard_ratio[1] > 0
+    assert fits.p_value[1] < 0.01
+    assert fits.p_value[2] == pytest.approx(fits.p_value[3])
+
+
+def test_follow_up_is_read_in_common_spellings_or_refused():
+    sheet = pd.DataFrame(
+        {
+            "OS_MONTHS": ["1", "2,5", "3", "4", "5", "6", "", "-1"],
+            "OS_STATUS": ["1:DECEASED", "Dead", "TRUE", "1", "yes", "Alive", "1", "0"],
+            "stage": list("12121212"),
+            "none": ["0"] * 8,
+        }
+    )
+    assert likely_columns(sheet) == ("OS_MONTHS", "OS_STATUS")
+    notes = []
+    survival = read_survival(sheet, "os_months", "os_status", notes)
+    assert survival.time.tolist() == [1, 2.5, 3, 4, 5, 6]
+    assert survival.event.tolist() == [True] * 5 + [False]
+    assert notes[0].names == (6, 7)
+    for time, event, message in [
+        ("OS_STATUS", "OS_STATUS", "must hold times"),
+        ("OS_MONTHS", "stage", "1 for an event"),
+        ("OS_MONTHS", "none", "at least 5 events"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read_survival(sheet, time, event, [])
+
+
+def test_degree_against_survival_is_spearmans_correlation(small_demo):
+    network = network_of(random_pairs(150, 300, 0))
+    central = centralities(Result("test", Settings(), small_demo, {"all": network}))
+    association = survival_association(small_demo, *likely_columns(small_demo.sheet), "Luminal")
+    expected = stats.spearmanr(network.degrees(150), -np.log(association.table["p_value"]))
+    table = centrality_against_survival(central, association).table
+    assert table["spearman"][0] == pytest.approx(expected.statistic)
+
+
+def test_regulation_is_the_difference_of_means(demo, demo_tables):
+    expression, sheet = demo_tables
+    means = expression.loc["ESR1"].groupby(sheet["pam50"]).mean()
+    row = regulation(demo, "Basal", "LumA").set_index("gene").loc["ESR1"]
+    assert row["difference"] == pytest.approx(means["Basal"] - means["LumA"])
+    assert row["effect_size"] < -2
