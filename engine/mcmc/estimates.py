@@ -11,6 +11,7 @@ from engine.arrays import Bools, Floats, Ints
 from engine.mcmc.families import pair_genes, pair_index
 
 NEGLIGIBLE = 1e-3
+CLOSE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +54,16 @@ class Estimate:
         return Estimate(self.pairs[kept], self.chains[:, kept], self.probability[kept])
 
     def agreement(self, cut: float) -> float:
-        """Σ min / Σ max of two chains' probabilities, over the pairs that either one calls.
+        """Of the pairs that either of two chains calls, the share on which they agree.
 
-        It is averaged over all pairs of chains. One agreed edge is added, so that an empty network
-        has agreement 1.
+        They agree if both call it, or if the cut merely falls between two close probabilities. One
+        agreed edge is added, so that an empty network has agreement 1.
         """
         shares = []
         for first, second in combinations(self.chains, 2):
             low, high = np.minimum(first, second), np.maximum(first, second)
-            shares.append((1 + low[high > cut].sum()) / (1 + high[high > cut].sum()))
+            agreed = (low > cut) | (high - low < CLOSE)
+            shares.append((1 + agreed[high > cut].sum()) / (1 + (high > cut).sum()))
         return float(np.mean(shares))
 
 

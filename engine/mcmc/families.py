@@ -8,8 +8,7 @@ and a graph's score is the sum over its genes. A gene's *family* is itself, in s
 neighbours. Each family keeps the inverse of its correlation matrix, from which the effect of a
 death follows in O(1) and that of a birth in O(k²), however many genes there are.
 
-Triangles are packed by rows: entry (r, c ≤ r) of a family is at r(r + 1)/2 + c, and the pair of
-genes (a, b < a) at a(a − 1)/2 + b.
+Pairs of genes are packed: (a, b < a) is at a(a − 1)/2 + b.
 """
 
 import math
@@ -19,7 +18,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from engine.arrays import Floats, Ints, kernel
+from engine.arrays import Floats, Ints
+from engine.mcmc.lanes import LANES, add_product, add_up, aligned_zeros, load, repeat, store
+from engine.mcmc.steps import step
 
 RIDGE = 1e-4
 """Added to each gene's unit variance, which keeps duplicate genes from making a family singular."""
@@ -33,10 +34,11 @@ class Graphs(NamedTuple):
     correlation: Floats  # K·p × p
     members: Ints  # K·p × slots
     sizes: Ints  # K·p: the slots in use
-    precision: Floats  # K·p × packed triangle
+    precision: Floats  # flat, read through `_at`; 0 outside the slots in use
     exponent: Floats  # K: tempering · (n − 1)/2
     growth: Floats  # K × (slots + 1): the score of a useless new member, by the family's size
-    scratch: Floats  # slots
+    gathered: Floats  # slots: scratch
+    coefficients: Floats  # slots: scratch
 
 
 def most_neighbours(samples: int) -> int:
@@ -56,22 +58,24 @@ def empty_graphs(correlation: Floats, samples: Sequence[int], tempering: float) 
     slots = 1 + min(genes - 1, most_neighbours(max(samples)))
     members = np.zeros((rows, slots), dtype=np.uint32)
     members[:, 0] = np.arange(rows) % genes
-    precision = np.empty((rows, slots * (slots + 1) // 2))
-    precision[:, 0] = 1 / (1 + RIDGE)
+    strips = -(-slots // LANES)
+    precision = aligned_zeros(strips * slots * rows * LANES)
+    precision[: rows * LANES : LANES] = 1 / (1 + RIDGE)
     growth = np.full((len(samples), slots + 1), -np.inf)
     for steps, n in zip(growth, samples, strict=True):
         most = min(slots - 1, most_neighbours(n))
         steps[1 : most + 1] = tempering * np.diff(size_score(n, np.arange(most + 1)))
     exponent = tempering * (np.array(samples) - 1) / 2
     sizes = np.ones(rows, dtype=np.int64)
-    return Graphs(correlation, members, sizes, precision, exponent, growth, np.zeros(slots))
+    scratch = aligned_zeros(strips * LANES), aligned_zeros(strips * LANES)
+    return Graphs(correlation, members, sizes, precision, exponent, growth, *scratch)
 
 
 def pair_index(low: Ints, high: Ints) -> Ints:
     return high * (high - 1) // 2 + low
 
 
-@kernel
+@step
 def pair_at(a: int, b: int) -> int:
     """`pair_index` for kernels, with the genes in either order."""
     high, low = max(a, b), min(a, b)
@@ -84,13 +88,18 @@ def pair_genes(index: Ints) -> tuple[Ints, Ints]:
     return index - high * (high - 1) // 2, high
 
 
-@kernel
-def _at(r: int, c: int) -> int:
-    high, low = max(r, c), min(r, c)
-    return np.uint64(high * (high + 1) // 2 + low)
+@step
+def _at(graphs: Graphs, row: int, r: int, c: int) -> int:
+    """Where entry (r, c) of a family's inverse is.
+
+    The layout is strips of LANES columns × slots × families × LANES, so that the memory for large
+    families stays untouched while there are none.
+    """
+    rows, slots = graphs.members.shape
+    return np.uint64(((c // LANES * slots + r) * rows + row) * LANES + c % LANES)
 
 
-@kernel
+@step
 def slot_of(graphs: Graphs, row: int, gene: int) -> int:
     """Where `gene` is in the family, or 0 if it is not a neighbour."""
     for slot in range(1, graphs.sizes[row]):
@@ -99,50 +108,45 @@ def slot_of(graphs: Graphs, row: int, gene: int) -> int:
     return 0
 
 
-@kernel
+@step
 def _regress(graphs: Graphs, row: int, other: int) -> float:
-    """Regress the gene of row `other` on a family: return its residual variance.
-
-    The coefficients are left in `scratch`.
-    """
-    precision, coefficients = graphs.precision, graphs.scratch
-    explained, start = 0.0, np.uint64(0)
-    for r in range(np.uint64(graphs.sizes[row])):
-        value = graphs.correlation[other, graphs.members[row, r]]
-        total = 0.0
-        for c in range(r):
-            entry = precision[row, start + c]
-            total += entry * graphs.correlation[other, graphs.members[row, c]]
-            coefficients[c] += entry * value
-        coefficients[r] = total + precision[row, start + r] * value
-        explained += value * (total + coefficients[r])
-        start += r + np.uint64(1)
-    return max(1 + RIDGE - explained, RIDGE)
+    """Regress the gene of row `other` on a family: set `coefficients`, and return the residual."""
+    size, explained = graphs.sizes[row], repeat(0.0)
+    for r in range(size):
+        graphs.gathered[r] = graphs.correlation[np.uint64(other), graphs.members[np.uint64(row), r]]
+    for c in range(0, size, LANES):
+        total = repeat(0.0)
+        for r in range(size):
+            entries = load(graphs.precision, _at(graphs, row, r, c))
+            total = add_product(total, repeat(graphs.gathered[r]), entries)
+        store(graphs.coefficients, c, total)
+        explained = add_product(explained, total, load(graphs.gathered, c))
+    return max(1 + RIDGE - add_up(explained), RIDGE)
 
 
-@kernel
+@step
 def unexplained(graphs: Graphs, row: int, other: int, slot: int) -> float:
     """The factor by which having `other` as a neighbour shrinks a gene's residual variance."""
-    own = graphs.precision[row, 0]
+    own = graphs.precision[_at(graphs, row, 0, 0)]
     if slot:
-        scale = own * graphs.precision[row, _at(slot, slot)]
-        return 1 - graphs.precision[row, _at(slot, 0)] ** 2 / scale
+        scale = own * graphs.precision[_at(graphs, row, slot, slot)]
+        return 1 - graphs.precision[_at(graphs, row, slot, 0)] ** 2 / scale
     scale = own * _regress(graphs, row, other)
-    return scale / (scale + graphs.scratch[0] ** 2)
+    return scale / (scale + graphs.coefficients[0] ** 2)
 
 
-@kernel
+@step
 def unexplained_by_swap(graphs: Graphs, row: int, other: int, slot: int) -> float:
     """The factor on a gene's residual variance if `other` replaces the neighbour in `slot`."""
     residual = _regress(graphs, row, other)
-    first, second = graphs.scratch[0], graphs.scratch[slot]
-    own = graphs.precision[row, 0] + first * first / residual
-    cross = graphs.precision[row, _at(slot, 0)] + first * second / residual
-    leaving = graphs.precision[row, _at(slot, slot)] + second * second / residual
-    return graphs.precision[row, 0] / (own - cross * cross / leaving)
+    first, second = graphs.coefficients[0], graphs.coefficients[slot]
+    own = graphs.precision[_at(graphs, row, 0, 0)] + first * first / residual
+    cross = graphs.precision[_at(graphs, row, slot, 0)] + first * second / residual
+    leaving = graphs.precision[_at(graphs, row, slot, slot)] + second * second / residual
+    return graphs.precision[_at(graphs, row, 0, 0)] / (own - cross * cross / leaving)
 
 
-@kernel
+@step
 def evidence(graphs: Graphs, condition: int, a: int, b: int, slot: int) -> float:
     """The score with the edge a–b less the score without it. `slot` is b's in a's family."""
     first = condition * graphs.correlation.shape[1]
@@ -152,59 +156,62 @@ def evidence(graphs: Graphs, condition: int, a: int, b: int, slot: int) -> float
     back = slot_of(graphs, first + b, a) if slot else 0
     factor = unexplained(graphs, first + a, first + b, slot)
     factor *= unexplained(graphs, first + b, first + a, back)
-    return cost - graphs.exponent[condition] * math.log(factor)
+    return cost - graphs.exponent[condition] * math.log(np.float32(factor))
 
 
-@kernel
+@step
 def _add_outer(graphs: Graphs, row: int, size: int, weight: float) -> None:
-    start = np.uint64(0)
-    for r in range(np.uint64(size)):
-        scaled = weight * graphs.scratch[r]
-        for c in range(r + np.uint64(1)):
-            graphs.precision[row, start + c] += scaled * graphs.scratch[c]
-        start += r + np.uint64(1)
+    """Add weight · coefficients · coefficientsᵀ to a family's inverse."""
+    for c in range(0, size, LANES):
+        strip = load(graphs.coefficients, c)
+        for r in range(size):
+            at, scale = _at(graphs, row, r, c), repeat(weight * graphs.coefficients[r])
+            store(graphs.precision, at, add_product(load(graphs.precision, at), scale, strip))
 
 
-@kernel
-def join(graphs: Graphs, row: int, other: int) -> None:
-    """Add the gene of row `other` to a family."""
+@step
+def _join(graphs: Graphs, row: int, other: int) -> None:
     size = graphs.sizes[row]
+    store(graphs.coefficients, size - size % LANES, repeat(0.0))
     weight = 1 / _regress(graphs, row, other)
-    _add_outer(graphs, row, size, weight)
-    for c in range(size):
-        graphs.precision[row, _at(size, c)] = -weight * graphs.scratch[c]
-    graphs.precision[row, _at(size, size)] = weight
+    graphs.coefficients[size] = -1
+    _add_outer(graphs, row, size + 1, weight)
     graphs.members[row, size] = graphs.members[other, 0]
     graphs.sizes[row] = size + 1
 
 
-@kernel
-def leave(graphs: Graphs, row: int, slot: int) -> None:
+@step
+def _leave(graphs: Graphs, row: int, slot: int) -> None:
     """Take a neighbour out of a family. The last one moves into its slot."""
     last = graphs.sizes[row] - 1
-    for c in range(last + 1):
-        graphs.scratch[c] = graphs.precision[row, _at(slot, c)]
-    _add_outer(graphs, row, last + 1, -1 / graphs.scratch[slot])
-    for c in range(last):
-        graphs.precision[row, _at(slot, c)] = graphs.precision[row, _at(last, c)]
-    graphs.precision[row, _at(slot, slot)] = graphs.precision[row, _at(last, last)]
+    for c in range(0, last + 1, LANES):
+        store(graphs.coefficients, c, load(graphs.precision, _at(graphs, row, slot, c)))
+    _add_outer(graphs, row, last + 1, -1 / graphs.coefficients[slot])
+    for c in range(0, last + 1, LANES):
+        moving = _at(graphs, row, last, c)
+        store(graphs.precision, _at(graphs, row, slot, c), load(graphs.precision, moving))
+        store(graphs.precision, moving, repeat(0.0))
+    for r in range(last):
+        moving = _at(graphs, row, r, last)
+        graphs.precision[_at(graphs, row, r, slot)] = graphs.precision[moving]
+        graphs.precision[moving] = 0
     graphs.members[row, slot] = graphs.members[row, last]
     graphs.sizes[row] = last
 
 
-@kernel
+@step
 def flip(graphs: Graphs, condition: int, a: int, b: int, slot: int) -> None:
     """The birth of the edge a–b, or its death if b has a `slot` in a's family."""
     first = condition * graphs.correlation.shape[1]
     if slot:
-        leave(graphs, first + a, slot)
-        leave(graphs, first + b, slot_of(graphs, first + b, a))
+        _leave(graphs, first + a, slot)
+        _leave(graphs, first + b, slot_of(graphs, first + b, a))
     else:
-        join(graphs, first + a, first + b)
-        join(graphs, first + b, first + a)
+        _join(graphs, first + a, first + b)
+        _join(graphs, first + b, first + a)
 
 
-@kernel
+@step
 def survey(graphs: Graphs, condition: int, out: Floats, work: Floats) -> None:
     """Write every pair's `evidence` to `out`, roughly and in loops that vectorise.
 
@@ -218,18 +225,18 @@ def survey(graphs: Graphs, condition: int, out: Floats, work: Floats) -> None:
             work[0, b], work[1, b] = 1 + RIDGE, 0
         for r in range(graphs.sizes[row]):
             outer = first + graphs.members[row, r]
-            towards = np.float32(graphs.precision[row, _at(r, 0)])
+            towards = np.float32(graphs.precision[_at(graphs, row, r, 0)])
             for b in range(genes):
                 work[1, b] += towards * graphs.correlation[outer, b]
             for c in range(r + 1):
                 inner = first + graphs.members[row, c]
-                entry = np.float32(graphs.precision[row, _at(r, c)] * (1 if c == r else 2))
+                entry = np.float32(graphs.precision[_at(graphs, row, r, c)] * (1 if c == r else 2))
                 for b in range(genes):
                     work[0, b] -= (
                         entry * graphs.correlation[outer, b] * graphs.correlation[inner, b]
                     )
         for b in range(genes):
-            scale = graphs.precision[row, 0] * max(work[0, b], RIDGE)
+            scale = graphs.precision[_at(graphs, row, 0, 0)] * max(work[0, b], RIDGE)
             work[0, b] = scale / (scale + work[1, b] * work[1, b])
         for b in range(a + 1, genes):
             out[pair_at(a, b)] = work[0, b]

@@ -24,7 +24,7 @@ class Sampling(Settings):
         "samples cannot make an edge.",
     )
     sweeps: int = setting(
-        200,
+        400,
         "Sweeps",
         "How long each chain searches. Raise this if the chains disagree.",
         ge=20,

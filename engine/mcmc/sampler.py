@@ -4,12 +4,11 @@ Its target is  log P(G) = tempering · score(G) + Σ_edges logit(prior) + consta
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, kernel
-from engine.execution import Tick
+from engine.arrays import Floats, Ints
 from engine.mcmc.families import (
     Graphs,
     evidence,
@@ -20,18 +19,19 @@ from engine.mcmc.families import (
     unexplained,
     unexplained_by_swap,
 )
+from engine.mcmc.steps import step
 from engine.mcmc.visits import Visits, choose, plan_visits
 
-BURN_IN = 0.2
+BURN_IN = 0.1
 SURVEYS = 5
-SLIDES = 2
+SLIDES = 1
 GENES_PER_CALL = 20_000
 """A kernel call returns after about this many genes' updates, so that a run can be cancelled."""
 
 CERTAIN = 50.0
 
 
-@kernel
+@step
 def _slide(graphs: Graphs, prior: Floats, a: int, random: np.random.Generator) -> None:
     """Propose to move one of a's edges from its neighbour `old` to a neighbour of that, `new`.
 
@@ -57,7 +57,7 @@ def _slide(graphs: Graphs, prior: Floats, a: int, random: np.random.Generator) -
         flip(graphs, only, a, new, only)
 
 
-@kernel
+@step
 def _sweep(
     graphs: Graphs,
     visits: Visits,
@@ -75,7 +75,7 @@ def _sweep(
                 b = visits.chosen[i]
                 pair, slot = pair_at(a, b), slot_of(graphs, a, b)
                 log_odds = evidence(graphs, only, a, b, slot) + prior[pair]
-                odds = math.exp(min(log_odds, CERTAIN)) / visits.rates[pair]
+                odds = math.exp(np.float32(min(log_odds, CERTAIN))) / visits.rates[pair]
                 tally[pair] += odds / (1 + odds)
                 if random.random() * odds < 1 if slot else random.random() < odds:
                     flip(graphs, only, a, b, slot)
@@ -85,10 +85,10 @@ def _sweep(
 
 def penalties(graphs: Graphs) -> Iterator[float]:
     """Falling extra costs of an edge, under which a chain takes up the strongest edges first."""
-    penalty = 0.8 * float(graphs.exponent.max())
+    penalty = 0.5 * float(graphs.exponent.max())
     while penalty > 2:
         yield penalty
-        penalty /= 3
+        penalty /= 4
 
 
 def expit_in_place(log_odds: Floats) -> Floats:
@@ -104,7 +104,7 @@ def sample(
     start: Ints,
     sweeps: int,
     random: np.random.Generator,
-    tick: Tick,
+    tick: Callable[[float], None],
 ) -> Floats:
     """Run a chain from empty `graphs`, and return the packed pairs' posterior probabilities.
 
@@ -120,16 +120,16 @@ def sample(
         return expit_in_place(np.add(tally, log_odds, out=tally))
 
     def run(visits: Visits, log_odds: Floats, first: int, last: int) -> None:
-        step = max(1, GENES_PER_CALL // genes)
-        for done in range(first, last, step):
+        batch = max(1, GENES_PER_CALL // genes)
+        for done in range(first, last, batch):
             tick(done / sweeps)
-            _sweep(graphs, visits, log_odds, tally, min(step, last - done), SLIDES, random)
+            _sweep(graphs, visits, log_odds, tally, min(batch, last - done), SLIDES, random)
 
     for penalty in (*penalties(graphs), 0.0):
         penalised = prior - np.float32(penalty)
         penalised[start] = CERTAIN
-        run(plan_visits(probabilities(penalised), genes), penalised, 0, 2)
-    burn_in = int(BURN_IN * sweeps)
+        run(plan_visits(probabilities(penalised), genes), penalised, 0, 1)
+    burn_in = max(SURVEYS, int(BURN_IN * sweeps))
     expected = np.zeros_like(prior)
     for surveyed in range(1, SURVEYS + 1):
         expected += (probabilities(prior) - expected) / surveyed

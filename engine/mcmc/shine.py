@@ -1,13 +1,14 @@
 """SHINE (Federico et al. 2023): divide and conquer over modules, down a hierarchy of conditions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
 from scipy.special import logit
 
 from engine.arrays import Bools, Floats, Ints
 from engine.data.dataset import Dataset
-from engine.data.hierarchy import Condition
 from engine.execution import Context, Tick, fingerprint, stage_key
 from engine.mcmc.estimates import NEGLIGIBLE, Estimate, merge
 from engine.mcmc.families import empty_graphs, pair_index
@@ -21,6 +22,10 @@ from engine.modules.extension import extend
 from engine.results.result import Result
 
 EXPECTED_NEIGHBOURS = 4
+
+INNER_SHARE, LEAF_SHARE, FEWEST_SWEEPS = 1 / 4, 1 / 12, 20
+"""An inherited prior settles most pairs, so nearly all of the sampling error is the root's."""
+
 MOST_GENES = 8_000
 """In one search. Its memory grows as their square, to about 1 GB for each running chain."""
 
@@ -39,26 +44,36 @@ class Search:
     root_prior: float
     seed: str
 
-    @property
-    def cost(self) -> float:
-        """Sweeps grow with the genes, and surveys with their square."""
-        return len(self.columns) * (1 + len(self.columns) / 2_000)
+
+@dataclass(frozen=True, eq=False)
+class Stop:
+    """A condition on a chain's way down the hierarchy. `parent` is None if it inherits nothing."""
+
+    name: str
+    parent: str | None
+    profiles: Profiles
+    sweeps: int
 
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """One task: a chain of one search in one condition. `parent` is its prior, if it inherits."""
+    """One task: a search through all conditions. Chains share nothing, not even their priors."""
 
     search: Search
-    profiles: Profiles
-    parent: Estimate | None
+    stops: list[Stop]
     parameters: Shine
-    seed: int
+    number: int
+
+    @property
+    def costs(self) -> list[float]:
+        """The time at each stop, roughly. Degrees, and so the cost of a gene, grow with the set."""
+        genes = len(self.search.columns)
+        return [genes**1.3 * (stop.sweeps + 20 + genes / 50) for stop in self.stops]
 
 
 def learn(dataset: Dataset, parameters: Shine, context: Context) -> Result:
     """Learn a network for each condition that is large enough."""
-    modules = find_modules(dataset, parameters, context.part(0, 0.15, "Finding modules"))
+    modules = find_modules(dataset, parameters, context.part(0, 0.1, "Finding modules"))
     extended = extend(modules, parameters.mp, parameters.keep_unassigned, dataset.genes)
     known = dataset.match_pairs(parameters.known or ())
     divided = parameters.divide or len(extended.blocks) == 1
@@ -68,12 +83,13 @@ def learn(dataset: Dataset, parameters: Shine, context: Context) -> Result:
         for genes in sets
     ]
 
-    values = sampler_values(dataset, ranks=parameters.ranks)
-    profiles = {c.name: Profiles.of(dataset, values, c) for c in dataset.learnable()}
-    found = _search(dataset, profiles, searches, parameters, context.part(0.15, 0.95))
+    stops = _stops(dataset, parameters)
+    profiles = {stop.name: stop.profiles for stop in stops}
+    sampling = context.part(0.1, 0.95, "Searching for edges")
+    found = zip(*_search(dataset, stops, searches, parameters, sampling), strict=True)
     drafts = [
-        Draft(profiles[name], merge([each[name] for each in found], sets), parameters.cut)
-        for name in profiles
+        Draft(stop.profiles, merge(estimates, sets), parameters.cut)
+        for stop, estimates in zip(stops, found, strict=True)
     ]
     finished = context.part(0.95, 1, "Measuring the edges").map(finish, drafts)
     networks = dict(zip(profiles, finished, strict=True))
@@ -112,100 +128,86 @@ def _plan(
     )
 
 
+def _stops(dataset: Dataset, parameters: Shine) -> list[Stop]:
+    values = sampler_values(dataset, ranks=parameters.ranks)
+    conditions = dataset.learnable()
+    parents = {condition.parent for condition in conditions}
+    stops = []
+    for condition in conditions:
+        parent = condition.parent if parameters.inherit else None
+        share = 1 if parent is None else INNER_SHARE if condition.name in parents else LEAF_SHARE
+        sweeps = max(FEWEST_SWEEPS, round(share * parameters.sweeps))
+        if parent is not None and dataset.hierarchy[parent].size == condition.size:
+            sweeps = 0  # An only child adds nothing, and its samples would count twice.
+        stops.append(Stop(condition.name, parent, Profiles.of(dataset, values, condition), sweeps))
+    return stops
+
+
 def _search(
-    dataset: Dataset,
-    profiles: dict[str, Profiles],
-    searches: list[Search],
-    parameters: Shine,
-    context: Context,
-) -> list[dict[str, Estimate]]:
-    """Each search's estimates by condition. Those that the cache lacks are run, level by level."""
+    dataset: Dataset, stops: list[Stop], searches: list[Search], parameters: Shine, context: Context
+) -> list[list[Estimate]]:
+    """Each search's estimate at each stop. Only those that the cache lacks are run."""
     used = {*Sampling.model_fields, "inherit", "known_as", "known_odds"}
-    shared = (dataset.key, parameters.model_dump(include=used), least_kept(parameters.cut))
+    least = least_kept(parameters.cut)
+    shared = (dataset.key, parameters.model_dump(include=used), least)
     keys = [stage_key("shine", *shared, *vars(search).values()) for search in searches]
     found = {key: context.cache.get(key) for key in keys}
     missing = {key: search for key, search in zip(keys, searches, strict=True) if not found[key]}
-    fresh: dict[str, dict[str, Estimate]] = {key: {} for key in missing}
-    chain_parameters = parameters.model_copy(update={"known": None, "modules": None})
 
-    conditions = dataset.learnable()
-    sampled = [condition for condition in conditions if not _same_as_parent(dataset, condition)]
-    done = 0
-    for depth in range(1 + max(condition.depth for condition in conditions)):
-        level = [condition for condition in sampled if condition.depth == depth]
-        chains = [
-            chain
-            for key, search in missing.items()
-            for condition in level
-            for chain in _chains(search, condition, profiles, fresh[key], chain_parameters)
-        ]
-        part = context.part(
-            done / len(sampled), (done + len(level)) / len(sampled), _stage(dataset, depth)
-        )
-        done += len(level)
-        results = iter(part.map(_run, chains, [chain.search.cost for chain in chains]))
-        for estimates in fresh.values():
-            for condition in level:
-                own = [next(results) for _ in range(parameters.chains)]
-                estimates[condition.name] = Estimate.of_chains(own)
-            for condition in conditions:
-                if condition.depth == depth and condition not in level:
-                    estimates[condition.name] = estimates[str(condition.parent)]
-
-    for key, estimates in fresh.items():
-        kept = {name: each.above(least_kept(parameters.cut)) for name, each in estimates.items()}
-        found[key] = context.cache[key] = kept
+    light = parameters.model_copy(update={"known": None, "modules": None})
+    chains = []
+    for search in missing.values():
+        own = [replace(stop, profiles=stop.profiles.subset(search.columns)) for stop in stops]
+        chains += [Chain(search, own, light, number) for number in range(parameters.chains)]
+    results = iter(context.map(_run, chains, [sum(chain.costs) for chain in chains]))
+    for key in missing:
+        by_stop = zip(*islice(results, parameters.chains), strict=True)
+        found[key] = context.cache[key] = [Estimate.of_chains(e).above(least) for e in by_stop]
     return [found[key] for key in keys]
 
 
-def _same_as_parent(dataset: Dataset, condition: Condition) -> bool:
-    """An only child has nothing to add: sampling it again would count its samples twice."""
-    parent = condition.parent
-    return parent is not None and dataset.hierarchy[parent].size == condition.size
+def _run(chain: Chain, tick: Tick) -> list[Estimate]:
+    search, parameters = chain.search, chain.parameters
+    marks = np.cumsum([0, *chain.costs]) / sum(chain.costs)
+    estimates: dict[str, Estimate] = {}
+    for stop, begin, end in zip(chain.stops, marks[:-1], marks[1:], strict=True):
+        parent = None if stop.parent is None else estimates[stop.parent]
+        if parent is not None and not stop.sweeps:
+            estimates[stop.name] = parent
+            continue
+        prior = _prior(search, stop.profiles, parent, parameters)
+        starts = parameters.known_as == "start" and parent is None
+        probability = sample(
+            empty_graphs(
+                stop.profiles.correlation(), [stop.profiles.samples], parameters.tempering
+            ),
+            prior,
+            search.known[np.isfinite(prior[search.known]) & starts],
+            stop.sweeps,
+            np.random.default_rng(int(fingerprint(search.seed, stop.name, chain.number), 16)),
+            partial(_tick_between, tick, begin, end),
+        )
+        estimates[stop.name] = Estimate.of_chain(probability, min(NEGLIGIBLE, parameters.cut))
+    return list(estimates.values())
 
 
-def _stage(dataset: Dataset, depth: int) -> str:
-    if not depth:
-        return "Learning the network of all samples"
-    return f"Learning the networks by {dataset.hierarchy.levels[depth - 1]}"
+def _tick_between(tick: Tick, begin: float, end: float, done: float) -> None:
+    tick(begin + done * (end - begin))
 
 
-def _chains(
-    search: Search,
-    condition: Condition,
-    profiles: dict[str, Profiles],
-    estimates: dict[str, Estimate],
-    parameters: Shine,
-) -> list[Chain]:
-    parent = estimates[condition.parent] if parameters.inherit and condition.parent else None
-    own = profiles[condition.name].subset(search.columns)
-    seeds = (fingerprint(search.seed, condition.path, chain) for chain in range(parameters.chains))
-    return [Chain(search, own, parent, parameters, int(seed, 16)) for seed in seeds]
-
-
-def _run(chain: Chain, tick: Tick) -> Estimate:
-    parameters, profiles = chain.parameters, chain.profiles
-    prior = _prior(chain)
-    starts = parameters.known_as == "start" and chain.parent is None
-    start = chain.search.known if starts else chain.search.known[:0]
-    graphs = empty_graphs(profiles.correlation(), [profiles.samples], parameters.tempering)
-    random = np.random.default_rng(chain.seed)
-    allowed = start[np.isfinite(prior[start])]
-    probability = sample(graphs, prior, allowed, parameters.sweeps, random, tick)
-    return Estimate.of_chain(probability, min(NEGLIGIBLE, parameters.cut))
-
-
-def _prior(chain: Chain) -> Floats:
+def _prior(
+    search: Search, profiles: Profiles, parent: Estimate | None, parameters: Shine
+) -> Floats:
     """The packed pairs' prior log odds. An inherited one is clipped, so that a child may differ."""
-    search, genes = chain.search, len(chain.search.columns)
-    base = search.root_prior if chain.parent is None else min(search.root_prior, NEGLIGIBLE)
+    genes = len(search.columns)
+    base = search.root_prior if parent is None else min(search.root_prior, NEGLIGIBLE)
     prior = np.full(genes * (genes - 1) // 2, logit(base), dtype=np.float32)
-    if chain.parent is not None:
-        prior[chain.parent.pairs] = logit(np.clip(chain.parent.probability, base, 1 - NEGLIGIBLE))
-    elif chain.parameters.known_as == "prior":
-        prior[search.known] += np.log(chain.parameters.known_odds)
+    if parent is not None:
+        prior[parent.pairs] = logit(np.clip(parent.probability, base, 1 - NEGLIGIBLE))
+    elif parameters.known_as == "prior":
+        prior[search.known] += np.log(parameters.known_odds)
 
-    constant = chain.profiles.constant()
+    constant = profiles.constant()
     if len(constant) or search.modules is not None:
         modules = np.ones((1, genes), bool) if search.modules is None else search.modules.copy()
         modules[:, constant] = False

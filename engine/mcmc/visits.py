@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, kernel
+from engine.arrays import Floats, Ints
 from engine.mcmc.families import Graphs
+from engine.mcmc.steps import step
 
 BOOST = 8.0
 """A pair is visited this many times as often as it is expected to be an edge."""
@@ -43,7 +44,7 @@ def plan_visits(probability: Floats, genes: int) -> Visits:
     return Visits(rates, float(floor), starts, listed, blank[0], blank[1])
 
 
-@kernel
+@step
 def _take(visits: Visits, count: int, gene: int) -> int:
     if visits.taken[gene]:
         return count
@@ -52,7 +53,7 @@ def _take(visits: Visits, count: int, gene: int) -> int:
     return count + 1
 
 
-@kernel
+@step
 def choose(graphs: Graphs, visits: Visits, a: int, random: np.random.Generator) -> int:
     """Draw the genes b < a to visit with `a` into `visits.chosen`, and return their number.
 
