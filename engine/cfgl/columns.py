@@ -13,7 +13,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints, kernel
 from engine.cfgl.active_sets import admit, combine, gather, padded
 from engine.cfgl.inlining import step
-from engine.cfgl.prox import CURVATURE, PULL, VALUE, prox, workspace
+from engine.cfgl.prox import CURVATURE, PULL, VALUE, bound_pulls, prox, workspace
 
 MOST_PASSES = 300
 
@@ -49,7 +49,8 @@ def update_columns(
     active = np.empty(genes, np.uint32)
     theta = np.empty((conditions, genes), np.float32)
     column = np.empty((conditions, genes), np.float32)
-    strongest = np.empty(genes, np.float32)
+    pulls = np.empty((conditions, genes), np.float32)
+    bounds = np.empty((3, genes), np.float32)
     violations = np.empty(genes, np.float32)
     moved, last = 0.0, first + len(starts) - 1
     new_starts[0] = 0
@@ -75,25 +76,23 @@ def update_columns(
                 gram, active, theta, diagonal, numbers, places,
             )  # fmt: skip
 
-            for i in range(genes):
-                strongest[i] = 0
             for k in range(conditions):
                 combine(covariances[k], active, size, theta[k], column[k])
-                scale, weight = np.float32(-1 / diagonal[k]), np.float32(weights[k])
+                scale = np.float32(-1 / diagonal[k])
                 for i in range(genes):
                     column[k, i] *= scale
-                    pull = weight * abs(column[k, i] - correlations[k, j, i])
-                    strongest[i] = pull if pull > strongest[i] else strongest[i]
+                    pulls[k, i] = np.float32(weights[k]) * (column[k, i] - correlations[k, j, i])
                 numbers[CURVATURE, k] = weights[k]
-            strongest[j] = 0
+            bound_pulls(pulls, genes, lambda2, patterns[j], bounds)
+            bounds[0, j] = 0
             for a in range(size):
-                strongest[active[a]] = 0
+                bounds[0, active[a]] = 0
 
             count = 0
             for i in range(genes):
-                if strongest[i] > lambda1:
+                if bounds[0, i] > lambda1:
                     for k in range(conditions):
-                        numbers[PULL, k] = weights[k] * (column[k, i] - correlations[k, j, i])
+                        numbers[PULL, k] = pulls[k, i]
                     prox(numbers, places, lambda1, lambda2, links, patterns[j, i])
                     violation = 0.0
                     for k in range(conditions):
@@ -230,19 +229,18 @@ def make_feasible(
     """Project each w (V − S) below the diagonal on the penalty's subgradients, z − prox(z)."""
     conditions, genes, _ = covariances.shape
     numbers, places = workspace(conditions)
-    strongest = np.empty(genes, np.float32)
+    pulls = np.empty((conditions, genes), np.float32)
+    bounds = np.empty((3, genes), np.float32)
     for j in range(genes):
-        for i in range(j):
-            strongest[i] = 0
         for k in range(conditions):
             weight = np.float32(weights[k])
             for i in range(j):
-                pull = weight * abs(covariances[k, j, i] - correlations[k, j, i])
-                strongest[i] = pull if pull > strongest[i] else strongest[i]
+                pulls[k, i] = weight * (covariances[k, j, i] - correlations[k, j, i])
+        bound_pulls(pulls, j, lambda2, patterns[j], bounds)
         for i in range(j):
-            if strongest[i] > lambda1:
+            if bounds[0, i] > lambda1:
                 for k in range(conditions):
-                    numbers[PULL, k] = weights[k] * (covariances[k, j, i] - correlations[k, j, i])
+                    numbers[PULL, k] = pulls[k, i]
                     numbers[CURVATURE, k] = 1
                 prox(numbers, places, lambda1, lambda2, links, patterns[j, i])
                 for k in range(conditions):

@@ -53,6 +53,32 @@ def prox(
 
 
 @step
+def bound_pulls(pulls: Floats, pairs: int, lambda2: float, patterns: Ints, bounds: Floats) -> None:
+    """For many pairs at once, put in `bounds[0]` a λ1 at which `prox` surely gives 0.
+
+    Links between all K conditions can even out `pulls` (K × pairs) whose range is up to K·λ2, and
+    that share of a wider range. What remains of the extremes is left to λ1.
+    """
+    conditions = len(pulls)
+    high, low, total = bounds[0], bounds[1], bounds[2]
+    for i in range(pairs):
+        high[i] = low[i] = total[i] = pulls[0, i]
+    for k in range(1, conditions):
+        for i in range(pairs):
+            pull = pulls[k, i]
+            high[i] = pull if pull > high[i] else high[i]
+            low[i] = pull if pull < low[i] else low[i]
+            total[i] += pull
+    reach, each = np.float32(conditions * lambda2), np.float32(1 / conditions)
+    for i in range(pairs):
+        mean, spread = total[i] * each, high[i] - low[i]
+        evened = reach / spread if spread > reach else np.float32(1)
+        evened = evened if patterns[i] == ALL_FUSED else np.float32(0)
+        up, down = high[i] + evened * (mean - high[i]), -low[i] - evened * (mean - low[i])
+        high[i] = up if up > down else down
+
+
+@step
 def _divide(
     numbers: Floats, places: Ints, lambda1: float, lambda2: float, links: Bools, pattern: int
 ) -> None:
