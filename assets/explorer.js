@@ -71,7 +71,8 @@
       : listed.slice(0, MODULES_IN_LEGEND).map((m) => dot(explorer.modules.titles[m], explorer.modules.colours[m]));
     const more = !byDegree && listed.length > MODULES_IN_LEGEND ? ` (largest ${MODULES_IN_LEGEND})` : "";
     graph.legends = [
-      { title: byDegree ? "Neighbours" : `Module${more}`, items },
+      // The atlas writes each module's name above it.
+      ...(byDegree || !drawing.titles.length ? [{ title: byDegree ? "Neighbours" : `Module${more}`, items }] : []),
       { title: "Size", items: [dot(byFit ? "fit to its module" : `neighbours, up to ${most}`, "#9aa3b2")] },
       ...drawing.legends,
     ];
@@ -81,7 +82,8 @@
     const counted = loaded < total && !near
       ? `showing the strongest ${number(loaded)} of ${number(total)} edges. Pick a module or a neighbourhood for the rest`
       : `${number(edges.length)} edge${edges.length === 1 ? "" : "s"} among ${number(degrees.size)} genes`;
-    const advice = edges.length ? "Pale genes have no edge here." : "Try a lower cut, or an upper level with more samples.";
+    const pale = drawing.titles.length ? "Each disc is a module, and edges between modules are faint." : "Pale genes have no edge here.";
+    const advice = edges.length ? pale : "Try a lower cut, or an upper level with more samples.";
     app.caption(graph.panel, [`${name}: ${counted}. ${advice}`]);
   };
 })();

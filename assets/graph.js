@@ -2,6 +2,7 @@
 (() => {
   const app = (window.condnet ??= {});
   const LARGEST_FIT = 2;
+  const MOST_LIT = 5;
   const graphs = new WeakMap();
 
   const STYLE = [
@@ -12,7 +13,8 @@
     ["edge", { "curve-style": "haystack", "haystack-radius": 0, "line-opacity": 0.7 }],
     ["edge", { width: "data(width)", "line-color": "data(colour)" }],
     ["edge[?dashed]", { "line-style": "dashed" }],
-    ["edge[?faded]", { "line-opacity": 0.2 }],
+    ["edge[?faded]", { "line-opacity": 0.1 }],
+    ["edge[?lit]", { "line-opacity": 1, "line-color": "#f03e7e" }],
     ["[?off]", { display: "none" }],
   ].map(([selector, style]) => ({ selector, style }));
 
@@ -90,7 +92,8 @@
       return [sorted[0], sorted.at(-1)];
     };
     const [[left, right], [top, bottom]] = [span("x"), span("y")];
-    const room = [(cy.width() - 70) / (right - left + 30), (cy.height() - 36) / (bottom - top + 30)];
+    const rim = drawing.nodes.reduce((most, { size }) => Math.max(most, size), 26);
+    const room = [(cy.width() - 70) / (right - left + rim), (cy.height() - 30) / (bottom - top + rim)];
     const zoom = Math.max(Math.min(...room, LARGEST_FIT), cy.minZoom());
     const pan = { x: (cy.width() - zoom * (left + right)) / 2, y: (cy.height() - zoom * (top + bottom)) / 2 };
     graph.moved = false;
@@ -137,6 +140,12 @@
     cy.batch(() => {
       if (look) app.explore(graph, look);
       cy.nodes().forEach((node) => app.assign(node, { chosen: chosen.has(node.data("label")) }));
+      // A few chosen genes light up their edges, and an inspected edge only itself.
+      const few = cy.nodes("[?chosen]");
+      const around = app.query.inspect?.[0] === "edge" ? few.edgesWith(few) : few.connectedEdges();
+      const lit = drawing.titles?.length && few.length <= MOST_LIT ? around : cy.collection();
+      cy.edges("[?lit]").difference(lit).data("lit", false);
+      lit.data("lit", true);
     });
     const weight = (data) => (data.chosen ? 1e6 : 0) + (data.faded ? 0 : 1e3) + data.size;
     graph.ranked = cy.nodes("[!off]").toArray().sort((a, b) => weight(b.data()) - weight(a.data()));

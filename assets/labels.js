@@ -3,7 +3,7 @@
 (() => {
   const app = (window.condnet ??= {});
   const SIZE = 11.5;
-  const AREA_A_LABEL = 9000;
+  const AREA_A_LABEL = 12000;
   const ruler = document.createElement("canvas").getContext("2d");
 
   app.ink = () => {
@@ -21,10 +21,12 @@
   app.placeLabels = ({ cy, ranked, drawing }) => {
     const [zoom, pan, width, height] = [cy.zoom(), cy.pan(), cy.width(), cy.height()];
     const { text: colour, family } = app.ink();
-    const placed = (drawing.titles ?? []).map(({ text, x, y, colour }) => {
-      const font = `600 13px ${family}`;
-      const half = app.textWidth(text, font) / 2;
-      return { text, colour, font, half, x: x * zoom + pan.x, y: y * zoom + pan.y };
+    const placed = (drawing.titles ?? []).map(({ text, x, y, colour, room = Infinity }) => {
+      const font = `700 12px ${family}`;
+      for (let kept = text.length - 1; kept > 3 && app.textWidth(text, font) > room * zoom + 16; kept--) {
+        text = `${text.slice(0, kept)}…`;
+      }
+      return { text, colour, font, half: app.textWidth(text, font) / 2, x: x * zoom + pan.x, y: y * zoom + pan.y };
     });
     const inside = ({ x, y }) => x > 0 && y > 0 && x < width && y < height;
     const visible = ranked.filter((node) => inside(node.renderedPosition()));

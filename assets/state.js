@@ -79,7 +79,7 @@
   app.acted = ({ _problem, _toast, _confirm, ...changes }) => {
     if (_problem) return app.toast(_problem, "problem");
     if (_toast) app.toast(_toast);
-    if (_confirm) return app.perform(_confirm);
+    if (_confirm) return app.perform(_confirm, _confirm.value);
     app.update(changes.job ? changes : { ...changes, ...app.revision() });
   };
 

@@ -10,6 +10,7 @@ from dashboard.jobs.follower import ThreadedManager, register_follower
 from dashboard.pages.shell import shell
 from dashboard.routes import register_routes
 from dashboard.site import Site
+from dashboard.uploads import register_uploads
 from engine.bundled import ROOT
 
 REACT_VERSION = "19.2.4"
@@ -33,5 +34,6 @@ def create_app(site: Site) -> Dash:
     register_controls(app)
     register_follower(app, site, manager)
     register_routes(app.server, site)
+    register_uploads(app.server, site)
     app.clientside_callback(ClientsideFunction("condnet", "boot"), Input("boot", "data"))
     return app

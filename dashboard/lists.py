@@ -1,15 +1,17 @@
 """Gene sets, gene lists, gene scores and interactions: the bundled ones, and visitors' own."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dashboard.memory import remembered
+from dashboard.shelf import Entry
 from dashboard.view import View
+from dashboard.workspace import Workspace
 from engine import bundled
 from engine.data.lists import read_gene_sets, read_genes, read_pairs, read_scores
+from engine.files import read_json, write_json
 from engine.messages import InputError
 
 
@@ -34,11 +36,16 @@ KINDS = {
     "scores": ListKind(read_scores, {}),
 }
 CONTENT = "list.json"
+FORMAT = 1
+
+
+def add_list(workspace: Workspace, entry: Entry, content: Any) -> None:
+    with workspace.lists.add(entry) as folder:
+        write_json(folder / CONTENT, FORMAT, {"content": content})
 
 
 def list_options(view: View, kind: str) -> dict[str, str]:
     """The titles of the lists that the visitor can use, by id."""
-    view.texts("_lists")  # The page changes this after an upload.
     own = view.workspace.lists.entries(view.visitor)
     titles = {id_: title for id_, (title, _) in KINDS[kind].bundled.items()}
     return titles | {entry.id: entry.name for entry in own if entry.facts["kind"] == kind}
@@ -53,6 +60,18 @@ def read_list(view: View, kind: str, id_: str) -> Any:
     return _stored(view.workspace.lists.folder(id_))
 
 
+def chosen_id(view: View, key: str, kind: str, *, optional: bool = False) -> str:
+    """The list that the URL names, or else the first that there is, unless it is `optional`."""
+    options = list_options(view, kind)
+    return "" if optional and view.text(key) not in options else view.choice(key, options)
+
+
+def chosen_list(view: View, key: str, kind: str, *, optional: bool = False) -> Any:
+    """That list's content, or None."""
+    id_ = chosen_id(view, key, kind, optional=optional)
+    return read_list(view, kind, id_) if id_ else None
+
+
 @remembered(8)
 def _bundled(kind: str, id_: str) -> Any:
     return KINDS[kind].read(KINDS[kind].bundled[id_][1])
@@ -60,4 +79,4 @@ def _bundled(kind: str, id_: str) -> Any:
 
 @remembered(8)
 def _stored(folder: Path) -> Any:
-    return json.loads((folder / CONTENT).read_bytes())["content"]
+    return read_json(folder / CONTENT, FORMAT)["content"]

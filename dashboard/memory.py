@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from cachetools import LRUCache, cached
 from cachetools.keys import hashkey
 
-from engine.analysis.union import run_positions, union
+from engine.analysis.union import run_atlas, union
 from engine.data.dataset import Dataset
 from engine.results.result import Result
 from engine.results.storage import DATASET, dataset_key, read_dataset, read_run
@@ -18,9 +18,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def remembered(size: int, key: Callable[..., Hashable] = hashkey) -> Callable[[Function], Function]:
     """Keep a function's last values. Panels that ask at the same moment share one computation."""
-    return lambda function: cast(
-        Function, cached(LRUCache(size), key=key, condition=Condition())(function)
-    )
+
+    def decorate(function: Function) -> Function:
+        return cast(Function, cached(LRUCache(size), key=key, condition=Condition())(function))
+
+    return decorate
 
 
 @remembered(32)
@@ -42,4 +44,4 @@ def open_run(folder: Path) -> Result:
 open_union = remembered(12)(union)
 """Call it with a tuple of names."""
 
-open_positions = remembered(12)(run_positions)
+open_atlas = remembered(12)(run_atlas)

@@ -16,6 +16,7 @@ from dashboard.jobs.pool import Pool
 from dashboard.jobs.tasks import WARM_UPS
 from dashboard.site import Site
 from dashboard.workspace import Workspace
+from engine.data.limits import MAX_FILE_BYTES
 from engine.messages import InputError
 
 THREADS = 16
@@ -30,7 +31,12 @@ def serve(root: Path, host: str, ports: Sequence[int], page: str, *, browser: bo
         pool = Pool(workspace.root, WARM_UPS)
         try:
             app = create_app(Site(workspace, pool))
-            server = create_server(app.server, sockets=[listener], threads=THREADS)
+            server = create_server(
+                app.server,
+                sockets=[listener],
+                threads=THREADS,
+                max_request_body_size=MAX_FILE_BYTES,
+            )
             url = (
                 f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/{page}"
             )

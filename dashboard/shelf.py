@@ -16,6 +16,7 @@ from engine.files import PARTIAL, new_folder, reading, replace_file
 from engine.messages import InputError
 
 ENTRY = "entry.json"
+LONGEST_NAME = 120
 
 
 def new_id() -> str:

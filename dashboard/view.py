@@ -38,6 +38,10 @@ class Waiting(Exception):
         self.job = job
 
 
+class Unconfirmed(Exception):
+    """An action goes on only if the visitor agrees to this question."""
+
+
 class View:
     """The state of a page, for the length of one request.
 
@@ -75,6 +79,11 @@ class View:
     def say(self, *captions: str | Note) -> None:
         """Add lines under the panel's title."""
         self.captions += map(str, captions)
+
+    def confirm(self, question: str) -> None:
+        """In an action: stop and ask, unless the visitor has agreed already."""
+        if not self.text("_confirmed"):
+            raise Unconfirmed(question)
 
     @cached_property
     def run(self) -> Entry:
@@ -163,6 +172,11 @@ class View:
     def genes(self) -> list[str]:
         """The selected genes that the dataset has."""
         return [self.dataset.genes[at] for at in self.dataset.match(self.texts("genes"))[0]]
+
+    @property
+    def module_titles(self) -> list[str]:
+        """What the run's modules are called on a page."""
+        return list(self.result.modules.names) if self.result.modules else []
 
     @property
     def job(self) -> Job | None:

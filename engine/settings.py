@@ -1,5 +1,6 @@
 """The base of every parameter model. Light to import, so that `--help` answers at once."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -37,6 +38,10 @@ class Settings(BaseModel):
             return cls(**((cls.published if preset else {}) | values))
         except ValidationError as error:
             raise InputError(" ".join(map(cls._explain, error.errors()))) from None
+
+    def replace(self, values: Mapping[str, Any]) -> Self:
+        """A checked copy with these values."""
+        return self.build(**dict(self) | dict(values))
 
     @classmethod
     def _explain(cls, problem: Any) -> str:

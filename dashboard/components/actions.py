@@ -16,7 +16,7 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx
 
 from dashboard.jobs.tasks import Changes
 from dashboard.site import Site
-from dashboard.view import View
+from dashboard.view import Unconfirmed, View
 from engine.messages import InputError
 
 log = logging.getLogger("condnet")
@@ -63,8 +63,11 @@ def register_actions(app: Dash, site: Site) -> None:
         states = (state for group in ctx.states_list for state in group)
         fields = {next(iter(state["id"].values())): state.get("value") for state in states}
         request = Request(asked["arguments"], asked.get("value"), fields)
+        query = asked["query"] | {"_confirmed": ["yes"] * ("confirm" in asked)}
         try:
-            return ACTIONS[asked["action"]](View(site, asked["query"]), request)
+            return ACTIONS[asked["action"]](View(site, query), request)
+        except Unconfirmed as question:
+            return {"_confirm": asked | {"confirm": str(question)}}
         except InputError as error:
             return {"_problem": str(error)}
         except Exception:

@@ -13,6 +13,7 @@ from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import Effect, dot, element
+from dashboard.lists import chosen_id, list_options
 from dashboard.view import View
 
 Options = Mapping[str, Any] | Sequence[str]
@@ -103,6 +104,26 @@ def slider(
         className="slider",
     )
     return labelled(label, control, help_, key=key, slides=effect and json.dumps(effect))
+
+
+def list_menu(
+    id_: dict[str, str], kind: str, options: Options, value: str | None, **props: Any
+) -> Component:
+    """A menu of lists of one of `lists.KINDS`, with a button that adds the visitor's own."""
+    menu = dmc.Select(id=id_, data=options_of(options), value=value, placeholder="none", **props)
+    route, target = f"upload/list/{kind}", json.dumps(id_)
+    upload = element("button", "Upload", "button upload", tool="list", route=route, menu=target)
+    return element("div", [menu, upload], "with-upload")
+
+
+def list_picker(
+    view: View, key: str, kind: str, label: str, help_: str, *, optional: bool = False
+) -> Component:
+    """Choose a list, which `lists.chosen_list` then reads. An `optional` one starts as none."""
+    value = chosen_id(view, key, kind, optional=optional) or None
+    props: dict[str, Any] = {"clearable": optional, "allowDeselect": optional, "aria-label": label}
+    menu = list_menu({"control": key}, kind, list_options(view, kind), value, w=180, **props)
+    return labelled(label, menu, help_, key=key)
 
 
 def level_picker(view: View) -> Component | None:

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from dashboard.components.actions import Request
 from dashboard.components.blocks import element, fold
-from dashboard.components.controls import Options, labelled, options_of
+from dashboard.components.controls import Options, labelled, list_menu, options_of
 from dashboard.lists import list_options, read_list
 from dashboard.parameters import Parameter, describe, spell
 from dashboard.view import View
@@ -41,7 +41,7 @@ def form(
 
 def read_form(view: View, request: Request, settings: Model) -> Model:
     """`settings`, with the form's values laid over them."""
-    values = dict(settings)
+    values = {}
     for parameter in describe(type(settings)):
         typed = request.fields.get(_id(settings, parameter), AS_BEFORE)
         if typed == AS_BEFORE:
@@ -52,7 +52,7 @@ def read_form(view: View, request: Request, settings: Model) -> Model:
             values[parameter.name] = read_list(view, parameter.kind, typed)
         else:
             values[parameter.name] = typed
-    return type(settings).build(**values)
+    return settings.replace(values)
 
 
 def _id(settings: Settings, parameter: Parameter) -> str:
@@ -76,7 +76,7 @@ def _control(
             )
         case "choice":
             optional = parameter.default is None
-            data = list(parameter.choices)
+            data = options_of(parameter.choices)
             return dmc.Select(data=data, allowDeselect=optional, placeholder="automatic", **props)
         case "names" if offered is not None:
             return dmc.MultiSelect(data=options_of(offered), searchable=True, limit=100, **props)
@@ -84,9 +84,9 @@ def _control(
             return dmc.TagsInput(splitChars=[",", ";", "\n", "\t"], clearable=True, **props)
         case "pairs" | "sets":
             before = {AS_BEFORE: f"As before ({spell(parameter, value)})"} if value else {}
-            data = options_of(before | list_options(view, parameter.kind))
-            props["value"] = AS_BEFORE if value else None
-            return dmc.Select(data=data, clearable=True, placeholder="none", **props)
+            lists, chosen = before | list_options(view, parameter.kind), next(iter(before), None)
+            named: dict[str, Any] = {"aria-label": parameter.title, "clearable": True}
+            return list_menu({"field": id_}, parameter.kind, lists, chosen, **named)
     if offered is not None:
         return dmc.Select(data=options_of(offered), clearable=True, **props)
     return dmc.TextInput(**props | {"value": value or ""})

@@ -10,7 +10,6 @@ from dash.development.base_component import Component
 from dashboard.components.blocks import button, dot, element, fold, gene_link, row
 from dashboard.components.panels import content, figure
 from dashboard.figures.genes import Groups, expression_boxes, scatter_plots
-from dashboard.figures.network import homes
 from dashboard.figures.theme import Figure, module_colour
 from dashboard.memory import open_union
 from dashboard.view import View
@@ -71,7 +70,7 @@ def gene(view: View) -> tuple[Any, list[Component]]:
     links = [button("Neighbourhood", nearby | {"genes": name}, "primary")]
     if view.genes and name not in view.genes:
         links.append(button("Add to selection", {"genes": [*view.genes, name]}))
-    if view.result.modules and (module := homes(view.result)[column]) >= 0:
+    if view.result.modules and (module := view.result.homes[column]) >= 0:
         title = view.result.modules.names[module]
         effect = {"page": "network", "show": "module", "module": title}
         links.append(button([dot(module_colour(module)), f"Module {title}"], effect))
@@ -80,7 +79,7 @@ def gene(view: View) -> tuple[Any, list[Component]]:
 
 @figure("Expression", "Each point is a sample, and each box spans the middle half.", 12)
 def expression(view: View) -> Figure:
-    return expression_boxes(view.dataset, *_inspected(view, 1), _groups(view), view.colours)
+    return expression_boxes(view.dataset, _inspected(view, 1)[0], _groups(view), view.colours)
 
 
 @content(
@@ -105,7 +104,11 @@ def neighbours(view: View) -> list[Component]:
             )
             for other, r in zip(others, own["partial_correlation"], strict=True)
         ]
-        heading = [dot(view.colours[name]), name, html.Small(count(len(chips), "neighbour"))]
+        heading: list[Any] = [
+            dot(view.colours[name]),
+            name,
+            html.Small(count(len(chips), "neighbour")),
+        ]
         parts += [html.H3(heading), row(*chips[:NEIGHBOURS_IN_VIEW])]
         if rest := chips[NEIGHBOURS_IN_VIEW:]:
             parts.append(fold(f"{len(rest)} more", row(*rest)))

@@ -88,7 +88,7 @@ class Panel:
     def __call__(self, view: View | None) -> Component:
         """The panel's place in a page. With no view, it waits for the browser to ask."""
         parts = [
-            dcc.Store(f"{self.name}-ask", data=view and view.query),
+            dcc.Store(f"{self.name}-ask", data=view.query if view else None),
             dcc.Store(f"{self.name}-answer"),
             element("div", None, "caption"),
             element("div", None, "notice", role="status"),
@@ -105,7 +105,7 @@ class Panel:
         """What the browser should know of the panel, then the values of its props."""
         view = View(site, query)
         answer: dict[str, Any] = {"panel": self.name, "used": view.used, "state": "ready"}
-        values = (no_update,) * len(self.kind.props)
+        values: tuple[Any, ...] = (no_update,) * len(self.kind.props)
         try:
             drawn = self.draw(view)
             values = self.kind.values(drawn, view)

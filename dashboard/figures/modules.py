@@ -32,14 +32,14 @@ def scale_free_fit(detection: Detection) -> Figure:
             "opacity": 1,
         },
         "text": np.where(chosen, f"β = {detection.power}", ""),
-        "textposition": "bottom right",
+        "textposition": "top center",
         "hovertext": [f"mean connectivity {value:.3g}" for value in fit["mean_connectivity"]],
         "hovertemplate": "β = %{x}: R² = %{y:.2f}<br>%{hovertext}<extra></extra>",
     }
     return chart(
         [points],
         axis("Soft power β"),
-        axis("Scale-free fit, R²", range=[0, 1.03]),
+        axis("Scale-free fit, R²", range=[0, 1.08]),
         shapes=[guide(y=GOOD_FIT, label=f"{GOOD_FIT:.2f}")],
     )
 
@@ -110,19 +110,20 @@ def module_sizes(modules: Modules, extended: Extended) -> Figure:
             "name": name,
             "x": modules.names,
             "y": genes,
-            "marker": {"color": colours, "opacity": opacity},
+            "marker": {"color": [f"{colour}{opacity}" for colour in colours]},
             "customdata": [{"module": module} for module in modules.names],
             "hovertemplate": "%{x}: %{y} " + name + "<extra></extra>",
         }
-        for name, genes, opacity in [("primary members", core, 1), ("added", total - core, 0.4)]
+        for name, genes, opacity in [("primary members", core, ""), ("added", total - core, "66")]
     ]
     advice = [guide(y=ADVISED_SIZE, label="the paper's advised limit")]
     return chart(
         bars,
-        axis("Module", type="category"),
+        axis("Module", type="category", tickangle=-45),
         axis("Genes"),
         360,
         barmode="stack",
+        legend={"traceorder": "normal"},
         shapes=advice if total.max() > 0.7 * ADVISED_SIZE else [],
     )
 
@@ -139,7 +140,7 @@ def membership(
     ]
     traces: list[dict[str, Any]] = []
     for name, chosen, marker in groups:
-        names = [genes[gene] for gene in np.flatnonzero(chosen)]
+        names = [genes[gene] for gene in np.flatnonzero(chosen).tolist()]
         traces.append(
             {
                 "name": f"{name} ({len(names):,})",

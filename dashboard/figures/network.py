@@ -8,30 +8,50 @@ import numpy as np
 from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.theme import GREY, NEGATIVE, POSITIVE, SEQUENTIAL, module_colour
-from engine.analysis.layout import positions
+from engine.analysis.atlas import Atlas
 from engine.analysis.union import Union, evidence_of
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.messages import count
 from engine.results.modules import Modules
 from engine.results.result import Result
 
-SEVERAL = "#56627a"
+SEVERAL, EVERYWHERE = "#b9c0cd", "#66738a"
+TITLE_GAP = 22
 
 
-def homes(result: Result) -> Ints:
-    """Each gene's primary module, or -1."""
-    return result.modules.home if result.modules else np.full(len(result.genes), -1)
+def module_titles(atlas: Atlas, titles: list[str]) -> list[dict[str, Any]]:
+    """A title above each disc of the atlas."""
+    return [
+        {
+            "text": titles[module] if module >= 0 else "no module",
+            "x": x,
+            "y": y - radius - TITLE_GAP,
+            "room": 2 * (radius + TITLE_GAP),
+            "colour": module_colour(module),
+        }
+        for module, (x, y), radius in zip(atlas.modules, atlas.centres, atlas.radii, strict=True)
+    ]
+
+
+def crossing(result: Result, ends: Ints) -> Bools:
+    """Which pairs join two modules. The atlas draws those faintly, or they would hide it."""
+    return np.asarray(result.homes[ends[:, 0]] != result.homes[ends[:, 1]])
 
 
 def explorable(
-    result: Result, pairs: Union, genes: Ints, places: Floats, titles: list[str], **explorer: Any
+    result: Result,
+    pairs: Union,
+    genes: Ints,
+    places: Floats | Atlas,
+    titles: list[str],
+    **explorer: Any,
 ) -> Drawing:
     """Every network's pairs among the sorted `genes`, for assets/explorer.js to filter and style.
 
     `titles` name the modules. `explorer` holds the default `condition`, and for a neighbourhood
     its `seeds` and `steps`.
     """
-    evidence, home = evidence_of(result), homes(result)[genes]
+    evidence, home = evidence_of(result), result.homes[genes]
     pairs = pairs.among(genes)
     cuts = sorted({*(step / 100 for step in range(101)), evidence.cut})
     ranked = np.sort(pairs.evidence, axis=0).T
@@ -52,50 +72,48 @@ def explorable(
         "signs": [POSITIVE, NEGATIVE],
     }
     labels = [result.genes[gene] for gene in genes]
+    mapped = isinstance(places, Atlas)
+    points = places.places if isinstance(places, Atlas) else places
     return graph.drawing(
-        graph.nodes(genes, labels, places, module=home + 1, membership=membership),
+        graph.nodes(genes, labels, points, module=home + 1, membership=membership),
         graph.edges(
             shown.ends,
             # Rounding up keeps a pair on its side of the cut.
             evidence=np.ceil(shown.evidence * 1e4) / 1e4,
             partial=shown.partial_correlation.round(2),
+            faded=crossing(result, shown.ends) & mapped,
         ),
         [graph.SIGNS],
+        titles=module_titles(places, titles) if isinstance(places, Atlas) else [],
         explorer=explorer,
     )
 
 
-def module_overview(modules: Modules, titles: list[str], every: Ints, shown: Ints) -> Drawing:
-    """Modules as nodes, placed by `every` network's edges and joined by those `shown` (e × 2)."""
-    home, number = modules.home, len(titles)
-
-    def between(ends: Ints) -> Ints:
-        inside = home[ends[(home[ends] >= 0).all(axis=1)]]
-        counts = np.zeros((number, number), dtype=np.int64)
-        np.add.at(counts, tuple(np.sort(inside, axis=1).T), 1)
-        return counts
-
-    overall, counts = np.triu(between(every), 1), between(shown)
-    strongest = (overall > 0) & (overall >= np.sort(overall + overall.T)[:, -2:][:, :1])
-    places = 2.6 * positions(number, np.argwhere(strongest))
-    sizes, links = modules.core.sum(axis=1), np.argwhere(np.triu(counts, 1))
+def module_overview(modules: Modules, titles: list[str], atlas: Atlas, ends: Ints) -> Drawing:
+    """Modules as nodes at their places on the atlas, joined by their edges `ends` (e × 2)."""
+    homes = modules.home[ends]
+    counts = np.zeros((len(titles), len(titles)), dtype=np.int64)
+    np.add.at(counts, tuple(np.sort(homes[(homes >= 0).all(axis=1)], axis=1).T), 1)
+    links = np.argwhere(np.triu(counts, 1))
     weights = counts[tuple(links.T)]
+    real, sizes = atlas.modules >= 0, modules.core.sum(axis=1)
+    shown = atlas.modules[real]
     return graph.drawing(
         graph.nodes(
-            np.arange(number),
-            titles,
-            places,
-            colour=[module_colour(module) for module in range(number)],
-            size=2.4 * graph.node_sizes(sizes),
+            shown,
+            [titles[module] for module in shown],
+            atlas.centres[real],
+            colour=[module_colour(module) for module in shown],
+            size=atlas.radii[real],
             hint=[
-                f"{count(size, 'gene')}, {count(inner, 'edge')} inside"
-                for size, inner in zip(sizes, np.diag(counts), strict=True)
+                f"{count(sizes[m], 'gene')}, {count(counts[m, m], 'edge')} inside" for m in shown
             ],
-            effect=[{"show": "module", "module": name} for name in modules.names],
+            effect=[{"show": "module", "module": modules.names[module]} for module in shown],
         ),
         graph.edges(
             links,
-            width=1 + 9 * np.sqrt(weights / weights.max(initial=1)),
+            width=1 + 30 * weights / weights.max(initial=1),
+            faded=weights < weights.max(initial=0) / 10,
             hint=[count(weight, "edge") for weight in weights],
             effect=[{}] * len(links),
         ),
@@ -106,27 +124,30 @@ def module_overview(modules: Modules, titles: list[str], every: Ints, shown: Int
     )
 
 
-def held_by(result: Result, edges: Union, places: Floats, colours: Mapping[str, str]) -> Drawing:
-    """Edges on all the genes, coloured by the networks that hold them."""
+def held_by(
+    result: Result, edges: Union, atlas: Atlas, titles: list[str], colours: Mapping[str, str]
+) -> Drawing:
+    """Edges on the atlas, coloured by the networks that hold them."""
     shown = edges[:MOST_EDGES]
-    holders = shown.called.sum(axis=1)
+    holders, every = shown.called.sum(axis=1), len(shown.networks)
     own = np.array([colours[name] for name in shown.networks])[shown.called.argmax(axis=1)]
-    colour = np.select([holders == 1, holders < len(shown.networks)], [own, GREY], SEVERAL)
     key = {f"{name} only": colours[name] for name in shown.networks}
-    key |= {"several": GREY} if len(key) > 2 else {}
+    key |= {"several": SEVERAL} if every > 2 else {}
     degrees = np.bincount(shown.ends.ravel(), minlength=len(result.genes))
     return graph.drawing(
         graph.nodes(
             np.arange(len(degrees)),
             result.genes,
-            places,
+            atlas.places,
             size=0.7 * graph.node_sizes(degrees),
             faded=degrees == 0,
         ),
         graph.edges(
             shown.ends,
-            colour=colour,
+            colour=np.select([holders == 1, holders < every], [own, SEVERAL], EVERYWHERE),
             width=graph.edge_widths(np.abs(shown.partial_correlation).max(axis=1)),
+            faded=crossing(result, shown.ends),
         ),
-        [graph.legend("Edge called in", key | {"all": SEVERAL}, "line")] if len(key) > 1 else [],
+        [graph.legend("Edge called in", key | {"all": EVERYWHERE}, "line")] if every > 1 else [],
+        titles=module_titles(atlas, titles),
     )

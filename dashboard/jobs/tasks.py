@@ -10,7 +10,6 @@ from typing import Any
 from dashboard.memory import open_dataset, remembered
 from dashboard.shelf import Entry
 from dashboard.workspace import DEMO, Workspace
-from engine.arrays import Floats
 from engine.data.parameters import Preparation
 from engine.data.source import Source, load_source
 from engine.execution import Context
@@ -50,13 +49,6 @@ def modules(_: Workspace, context: Context, dataset: Path, settings: ModuleSetti
     from engine.modules.detection import find_modules
 
     return find_modules(open_dataset(dataset), settings, context)
-
-
-def gene_map(_: Workspace, context: Context, dataset: Path) -> Floats:
-    """Positions that depend on the data alone, so that genes stay put while a run is tuned."""
-    from engine.analysis.gene_map import gene_map
-
-    return gene_map(open_dataset(dataset), context)
 
 
 def warm_up(_: Workspace, __: Context, method: str) -> None:

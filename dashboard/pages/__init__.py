@@ -13,8 +13,6 @@ PAGES = {
     "data": Page("Data", "What did I load, and which samples form which conditions?"),
     "modules": Page("Modules", "Which genes move together, and what does Mp do?"),
     "learn": Page("Learn", "Which method and parameters, and can I trust the run?"),
-    "network": Page(
-        "Network", "What does this condition's network look like, and who neighbours my gene?"
-    ),
+    "network": Page("Network", "What does a condition look like, and who neighbours my gene?"),
 }
 FIRST_PAGE = "network"

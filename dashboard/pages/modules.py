@@ -82,7 +82,7 @@ def controls(view: View) -> Component:
 @action
 def learn_with_mp(view: View, _: Request) -> Changes:
     method, settings = _learner(view)
-    chosen = settings.build(**dict(settings) | {"mp": _mp(view)})
+    chosen = settings.replace({"mp": _mp(view)})
     return start_run(view, method, chosen) | {"page": "network"}
 
 

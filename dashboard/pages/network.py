@@ -17,7 +17,7 @@ from dashboard.components.panels import content, graph, table
 from dashboard.components.tables import LINKS
 from dashboard.figures.graph import Drawing
 from dashboard.figures.network import explorable, module_overview
-from dashboard.memory import open_positions, open_union
+from dashboard.memory import open_atlas, open_union
 from dashboard.view import Empty, View
 from engine.analysis.union import Union, evidence_of
 from engine.arrays import Ints
@@ -60,8 +60,8 @@ def _pairs(view: View) -> Union:
 
 
 def _modules(view: View) -> Modules:
-    if not (view.result.modules and view.result.modules.names):
-        raise Empty("This data has no modules. Choose 'All genes' instead.")
+    if not view.result.modules or len(view.result.modules.names) < 2:
+        raise Empty("These genes do not split into modules. Choose 'All genes' instead.")
     return view.result.modules
 
 
@@ -143,22 +143,21 @@ def controls(view: View) -> list[Component]:
 def network(view: View) -> Drawing:
     """The browser applies the condition, the cut and the style, so this does not read them."""
     result, pairs, show = view.result, _pairs(view), view.choice("show", SHOWS)
-    everywhere = open_union(result, tuple(result.networks))
-    titles = list(result.modules.names) if result.modules else []
+    titles = view.module_titles
     if show == "overview":
         shown = pairs.evidence[:, view.networks.index(view.condition)] > _cut(view)
-        return module_overview(_modules(view), titles, everywhere.edges.ends, pairs.ends[shown])
+        return module_overview(_modules(view), titles, open_atlas(result), pairs.ends[shown])
     explorer: dict[str, object] = {"condition": view.largest}
     if show == "all":
-        genes, places = np.arange(len(result.genes)), open_positions(result)
+        every = np.arange(len(result.genes))
+        return explorable(result, pairs, every, open_atlas(result), titles, **explorer)
+    if show == "module":
+        genes = _module(view)
     else:
-        if show == "module":
-            genes = _module(view)
-        else:
-            within = min(_cut(view), evidence_of(result).cut)
-            genes = _neighbourhood(view, everywhere[everywhere.evidence.max(axis=1) > within])
-            explorer |= {"seeds": _seeds(view).tolist(), "steps": _steps(view)}
-        places = everywhere.layout(genes)
+        within = min(_cut(view), evidence_of(result).cut)
+        genes = _neighbourhood(view, pairs[pairs.evidence.max(axis=1) > within])
+        explorer |= {"seeds": _seeds(view).tolist(), "steps": _steps(view)}
+    places = open_union(result, tuple(result.networks)).layout(genes)
     return explorable(result, pairs, genes, places, titles, **explorer)
 
 

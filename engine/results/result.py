@@ -87,6 +87,11 @@ class Result:
     def genes(self) -> tuple[str, ...]:
         return self.dataset.genes
 
+    @property
+    def homes(self) -> Ints:
+        """Each gene's primary module, or -1."""
+        return self.modules.home if self.modules else np.full(len(self.genes), -1)
+
     def __repr__(self) -> str:
         sizes = some((f"{name}: {len(net.edges):,}" for name, net in self.networks.items()), 12)
         return f"<{self.method} result on {len(self.genes):,} genes; edges in {sizes}>"

@@ -15,12 +15,10 @@ from dashboard.components.run_picker import run_title
 from dashboard.components.tables import LINKS
 from dashboard.jobs.tasks import Changes
 from dashboard.memory import open_run
-from dashboard.shelf import Entry
+from dashboard.shelf import LONGEST_NAME, Entry
 from dashboard.view import Empty, View
 from engine.analysis.changes import edge_changes
 from engine.methods import METHODS
-
-LONGEST_NAME = 120
 
 
 @content()

@@ -14,10 +14,9 @@ from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import held_by
 from dashboard.figures.theme import Figure
 from dashboard.figures.tuning import penalty_map
-from dashboard.jobs import tasks
 from dashboard.jobs.runs import start_run
 from dashboard.jobs.tasks import Changes
-from dashboard.memory import open_run, open_union
+from dashboard.memory import open_atlas, open_run, open_union
 from dashboard.pages.learn.history import rename_effect
 from dashboard.parameters import describe
 from dashboard.view import Empty, View
@@ -56,9 +55,17 @@ def sliders(view: View) -> Component | None:
     return toolbar(*controls, keep, button("Explore", {"page": "network"}))
 
 
+def _origin(view: View) -> Result:
+    """The run that the one in view was tuned from, or else itself."""
+    with suppress(InputError):
+        origin = view.workspace.runs.entry(view.run.facts.get("tuned_from", ""), view.visitor)
+        return open_run(view.workspace.runs.folder(origin.id))
+    return view.result
+
+
 def _refit(view: View, **values: Any) -> Changes:
     result = view.result
-    chosen = result.parameters.build(**dict(result.parameters) | _tunable(result) | values)
+    chosen = result.parameters.replace(_tunable(result) | values)
     return start_run(view, result.method, chosen, draft=True)
 
 
@@ -98,14 +105,10 @@ def counts(view: View) -> Component | None:
 )
 def preview(view: View) -> Drawing:
     result = view.result
-    result.dataset.require_samples()
-    places = view.compute(
-        "Placing genes", tasks.gene_map, view.dataset_folder, key=result.dataset.key
-    )
     edges = open_union(result, tuple(view.networks)).edges
     if len(edges) > MOST_EDGES:
         view.say(f"Showing the strongest {MOST_EDGES:,} of {len(edges):,} edges.")
-    return held_by(result, edges, places, view.colours)
+    return held_by(result, edges, open_atlas(_origin(view)), view.module_titles, view.colours)
 
 
 def _growing(view: View) -> dict[str, Any] | None:
@@ -117,14 +120,7 @@ def _growing(view: View) -> dict[str, Any] | None:
 
 
 def _searched(view: View) -> Result | None:
-    """The run whose grid belongs with the run in view: itself, or the one it was tuned from."""
-    with suppress(InputError):
-        origin = view.workspace.runs.entry(
-            view.run.facts.get("tuned_from", view.run.id), view.visitor
-        )
-        result = open_run(view.workspace.runs.folder(origin.id))
-        return result if "grid" in result.tables else None
-    return None
+    return _origin(view) if view.text("run") and "grid" in _origin(view).tables else None
 
 
 @content()

@@ -1,0 +1,66 @@
+import os
+
+import pytest
+
+import engine
+from dashboard.workspace import ADMINISTRATOR, Workspace
+from tests.driver import Server, Tab, chromium, find_chromium
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not find_chromium():
+        reason = "Browser tests need Chromium: put it on the PATH, or name it in CHROMIUM."
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def shine(small_demo):
+    return engine.learn(small_demo)
+
+
+@pytest.fixture(scope="session")
+def workspace(tmp_path_factory):
+    with Workspace(tmp_path_factory.mktemp("server") / "workspace") as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def store(workspace):
+    """Put a result where the shared server finds it, and give its id."""
+    return lambda result, name="Stored": workspace.import_run(result, name, ADMINISTRATOR).id
+
+
+@pytest.fixture(scope="session")
+def run(store, shine):
+    """The id of a SHINE run on 150 of the demo's genes."""
+    return store(shine, "Small SHINE")
+
+
+@pytest.fixture(scope="session")
+def server(browser, workspace, run):
+    with Server(workspace.root) as running:
+        yield running
+    assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def new_tab(browser):
+    """Open tabs on any server. Each must end with a clean console."""
+    tabs = []
+
+    def open_tab(url, **options):
+        tabs.append(Tab(browser, url, **options))
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        tab.context.close()
+    assert not [problem for tab in tabs for problem in tab.problems]
+
+
+@pytest.fixture
+def tab(new_tab, server):
+    return new_tab(server.url)
