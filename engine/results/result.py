@@ -12,8 +12,8 @@ from scipy import sparse
 from engine.arrays import Bools, Ints
 from engine.data.dataset import Dataset
 from engine.messages import InputError, Note, some
+from engine.modules.parameters import ModuleSettings
 from engine.results.modules import Modules
-from engine.settings import Settings
 
 PROBABILITY_FLOOR = 0.05
 """Pairs less probable than this, and than the cut, are not kept."""
@@ -74,7 +74,7 @@ class Result:
     """
 
     method: str
-    parameters: Settings
+    parameters: ModuleSettings
     dataset: Dataset
     networks: dict[str, Network]
     modules: Modules | None = None
