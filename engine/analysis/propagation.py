@@ -83,7 +83,7 @@ def propagate(
 ) -> Propagation:
     """Walk with restart from the seeds, and from `draws` random sets, in the named networks or all.
 
-    A higher `restart` stays closer to the seeds. No p-value is below 1 / (draws + 1).
+    A higher `restart` stays closer to the seeds.
     """
     check_range("restart", restart, *RESTARTS)
     check_range("draws", draws, 1, MOST_DRAWS)
@@ -114,5 +114,6 @@ def propagate(
             f"The seeds ({some(names_of(dataset, columns))}) have no edges in {some(chosen)}, so "
             "nothing is close to them. Choose other seeds or another network."
         )
+    notes.append(Note(f"With {draws:,} random sets of seeds, no p-value is below 1/{draws + 1:,}"))
     score, fold, p_value = (by_gene(dataset, table) for table in (scores, folds, p_values))
     return Propagation(names_of(dataset, columns), score, fold, p_value, tuple(notes))

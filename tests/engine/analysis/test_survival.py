@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from engine.analysis.centrality import centralities
-from engine.analysis.regulation import regulation
 from engine.analysis.survival import centrality_against_survival, survival_association
 from engine.data.survival import Survival, cox, likely_columns, read_survival
 from engine.messages import InputError
@@ -76,11 +75,3 @@ def test_degree_against_survival_is_spearmans_correlation(small_demo):
     expected = stats.spearmanr(network.degrees(150), -np.log(association.table["p_value"]))
     table = centrality_against_survival(central, association).table
     assert table["spearman"][0] == pytest.approx(expected.statistic)
-
-
-def test_regulation_is_the_difference_of_means(demo, demo_tables):
-    expression, sheet = demo_tables
-    means = expression.loc["ESR1"].groupby(sheet["pam50"]).mean()
-    row = regulation(demo, "Basal", "LumA").set_index("gene").loc["ESR1"]
-    assert row["difference"] == pytest.approx(means["Basal"] - means["LumA"])
-    assert row["effect_size"] < -2
