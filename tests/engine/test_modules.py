@@ -117,10 +117,10 @@ def test_two_genes_give_no_module_and_say_so():
 
 
 @given(seeds, st.integers(1, 40), st.integers(1, 12), st.booleans())
-def test_copies_and_ties_give_sound_modules(seed, distinct, copies, counts):
+def test_copies_and_ties_give_sound_modules(seed, distinct, copies, two_valued):
     values = np.random.default_rng(seed).normal(size=(10, distinct))
-    if counts:
-        values = (values >= np.sort(values, axis=0)[-2]).astype(float)
+    if two_valued:
+        values = (values >= np.sort(values, axis=0)[-2]) - 0.5
     assert_sound(modules_of(dataset_of(np.tile(values, copies + 1)), min_module_size=3))
 
 
