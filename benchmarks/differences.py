@@ -11,6 +11,7 @@ from benchmarks.common import data_parser, load_tables, print_table, timed
 from engine.analysis.differences import compare
 from engine.analysis.fdr import FDR
 from engine.analysis.permutation import difference_test
+from engine.api import learn
 from engine.arrays import Ints
 from engine.cfgl.differential import differential_test
 from engine.data.dataset import Dataset
@@ -18,7 +19,6 @@ from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
 from engine.execution import Context
 from engine.methods import METHODS
-from engine.results.result import Result
 from engine.simulate.parameters import Scenario
 from engine.simulate.simulation import simulate
 
@@ -36,10 +36,6 @@ SCENARIOS = [
 def supported(dataset: Dataset, a: str = "A", b: str = "B") -> Ints:
     test = difference_test(dataset, a, b)
     return test.pairs[test.q_values <= FDR]
-
-
-def learn(method: str, dataset: Dataset) -> Result:
-    return METHODS[method].learner(dataset, METHODS[method].parameters(), Context())
 
 
 class Study:
@@ -102,7 +98,7 @@ def methods_table(study: Study) -> None:
     rows, context = [], Context()
     for title, dataset, a, b in contrasts:
         for method in METHODS:
-            comparison = compare(learn(method, dataset), a, b, context=context)
+            comparison = compare(learn(dataset, method), a, b, context=context)
             alone = (comparison.edges["called_first"] != comparison.edges["called_second"]).sum()
             row = {"contrast": title, "method": method, "in one network only": alone}
             rows.append(row | comparison.counts)
@@ -133,7 +129,7 @@ def simulations_table(seeds: range) -> None:
 
 def speed_table(study: Study, genes: int | None) -> None:
     dataset, context = study.dataset(study.sheet, genes), Context()
-    result = learn("shine", dataset)
+    result = learn(dataset)
     rows = []
     for title in ("first", "again"):
         run = timed(lambda: compare(result, study.a, study.b, context=context))
