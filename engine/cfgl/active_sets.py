@@ -1,7 +1,4 @@
-"""What the solver and the screening's lassos share: work on the few genes that are active.
-
-Matrices are single precision, which halves the memory traffic that bounds both.
-"""
+"""What the solver and the screening's lassos share: work on the few genes that are active."""
 
 import numpy as np
 
@@ -37,7 +34,7 @@ def combine(matrix: Floats, active: Ints, size: int, weights: Floats, out: Float
         out[i] = 0
     # Four rows at a time keep several streams from memory going, and write `out` less often.
     g0 = g1 = g2 = g3 = np.uint32(0)
-    w0 = w1 = w2 = w3 = np.float32(0)
+    w0 = w1 = w2 = w3 = out.dtype.type(0)
     waiting = 0
     for a in range(size):
         if weights[a] != 0:
@@ -52,7 +49,7 @@ def combine(matrix: Floats, active: Ints, size: int, weights: Floats, out: Float
                     + w2 * matrix[g2, i]
                     + w3 * matrix[g3, i]
                 )
-            w0 = w1 = w2 = w3 = np.float32(0)
+            w0 = w1 = w2 = w3 = out.dtype.type(0)
             waiting = 0
 
 

@@ -45,13 +45,14 @@ def update_columns(
     and written to their `new_` twins. `tolerance` is on the scale of V.
     """
     conditions, genes, _ = covariances.shape
+    real = covariances.dtype.type
     numbers, places = workspace(conditions)
     active = np.empty(genes, np.uint32)
-    theta = np.empty((conditions, genes), np.float32)
-    column = np.empty((conditions, genes), np.float32)
-    pulls = np.empty((conditions, genes), np.float32)
-    bounds = np.empty((3, genes), np.float32)
-    violations = np.empty(genes, np.float32)
+    theta = np.empty((conditions, genes), real)
+    column = np.empty((conditions, genes), real)
+    pulls = np.empty((conditions, genes), real)
+    bounds = np.empty((3, genes), real)
+    violations = np.empty(genes, real)
     moved, last = 0.0, first + len(starts) - 1
     new_starts[0] = 0
     for j in range(first, last):
@@ -64,7 +65,7 @@ def update_columns(
 
         mirrored = 0
         while True:
-            gram = np.empty((conditions, size, padded(size)), np.float32)
+            gram = np.empty((conditions, size, padded(size)), real)
             for k in range(conditions):
                 for a in range(mirrored, size):
                     for done in range(first, j):
@@ -78,10 +79,10 @@ def update_columns(
 
             for k in range(conditions):
                 combine(covariances[k], active, size, theta[k], column[k])
-                scale = np.float32(-1 / diagonal[k])
+                scale = real(-1 / diagonal[k])
                 for i in range(genes):
                     column[k, i] *= scale
-                    pulls[k, i] = np.float32(weights[k]) * (column[k, i] - correlations[k, j, i])
+                    pulls[k, i] = real(weights[k]) * (column[k, i] - correlations[k, j, i])
                 numbers[CURVATURE, k] = weights[k]
             bound_pulls(pulls, genes, lambda2, patterns[j], bounds)
             bounds[0, j] = 0
@@ -111,10 +112,10 @@ def update_columns(
             column[k, j] = 1
             for done in range(first, j):
                 covariances[k, j, done] = covariances[k, done, j]
-            stride = _safe_stride(
-                relaxation, covariances[k, j], active, size, theta[k], diagonal[k]
+            stride = real(
+                _safe_stride(relaxation, covariances[k, j], active, size, theta[k], diagonal[k])
             )
-            squares = np.float32(0)
+            squares = real(0)
             for i in range(genes):
                 change = column[k, i] - covariances[k, j, i]
                 squares += change * change
@@ -144,7 +145,7 @@ def update_columns(
 @step
 def _safe_stride(
     relaxation: float, old: Floats, active: Ints, size: int, theta: Floats, diagonal: float
-) -> np.float32:
+) -> float:
     """The over-relaxation ω if it surely keeps V positive definite, and 1 otherwise.
 
     The new column gives a Schur complement of 1/t. Going ω times as far from the `old` one gives
@@ -155,7 +156,7 @@ def _safe_stride(
         overlap += old[active[a]] * theta[a]
     beyond = relaxation - 1
     least = diagonal * (1 - beyond**2) - relaxation**2 * (diagonal - 1)
-    return np.float32(relaxation if least - 2 * relaxation * beyond * overlap > 0.5 else 1.0)
+    return relaxation if least - 2 * relaxation * beyond * overlap > 0.5 else 1.0
 
 
 @kernel
@@ -177,8 +178,9 @@ def _descend(
 ) -> None:
     """Solve column j on its active rows by coordinate descent, in `theta` and `diagonal`."""
     conditions, size, width = gram.shape
-    product = np.zeros((conditions, width), np.float32)
-    target = np.empty((conditions, size), np.float32)
+    real = gram.dtype.type
+    product = np.zeros((conditions, width), real)
+    target = np.empty((conditions, size), real)
     for k in range(conditions):
         for a in range(size):
             target[k, a] = weights[k] * correlations[k, j, active[a]]
@@ -207,7 +209,7 @@ def _descend(
                 numbers[PULL, k] = numbers[CURVATURE, k] * others - target[k, a]
             prox(numbers, places, lambda1, lambda2, links, patterns[j, active[a]])
             for k in range(conditions):
-                value = np.float32(numbers[VALUE, k])
+                value = real(numbers[VALUE, k])
                 change = value - theta[k, a]
                 if change != 0:
                     theta[k, a] = value
@@ -228,12 +230,13 @@ def make_feasible(
 ) -> None:
     """Project each w (V − S) below the diagonal on the penalty's subgradients, z − prox(z)."""
     conditions, genes, _ = covariances.shape
+    real = covariances.dtype.type
     numbers, places = workspace(conditions)
-    pulls = np.empty((conditions, genes), np.float32)
-    bounds = np.empty((3, genes), np.float32)
+    pulls = np.empty((conditions, genes), real)
+    bounds = np.empty((3, genes), real)
     for j in range(genes):
         for k in range(conditions):
-            weight = np.float32(weights[k])
+            weight = real(weights[k])
             for i in range(j):
                 pulls[k, i] = weight * (covariances[k, j, i] - correlations[k, j, i])
         bound_pulls(pulls, j, lambda2, patterns[j], bounds)

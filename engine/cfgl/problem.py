@@ -2,7 +2,8 @@
 
 Over positive definite Θ¹..Θᴷ, minimise (Lyu et al. 2018)
 
-    Σ_k w_k [tr(Sᵏ Θᵏ) − log det Θᵏ] + λ1 Σ_k Σ_{i≠j} |θᵏ_ij| + λ2 Σ_{k<l} Σ_{i≠j} Wᵏˡ_ij |θᵏ_ij − θˡ_ij|
+    Σ_k w_k [tr(Sᵏ Θᵏ) − log det Θᵏ]
+        + λ1 Σ_k Σ_{i≠j} |θᵏ_ij| + λ2 Σ_{k<l} Σ_{i≠j} Wᵏˡ_ij |θᵏ_ij − θˡ_ij|
 """
 
 from collections.abc import Sequence
@@ -101,8 +102,8 @@ class Precisions:
     values: Floats
     diagonals: Floats
 
-    def dense(self, condition: int) -> Floats:
-        matrix = np.diag(self.diagonals[:, condition])
+    def dense(self, condition: int, dtype: type = float) -> Floats:
+        matrix: Floats = np.diag(self.diagonals[:, condition].astype(dtype))
         matrix[self.a, self.b] = matrix[self.b, self.a] = self.values[:, condition]
         return matrix
 

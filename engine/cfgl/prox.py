@@ -59,7 +59,7 @@ def bound_pulls(pulls: Floats, pairs: int, lambda2: float, patterns: Ints, bound
     Links between all K conditions can even out `pulls` (K × pairs) whose range is up to K·λ2, and
     that share of a wider range. What remains of the extremes is left to λ1.
     """
-    conditions = len(pulls)
+    conditions, real = len(pulls), pulls.dtype.type
     high, low, total = bounds[0], bounds[1], bounds[2]
     for i in range(pairs):
         high[i] = low[i] = total[i] = pulls[0, i]
@@ -69,11 +69,11 @@ def bound_pulls(pulls: Floats, pairs: int, lambda2: float, patterns: Ints, bound
             high[i] = pull if pull > high[i] else high[i]
             low[i] = pull if pull < low[i] else low[i]
             total[i] += pull
-    reach, each = np.float32(conditions * lambda2), np.float32(1 / conditions)
+    reach, each = real(conditions * lambda2), real(1 / conditions)
     for i in range(pairs):
         mean, spread = total[i] * each, high[i] - low[i]
-        evened = reach / spread if spread > reach else np.float32(1)
-        evened = evened if patterns[i] == ALL_FUSED else np.float32(0)
+        evened = reach / spread if spread > reach else real(1)
+        evened = evened if patterns[i] == ALL_FUSED else real(0)
         up, down = high[i] + evened * (mean - high[i]), -low[i] - evened * (mean - low[i])
         high[i] = up if up > down else down
 

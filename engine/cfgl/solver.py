@@ -28,11 +28,15 @@ RELAXATION = 1.4
 QUICK_RATE = 0.01
 """While a sweep shrinks V's squared change this much, over-relaxation would only slow it down."""
 
+STALLED_RATE = 0.5
+"""Sweeps are in single precision, which halves their memory traffic, until they gain less than
+this at its limit. That takes a tiny λ1 and far fewer samples than genes."""
+
 INNER_SHARE = 0.005
 """A column is solved to this share of the length by which columns last moved."""
 
-INNER_FLOOR = 5e-7
-"""Single precision resolves no more."""
+INNER_FLOOR = 4
+"""A column is never solved more finely than this many rounding errors."""
 
 
 class _Columns(NamedTuple):
@@ -94,7 +98,10 @@ def _iterate(
             worth_checking = moved * float(np.clip(tolerance / fit.gap, 0.1, 0.7))
         if moved > QUICK_RATE * before:
             relaxation = RELAXATION
-        inner = max(min(inner, INNER_SHARE * moved**0.5), INNER_FLOOR)
+        floor = INNER_FLOOR * float(np.finfo(ascent.covariances.dtype).eps)
+        if inner <= floor and moved > STALLED_RATE * before:
+            ascent.covariances = ascent.covariances.astype(float, copy=False)
+        inner = max(min(inner, INNER_SHARE * moved**0.5), floor)
         done = max(done, float(np.log(max(moved, tolerance)) / np.log(tolerance)))
     return ascent.certified(
         certificate.made_definite(ascent.problem, ascent.precisions()), tolerance
@@ -125,8 +132,11 @@ class _Ascent:
         shrunk = (self.lambda1 + others * self.lambda2) / (start.lambda1 + others * start.lambda2)
         kept = min(1.0, self.lambda1 / start.lambda1, shrunk)
         for k, matrix in enumerate(self.covariances):
-            factor, _ = lapack.dpotrf(start.precisions.dense(k).T, overwrite_a=True, clean=False)
-            inverse = lapack.dpotri(factor, overwrite_c=True)[0].T
+            precision = start.precisions.dense(k, np.float32)
+            factor, failed = lapack.spotrf(precision.T, overwrite_a=True, clean=False)
+            if failed:
+                return False
+            inverse = lapack.spotri(factor, overwrite_c=True)[0].T
             scale = np.sqrt(kept / inverse.diagonal())
             inverse *= scale
             np.multiply(inverse, scale[:, None], out=matrix)
@@ -141,7 +151,7 @@ class _Ascent:
         """Update every column once, and return the mean squared length of their changes."""
         problem, fusion = self.problem, self.problem.fusion
         rows = np.empty(BLOCK * problem.genes, dtype=np.uint32)
-        values = np.empty((len(rows), len(problem.weights)), dtype=np.float32)
+        values = np.empty((len(rows), len(problem.weights)), dtype=self.covariances.dtype)
         moved = 0.0
         for number, block in enumerate(self.blocks):
             pause()
@@ -149,7 +159,8 @@ class _Ascent:
             moved += update_columns(
                 number * BLOCK, problem.correlations, problem.weights, self.lambda1, self.lambda2,
                 fusion.patterns, fusion.links, inner, relaxation, self.covariances, self.diagonals,
-                *block, starts, rows, values,
+                block.starts, block.rows, block.values.astype(values.dtype, copy=False),
+                starts, rows, values,
             )  # fmt: skip
             entries = starts[-1]
             self.blocks[number] = _Columns(starts, rows[:entries].copy(), values[:entries].copy())
