@@ -26,6 +26,8 @@ RIDGE = 1e-4
 """Added to each gene's unit variance, which keeps duplicate genes from making a family singular."""
 
 MOST_NEIGHBOURS = 50
+CERTAIN = 50.0
+"""Log odds beyond this are as good as infinite, and would overflow float32."""
 
 
 class Graphs(NamedTuple):
@@ -39,6 +41,7 @@ class Graphs(NamedTuple):
     growth: Floats  # K × (slots + 1): the score of a useless new member, by the family's size
     gathered: Floats  # slots: scratch
     coefficients: Floats  # slots: scratch
+    work: Floats  # 2 × p: scratch
 
 
 def most_neighbours(samples: int) -> int:
@@ -52,7 +55,16 @@ def size_score(samples: int, neighbours: Ints) -> Floats:
     return gammaln((n + k) / 2) - gammaln((k + 1) / 2) - k * np.log(n)
 
 
-def empty_graphs(correlation: Floats, samples: Sequence[int], tempering: float) -> Graphs:
+def default_tempering(samples: int) -> float:
+    """One half, as the score counts an edge from both ends, and less in a small condition.
+
+    The correlation r of unrelated genes has a density ∝ (1 − r²)^((n − 4)/2). With any higher
+    exponent than that, their evidence has an infinite mean, and chance looks like signal.
+    """
+    return max(samples - 4, 0.5) / max(samples - 1, 4) / 2
+
+
+def empty_graphs(correlation: Floats, samples: Sequence[int], tempering: float | None) -> Graphs:
     """Graphs without edges, from the conditions' stacked correlations (K·p × p) and sizes."""
     rows, genes = correlation.shape
     slots = 1 + min(genes - 1, most_neighbours(max(samples)))
@@ -62,13 +74,22 @@ def empty_graphs(correlation: Floats, samples: Sequence[int], tempering: float) 
     precision = aligned_zeros(strips * slots * rows * LANES)
     precision[: rows * LANES : LANES] = 1 / (1 + RIDGE)
     growth = np.full((len(samples), slots + 1), -np.inf)
-    for steps, n in zip(growth, samples, strict=True):
+    weights = np.array([tempering or default_tempering(n) for n in samples])
+    for steps, n, weight in zip(growth, samples, weights, strict=True):
         most = min(slots - 1, most_neighbours(n))
-        steps[1 : most + 1] = tempering * np.diff(size_score(n, np.arange(most + 1)))
-    exponent = tempering * (np.array(samples) - 1) / 2
+        steps[1 : most + 1] = weight * np.diff(size_score(n, np.arange(most + 1)))
+    exponent = weights * (np.array(samples) - 1) / 2
     sizes = np.ones(rows, dtype=np.int64)
+    work = np.empty((2, genes), dtype=np.float32)
     scratch = aligned_zeros(strips * LANES), aligned_zeros(strips * LANES)
-    return Graphs(correlation, members, sizes, precision, exponent, growth, *scratch)
+    return Graphs(correlation, members, sizes, precision, exponent, growth, *scratch, work)
+
+
+def expit_in_place(log_odds: Floats) -> Floats:
+    np.clip(log_odds, -CERTAIN, CERTAIN, out=log_odds)
+    np.exp(log_odds, out=log_odds)
+    log_odds /= 1 + log_odds
+    return log_odds
 
 
 def pair_index(low: Ints, high: Ints) -> Ints:
@@ -96,7 +117,8 @@ def _at(graphs: Graphs, row: int, r: int, c: int) -> int:
     families stays untouched while there are none.
     """
     rows, slots = graphs.members.shape
-    return np.uint64(((c // LANES * slots + r) * rows + row) * LANES + c % LANES)
+    lane = c & (LANES - 1)
+    return np.uint64(((c - lane) * slots + r * LANES) * rows + row * LANES + lane)
 
 
 @step
@@ -112,13 +134,13 @@ def slot_of(graphs: Graphs, row: int, gene: int) -> int:
 def _regress(graphs: Graphs, row: int, other: int) -> float:
     """Regress the gene of row `other` on a family: set `coefficients`, and return the residual."""
     size, explained = graphs.sizes[row], repeat(0.0)
-    for r in range(size):
-        graphs.gathered[r] = graphs.correlation[np.uint64(other), graphs.members[np.uint64(row), r]]
     for c in range(0, size, LANES):
         total = repeat(0.0)
         for r in range(size):
+            member = graphs.members[np.uint64(row), np.uint64(r)]
+            value = graphs.gathered[np.uint64(r)] = graphs.correlation[np.uint64(other), member]
             entries = load(graphs.precision, _at(graphs, row, r, c))
-            total = add_product(total, repeat(graphs.gathered[r]), entries)
+            total = add_product(total, repeat(value), entries)
         store(graphs.coefficients, c, total)
         explained = add_product(explained, total, load(graphs.gathered, c))
     return max(1 + RIDGE - add_up(explained), RIDGE)
@@ -212,12 +234,9 @@ def flip(graphs: Graphs, condition: int, a: int, b: int, slot: int) -> None:
 
 
 @step
-def survey(graphs: Graphs, condition: int, out: Floats, work: Floats) -> None:
-    """Write every pair's `evidence` to `out`, roughly and in loops that vectorise.
-
-    `work` is 2 × p. Pairs that are edges now get no meaningful value here, and are then redone.
-    """
-    genes = graphs.correlation.shape[1]
+def survey(graphs: Graphs, condition: int, out: Floats) -> None:
+    """Write every pair's `evidence` to `out`, in single precision and in loops that vectorise."""
+    genes, work = graphs.correlation.shape[1], graphs.work
     first = condition * genes
     for a in range(genes):
         row = first + a

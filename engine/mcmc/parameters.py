@@ -9,11 +9,11 @@ from engine.settings import Pairs, Settings, setting
 class Sampling(Settings):
     """What SHINE and the joint model have in common."""
 
-    tempering: float = setting(
-        0.5,
+    tempering: float | None = setting(
+        None,
         "Weight of the evidence",
-        "The score counts each edge from both of its genes, so 0.5 counts it once. Higher values "
-        "give more edges, and false ones among them.",
+        "The score counts each edge from both of its genes. Empty counts it once: 0.5, or a little "
+        "less in small conditions. Higher values give more edges, and false ones among them.",
         gt=0,
         le=1,
     )
@@ -49,6 +49,7 @@ class Shine(Sampling, Extension):
         "root_prior": 0.5,
         "tempering": 1.0,
         "ranks": False,
+        "count_once": False,
         "known_as": "start",
     }
 
@@ -63,8 +64,8 @@ class Shine(Sampling, Extension):
     root_prior: float | None = setting(
         None,
         "Prior probability of an edge",
-        "How likely a pair is to be an edge before any data are seen. Empty expects a few "
-        "neighbours for each gene.",
+        "How likely a pair is to be an edge before any data are seen. Empty expects four "
+        "neighbours for each gene, or fewer if the data show little signal.",
         gt=0,
         lt=1,
     )
@@ -73,6 +74,12 @@ class Shine(Sampling, Extension):
         "Use the hierarchy",
         "Each condition takes its parent's edge probabilities as its prior. Off, each is learned "
         "from its own samples alone.",
+    )
+    count_once: bool = setting(
+        True,
+        "Count each sample once",
+        "A condition's samples are also in its parent. Take their part out of the inherited prior, "
+        "or chance correlations count twice and become edges.",
     )
     divide: bool = setting(
         True,

@@ -44,8 +44,9 @@ class Profiles:
 def sampler_values(dataset: Dataset, *, ranks: bool) -> Floats:
     """The dataset's values (n × p), or their normal scores inside each centred group.
 
-    Ties are broken at random, always in the same way. Shared ranks would leave a gene that is off
-    in all but one sample as extreme as before. A gene that is constant in a group stays 0 there.
+    Ties are broken at random, since shared ranks would leave a gene that is off in all but one
+    sample as extreme as before. Ranks are also jittered, since in a few samples two genes may have
+    the very same order. Both draws are always the same. A gene that is constant in a group stays 0.
     """
     if not ranks:
         return dataset.values
@@ -56,7 +57,8 @@ def sampler_values(dataset: Dataset, *, ranks: bool) -> Floats:
         rows = np.flatnonzero(groups == group)
         values = np.ascontiguousarray(standardise(dataset.values[rows]).T)
         order = np.argsort(values + TIE_BREAK * random.random(values.shape), axis=1)
-        quantiles = standardise(ndtri((np.arange(len(rows))[:, None] + 0.5) / len(rows))).T
+        places = np.arange(len(rows)) + random.uniform(0.25, 0.75, values.shape)
+        quantiles = standardise(ndtri(places / len(rows)).T).T
         np.put_along_axis(values, order, quantiles * values.any(axis=1, keepdims=True), axis=1)
         scores[rows] = values.T
     return scores

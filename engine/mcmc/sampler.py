@@ -10,8 +10,10 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.mcmc.families import (
+    CERTAIN,
     Graphs,
     evidence,
+    expit_in_place,
     flip,
     pair_at,
     slot_of,
@@ -27,8 +29,6 @@ SURVEYS = 5
 SLIDES = 1
 GENES_PER_CALL = 20_000
 """A kernel call returns after about this many genes' updates, so that a run can be cancelled."""
-
-CERTAIN = 50.0
 
 
 @step
@@ -91,13 +91,6 @@ def penalties(graphs: Graphs) -> Iterator[float]:
         penalty /= 4
 
 
-def expit_in_place(log_odds: Floats) -> Floats:
-    np.clip(log_odds, -CERTAIN, CERTAIN, out=log_odds)
-    np.exp(log_odds, out=log_odds)
-    log_odds /= 1 + log_odds
-    return log_odds
-
-
 def sample(
     graphs: Graphs,
     prior: Floats,
@@ -113,10 +106,9 @@ def sample(
     """
     genes = len(graphs.sizes)
     tally = np.empty_like(prior)
-    work = np.empty((2, genes), dtype=np.float32)
 
     def probabilities(log_odds: Floats) -> Floats:
-        survey(graphs, 0, tally, work)
+        survey(graphs, 0, tally)
         return expit_in_place(np.add(tally, log_odds, out=tally))
 
     def run(visits: Visits, log_odds: Floats, first: int, last: int) -> None:

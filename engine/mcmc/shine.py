@@ -5,7 +5,6 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
-from scipy.special import logit
 
 from engine.arrays import Bools, Floats, Ints
 from engine.data.dataset import Dataset
@@ -14,6 +13,7 @@ from engine.mcmc.estimates import NEGLIGIBLE, Estimate, merge
 from engine.mcmc.families import empty_graphs, pair_index
 from engine.mcmc.networks import Draft, cautions, finish, least_kept, summarise
 from engine.mcmc.parameters import Sampling, Shine
+from engine.mcmc.priors import edge_density, forbid, inherited_prior, root_prior
 from engine.mcmc.profiles import Profiles, sampler_values
 from engine.mcmc.sampler import sample
 from engine.messages import InputError, Note, count
@@ -21,11 +21,7 @@ from engine.modules.detection import find_modules
 from engine.modules.extension import extend
 from engine.results.result import Result
 
-EXPECTED_NEIGHBOURS = 4
-
-INNER_SHARE, LEAF_SHARE, FEWEST_SWEEPS = 1 / 4, 1 / 12, 20
-"""An inherited prior settles most pairs, so nearly all of the sampling error is the root's."""
-
+FEWEST_SWEEPS = 20
 MOST_GENES = 8_000
 """In one search. Its memory grows as their square, to about 1 GB for each running chain."""
 
@@ -41,18 +37,22 @@ class Search:
     columns: Ints
     known: Ints
     modules: Bools | None
-    root_prior: float
     seed: str
 
 
 @dataclass(frozen=True, eq=False)
 class Stop:
-    """A condition on a chain's way down the hierarchy. `parent` is None if it inherits nothing."""
+    """A condition on a chain's way down the hierarchy.
+
+    `density` is the root prior. If it inherits from a `parent`, it holds `share` of its samples.
+    """
 
     name: str
-    parent: str | None
     profiles: Profiles
     sweeps: int
+    density: float
+    parent: str | None = None
+    share: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +123,6 @@ def _plan(
         columns,
         pair_index(inside[:, 0], inside[:, 1]),
         None if modules is None else modules[:, columns],
-        parameters.root_prior or min(0.5, EXPECTED_NEIGHBOURS / len(dataset.genes)),
         fingerprint([dataset.genes[column] for column in columns], parameters.seed),
     )
 
@@ -132,22 +131,35 @@ def _stops(dataset: Dataset, parameters: Shine) -> list[Stop]:
     values = sampler_values(dataset, ranks=parameters.ranks)
     conditions = dataset.learnable()
     parents = {condition.parent for condition in conditions}
-    stops = []
+    stops: dict[str, Stop] = {}
     for condition in conditions:
-        parent = condition.parent if parameters.inherit else None
-        share = 1 if parent is None else INNER_SHARE if condition.name in parents else LEAF_SHARE
-        sweeps = max(FEWEST_SWEEPS, round(share * parameters.sweeps))
-        if parent is not None and dataset.hierarchy[parent].size == condition.size:
-            sweeps = 0  # An only child adds nothing, and its samples would count twice.
-        stops.append(Stop(condition.name, parent, Profiles.of(dataset, values, condition), sweeps))
-    return stops
+        name, profiles = condition.name, Profiles.of(dataset, values, condition)
+        if parameters.inherit and condition.parent:
+            share = condition.size / dataset.hierarchy[condition.parent].size
+            effort = _effort(condition.size, share * parameters.count_once, name in parents)
+            sweeps = 0 if share == 1 else max(FEWEST_SWEEPS, round(effort * parameters.sweeps))
+            density = stops[condition.parent].density
+            stops[name] = Stop(name, profiles, sweeps, density, condition.parent, share)
+        else:
+            density = parameters.root_prior or edge_density(profiles, parameters.tempering)
+            stops[name] = Stop(name, profiles, parameters.sweeps, density)
+    return list(stops.values())
+
+
+def _effort(samples: int, own: float, has_children: bool) -> float:
+    """A child's share of the sweeps. Its prior settles most pairs, so it needs fewer than the root.
+
+    It needs more if it inherits little (`own` is high), if it is too small to settle its parent's
+    doubtful edges, or if it passes its error on.
+    """
+    return max(1 / 16, own / 2, min(1 / 4, 10 / samples), has_children / 4)
 
 
 def _search(
     dataset: Dataset, stops: list[Stop], searches: list[Search], parameters: Shine, context: Context
 ) -> list[list[Estimate]]:
     """Each search's estimate at each stop. Only those that the cache lacks are run."""
-    used = {*Sampling.model_fields, "inherit", "known_as", "known_odds"}
+    used = {*Sampling.model_fields, "root_prior", "inherit", "count_once", "known_as", "known_odds"}
     least = least_kept(parameters.cut)
     shared = (dataset.key, parameters.model_dump(include=used), least)
     keys = [stage_key("shine", *shared, *vars(search).values()) for search in searches]
@@ -170,19 +182,28 @@ def _run(chain: Chain, tick: Tick) -> list[Estimate]:
     search, parameters = chain.search, chain.parameters
     marks = np.cumsum([0, *chain.costs]) / sum(chain.costs)
     estimates: dict[str, Estimate] = {}
+    parents = {stop.parent for stop in chain.stops}
+    priors: dict[str | None, Floats] = {}
     for stop, begin, end in zip(chain.stops, marks[:-1], marks[1:], strict=True):
-        parent = None if stop.parent is None else estimates[stop.parent]
-        if parent is not None and not stop.sweeps:
-            estimates[stop.name] = parent
+        known = search.known if stop.parent is None else search.known[:0]
+        if stop.parent is None:
+            odds = parameters.known_odds if parameters.known_as == "prior" else 1
+            prior = root_prior(len(search.columns), stop.density, known, odds)
+        elif stop.share == 1:  # An only child has nothing to add.
+            estimates[stop.name], priors[stop.name] = estimates[stop.parent], priors[stop.parent]
             continue
-        prior = _prior(search, stop.profiles, parent, parameters)
-        starts = parameters.known_as == "start" and parent is None
+        else:
+            own = stop.share * parameters.count_once
+            prior = inherited_prior(estimates[stop.parent], priors[stop.parent], stop.density, own)
+        forbid(prior, stop.profiles, search.modules)
+        if stop.name in parents:
+            priors[stop.name] = prior
         probability = sample(
             empty_graphs(
                 stop.profiles.correlation(), [stop.profiles.samples], parameters.tempering
             ),
             prior,
-            search.known[np.isfinite(prior[search.known]) & starts],
+            known[np.isfinite(prior[known]) & (parameters.known_as == "start")],
             stop.sweeps,
             np.random.default_rng(int(fingerprint(search.seed, stop.name, chain.number), 16)),
             partial(_tick_between, tick, begin, end),
@@ -193,28 +214,6 @@ def _run(chain: Chain, tick: Tick) -> list[Estimate]:
 
 def _tick_between(tick: Tick, begin: float, end: float, done: float) -> None:
     tick(begin + done * (end - begin))
-
-
-def _prior(
-    search: Search, profiles: Profiles, parent: Estimate | None, parameters: Shine
-) -> Floats:
-    """The packed pairs' prior log odds. An inherited one is clipped, so that a child may differ."""
-    genes = len(search.columns)
-    base = search.root_prior if parent is None else min(search.root_prior, NEGLIGIBLE)
-    prior = np.full(genes * (genes - 1) // 2, logit(base), dtype=np.float32)
-    if parent is not None:
-        prior[parent.pairs] = logit(np.clip(parent.probability, base, 1 - NEGLIGIBLE))
-    elif parameters.known_as == "prior":
-        prior[search.known] += np.log(parameters.known_odds)
-
-    constant = profiles.constant()
-    if len(constant) or search.modules is not None:
-        modules = np.ones((1, genes), bool) if search.modules is None else search.modules.copy()
-        modules[:, constant] = False
-        for gene in range(genes):
-            row = prior[gene * (gene - 1) // 2 :][:gene]
-            row[~modules[modules[:, gene], :gene].any(axis=0)] = -np.inf
-    return prior
 
 
 def _known_note(known: Ints, blocks: Bools, parameters: Shine) -> Note:
