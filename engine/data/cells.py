@@ -33,14 +33,21 @@ def is_text(cell: str) -> bool:
     return not is_number(cell) and cell.casefold() not in NO_NUMBER
 
 
+class DoubtfulMark(InputError):
+    """A number such as 1,234 could have decimals or thousands. `otherwise` assumes thousands."""
+
+    def __init__(self, message: str, otherwise: str = "point") -> None:
+        super().__init__(message)
+        self.otherwise = otherwise
+
+
 def decimal_mark(name: str, cells: Iterable[str]) -> str:
     """'point' or 'comma', from a file's cells. If 1,234 could be either, the user is asked."""
     votes = {"point": 0, "comma": 0}
     doubtful, hundreds = "", False
     for cell in filter(is_number, cells):
         digits = cell.lstrip("+-−")
-        marks = re.findall("[.,]", digits)
-        if not marks:
+        if not (marks := [mark for mark in digits if mark in ".,"]):
             hundreds |= len(digits) == 3
         elif re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
             doubtful = cell
@@ -52,9 +59,10 @@ def decimal_mark(name: str, cells: Iterable[str]) -> str:
     if any(votes.values()):
         return max(votes, key=votes.__getitem__)
     if doubtful and hundreds:
-        raise InputError(
+        raise DoubtfulMark(
             f"In {name}, the mark in '{doubtful}' could set off decimals or thousands. "
-            "Say whether the decimal mark is a point or a comma (--decimal-mark)."
+            "Say whether the decimal mark is a point or a comma (--decimal-mark).",
+            "point" if "," in doubtful else "comma",
         )
     return "comma" if "," in doubtful else "point"
 

@@ -56,9 +56,8 @@ class Dataset:
     @cached_property
     def key(self) -> str:
         """A hash of the content, under which the dataset and its stages are cached."""
-        return fingerprint(
-            self.genes, self.sheet.to_csv(), self.expression, self.preparation, self.notes
-        )
+        samples = self.sheet.to_csv(), self.hierarchy.paths
+        return fingerprint(self.genes, *samples, self.expression, self.preparation, self.notes)
 
     @cached_property
     def units(self) -> Ints:

@@ -16,7 +16,7 @@ MOST_MISSING = 0.2
 BLOCK = 2**18
 """How many values are worked on at once, so that no step copies a whole genome's matrix."""
 
-_SUMMARY = re.compile(
+SUMMARY = re.compile(
     r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(grand )?totals?:?|sum|mean|average",
     re.IGNORECASE,
 )
@@ -43,7 +43,7 @@ def members(groups: Ints) -> list[Ints]:
 
 def gene_rows(names: list[str], notes: list[Note]) -> Ints:
     """The rows that are not a spreadsheet's totals, or a read counter's unassigned reads."""
-    summary = np.array([bool(_SUMMARY.fullmatch(name)) for name in names], dtype=bool)
+    summary = np.array([bool(SUMMARY.fullmatch(name)) for name in names], dtype=bool)
     if summary.any():
         left = tuple(sorted(names[row] for row in np.flatnonzero(summary)))
         notes.append(Note(f"Left out {count(len(left), 'summary row')}", left))

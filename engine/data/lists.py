@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from engine.data.cells import MISSING, decimal_mark, is_number, is_text, parse_numbers
+from engine.data.genes import SUMMARY
 from engine.data.identifiers import share_symbols
 from engine.data.rows import HEAD, Row, all_rows, commonest, extent, read_rows
 from engine.data.table import plain
@@ -17,10 +18,10 @@ from engine.settings import GeneSets, Pairs
 _HEADER = re.compile(
     r"""
     (official|approved|hugo|hgnc|preferred|external|entrez|ensembl|old|new)?
-    (genes?|symbols?|proteins?|probes?|probeset|nodes?|interactors?|seeds?|names?|ids?|labels?)
+    (genes?|symbols?|proteins?|probes?|probeset|nodes?|interactors?|seeds?|names?|id|labels?)
     (symbols?|names?|ids?|list|interactor|set)?[ab]?
     | (gene|symbol|protein|node|interactor|name)[12]
-    | source|target|from|to|x|v1|condition|child|parent|term|pathway|setname|gsname|entrez|ensembl
+    | (entrez|ensembl)ids|source|target|from|to|x|v1|condition|child|parent|term|pathway|setname|gsname|entrez|ensembl
     """,
     re.VERBOSE,
 )
@@ -53,7 +54,7 @@ def read_pairs(path: Path) -> Pairs:
 
     In Cytoscape's SIF, a relation stands between a gene and its partners.
     """
-    header, rows = _table(path, 2)
+    header, rows = _table(path)
     if ".sif" in path.name.lower():
         return tuple(dict.fromkeys((cells[0], to) for _, cells in rows for to in cells[2:] if to))
     named = [at for at, title in enumerate(header) if _GENE.fullmatch(plain(title))]
@@ -107,13 +108,13 @@ def read_scores(path: Path) -> dict[str, float]:
 
     A gene that is listed repeatedly gets its score furthest from zero.
     """
-    header, rows = _table(path, 2)
+    header, rows = _table(path)
     if not header and rows and all(map(is_text, rows[0][1])):
         header, rows = rows[0][1], rows[1:]
     gene = _gene_columns(header)[0] if header else 0
     rows = [(row, cells) for row, cells in rows if len(cells) > gene and _is_name(cells[gene])]
     width = max((len(cells) for _, cells in rows), default=0)
-    for column in range(gene + 1, width):
+    for column in [*range(gene + 1, width), *range(gene)]:
         texts = [cells[column] if column < len(cells) else "" for _, cells in rows]
         ids = column < len(header) and _HEADER.fullmatch(plain(header[column]))
         if not ids and sum(map(is_number, texts[:HEAD])) > sum(map(is_text, texts[:HEAD])):
@@ -138,24 +139,28 @@ def _rows(path: Path) -> list[Row]:
 
 def _trimmed(row: Row) -> list[str]:
     cells = row.cells
-    return cells[: extent(cells)]
+    return cells if cells[-1] else cells[: extent(cells)] or [""]
 
 
-def _table(path: Path, least: int = 1) -> tuple[list[str], list[tuple[Row, list[str]]]]:
+def _table(path: Path) -> tuple[list[str], list[tuple[Row, list[str]]]]:
     """The header, if there is one, and the rows under it. Titles and comments are skipped."""
     rows = [(row, _trimmed(row)) for row in _rows(path)]
     width = commonest(len(cells) for row, cells in rows[:HEAD] if not row.is_comment)
     header: list[str] = []
     start = 0
     for at, (row, cells) in enumerate(rows[:10]):
-        wide = len(cells) >= max(least, width - 1)
-        if wide and any(_HEADER.fullmatch(plain(cell)) for cell in cells[:2]):
+        headings = sum(bool(_HEADER.fullmatch(plain(cell))) for cell in cells)
+        if not row.is_comment and any(map(is_number, cells)):
+            break
+        if headings and len(cells) >= max(min(2, width), width - 1, len(header)):
             header, start = [""] * (width - len(cells)) + cells, at + 1
+        elif header or (not row.is_comment and share_symbols(cells)):
             break
-        if not (row.is_comment or (" " in cells[0] and len(cells) < max(2, width))):
-            break
-        start = at + 1
-    body = [(row, cells) for row, cells in rows[start:] if not row.is_comment and cells != header]
+        elif start == at and (row.is_comment or (" " in cells[0] and len(cells) < max(2, width))):
+            start = at + 1
+    body = [(row, cells) for row, cells in rows[start:] if cells != header and not row.is_comment]
+    if body and SUMMARY.fullmatch(body[-1][1][0]):
+        body.pop()
     return header, body
 
 

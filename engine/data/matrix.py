@@ -1,6 +1,5 @@
 """Read a matrix from delimited text or a worksheet: the layout from its head, then the values."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -38,7 +37,7 @@ def read_matrix(path: Path, reading: Reading, listed: Collection[str]) -> Table:
     name, notes = path.name, list[Note]()
     opened = read_rows(path, reading.separator, reading.worksheet)
     rows, described = portals.split_series(opened.rows)
-    first = head_of(rows)
+    first = head_of(rows, lambda row: len(row.text))
     gct = portals.gct_shape(name, first)
     head = _find_head(name, first, reading.header_line, gct.sample_rows if gct else 0, notes)
 
@@ -66,7 +65,9 @@ def read_matrix(path: Path, reading: Reading, listed: Collection[str]) -> Table:
     labels = pd.DataFrame(beside, columns=[titles[at] for at in text], dtype=str)
     empty = [titles[at] for at in unnamed if (labels[titles[at]] == "").all()]
     names = [head.names[at] for at in numeric]
-    about = {row.cells[0]: np.array(_padded(row, width))[numeric] for row in head.about}
+    about = {
+        row.cells[0]: np.array(_padded(row, width))[numeric] for row in head.about if row.cells[0]
+    }
     understood = {
         "header_line": head.header.line,
         "separator": opened.separator,
@@ -92,6 +93,7 @@ def _find_head(
     if not rows:
         raise InputError(f"{name} is empty.")
     width = commonest(row.text.rstrip().count("\t") + 1 for row in rows if not row.is_comment)
+    limits.check_table(name, 1, width)
     if width < 2:
         raise InputError(
             f"{name} has only one column. Separate its cells by tabs, commas or semicolons."
@@ -121,10 +123,9 @@ def _is_wide(row: Row, width: int) -> bool:
 
 
 def _has_values(row: Row) -> bool:
-    cells = row.cells[1:]
-    numbers = sum(map(is_number, cells))
-    gaps_only = any(cells) and not any(map(is_text, cells))
-    return not row.is_comment and (gaps_only or numbers > min(2, len(cells) / 3))
+    name, *cells = row.cells[:100]
+    gaps_only = bool(name) and any(cells) and not any(map(is_text, cells))
+    return not row.is_comment and (gaps_only or sum(map(is_number, cells)) > min(2, len(cells) / 3))
 
 
 def _require_names(name: str, header: Row) -> None:
@@ -175,7 +176,8 @@ def _is_remark(row: Row, found: int, width: int) -> bool:
     """Whether a row is words and no values, as a footnote is."""
     if found < width / 2:
         return " " in row.text.strip() and not any(map(is_number, row.cells[1:]))
-    return bool(re.fullmatch(r"[^\t]+ [^\t]+\t*", row.text))
+    words = row.text.rstrip()
+    return "\t" not in words and " " in words
 
 
 def _parse(
@@ -187,15 +189,15 @@ def _parse(
     mark: str,
 ) -> tuple[Floats, list[list[str]]]:
     """The values, and each row's cells of text. Arrow splits and converts a block at a time."""
-    blocks, labels = [], []
+    blocks, labels = [], list[list[str]]()
+    is_numeric = np.isin(np.arange(len(titles)), numeric)
     for block in _blocks(rows):
         limits.check_table(name, len(labels) + len(block), len(numeric))
         limits.check_limit(name, len(labels) * len(text), limits.MAX_TEXT_CELLS, "cells of text")
         cells = pc.split_pattern(pa.array([row.text for row in block]), "\t").flatten()
-        starts = np.arange(len(block))[:, None] * len(titles)
-        words = pc.utf8_trim_whitespace(cells.take((starts + np.array(text, dtype=int)).ravel()))
+        words = pc.utf8_trim_whitespace(cells.filter(pa.array(np.tile(~is_numeric, len(block)))))
         labels += words.to_numpy(zero_copy_only=False).reshape(len(block), len(text)).tolist()
-        cells = cells.take((starts + numeric).ravel())
+        cells = cells.filter(pa.array(np.tile(is_numeric, len(block))))
         values, bad = parse_numbers(cells, mark)
         if bad.any():
             row, column = divmod(at := int(bad.argmax()), len(numeric))

@@ -8,7 +8,6 @@ from engine.data.dataset import Dataset, standardise
 from engine.data.hierarchy import ROOT, Hierarchy
 from engine.data.limits import MAX_CONDITIONS, check_limit
 from engine.data.samples import label_key
-from engine.execution import one_blas_thread
 from engine.messages import InputError, Note, some
 from engine.settings import Pairs
 
@@ -67,8 +66,7 @@ def with_levels(sheet: pd.DataFrame, hierarchy: Hierarchy) -> pd.DataFrame:
 def suggest_parents(dataset: Dataset) -> Pairs:
     """A value for `Preparation.parents` that groups the conditions that are alike."""
     dataset.require_samples()
-    with one_blas_thread():
-        return cluster_parents(dataset.expression, dataset.hierarchy)
+    return cluster_parents(dataset.expression, dataset.hierarchy)
 
 
 def cluster_parents(values: Floats, hierarchy: Hierarchy) -> Pairs:

@@ -59,13 +59,13 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
             notes.append(Note(text, tuple(names[column] for column in flat), caution=True))
 
     adjusted, effects = values, 0
-    with one_blas_thread():
-        if settings.covariates:
+    if settings.covariates:
+        with one_blas_thread():
             adjusted, effects = regress_out(values, sheet, settings.covariates, groups, notes)
-        if rescaled.noise:
-            adjusted = rescaled.noise.even_out(adjusted, kept, groups)
-        if settings.cluster_conditions:
-            hierarchy = nest(hierarchy, cluster_parents(adjusted, hierarchy), notes)
+    if settings.cluster_conditions:
+        hierarchy = nest(hierarchy, cluster_parents(values, hierarchy), notes)
+    if rescaled.noise:
+        adjusted = rescaled.noise.even_out(adjusted, kept, groups)
     if settings.transform == "rank":
         adjusted = normal_scores(adjusted, groups)
         notes.append(Note("Replaced each gene's values by the normal scores of their ranks"))
@@ -96,6 +96,8 @@ def _samples(
 
 def _sample_names(expression: pd.DataFrame) -> pd.Index:
     samples = pd.Index([str(name).strip() for name in expression.columns])
+    if samples.empty:
+        raise InputError("The matrix has no samples. It needs a column for each.")
     if samples.has_duplicates:
         repeated = some(f"'{name}'" for name in samples[samples.duplicated()].unique())
         raise InputError(f"The matrix has two columns called {repeated}. Rename or remove one.")

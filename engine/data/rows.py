@@ -2,12 +2,13 @@
 
 import csv
 import datetime
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from engine.data import limits
 from engine.data.files import format_of, read_lines, refusing_damage
@@ -16,6 +17,11 @@ from engine.messages import InputError, some
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 HEAD = 200
 """How many rows decide a file's layout."""
+
+_COMMENT = re.compile(r"\s*(#(?!N/A|NAME\?|REF!|NV\b)|!|//|```|sep=)")
+_BLANK = re.compile(r"[\s\x1a]*")
+
+Item = TypeVar("Item")
 
 
 class Row(NamedTuple):
@@ -30,7 +36,7 @@ class Row(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return self.text.lstrip().startswith(("#", "!", "//")) and not self.text.startswith("#N")
+        return _COMMENT.match(self.text) is not None
 
 
 @dataclass(frozen=True)
@@ -52,14 +58,20 @@ def read_rows(
     if kind != "text":
         raise InputError(f"{path.name} is a {kind} file. Give this table as CSV, TSV or Excel.")
     lines = read_lines(path)
-    head = head_of(lines)
+    head = head_of(lines, len)
     separator = separator or _separator(head, spaces)
     return Rows(_split(path.name, chain(head, lines), SEPARATORS[separator]), separator)
 
 
-def head_of(items: Iterator[Any]) -> list[Any]:
-    """Take the first lines or rows."""
-    return list(islice(items, HEAD))
+def head_of(items: Iterator[Item], size: Callable[[Item], int]) -> list[Item]:
+    """Take the first lines or rows: fewer, if they are very long."""
+    head, total = [], 0
+    for item in items:
+        head.append(item)
+        total += size(item)
+        if len(head) == HEAD or total > 3 * limits.MAX_LINE_LENGTH:
+            break
+    return head
 
 
 def all_rows(name: str, rows: Iterable[Row]) -> list[Row]:
@@ -96,7 +108,7 @@ def distinct_names(names: Sequence[str]) -> list[str]:
 
 def _separator(head: list[str], spaces: bool) -> str:
     """The mark that cuts most lines into equally many cells, give or take a corner cell."""
-    lines = [line for line in head if line.strip() and line[0] not in "#!"][-20:]
+    lines = [line for line in head if line.strip() and not _COMMENT.match(line)][-20:]
     if 2 * sum("\t" in line for line in lines) >= len(lines):
         return "tab"
     unquoted = ["".join(line.split('"')[::2]) for line in lines]
@@ -114,27 +126,36 @@ def _separator(head: list[str], spaces: bool) -> str:
 
 
 def _split(name: str, lines: Iterator[str], mark: str) -> Iterator[Row]:
-    numbered = enumerate(lines, 1)
+    numbered = enumerate((line.replace("\0", "") for line in lines), 1)
     for number, line in numbered:
         if mark == " ":
             line = " ".join(line.split())
-        if '"' in line:
-            # A quoted cell may go on over the next lines.
-            rest = (following for _, following in numbered)
-            reader = csv.reader(chain([line], rest, ["\0"]), delimiter=mark, skipinitialspace=True)
-            try:
-                text = "\x1f".join(next(reader))
-            except csv.Error:
-                text = "\0"
-            if text.endswith("\0"):
-                raise InputError(f'Line {number} of {name} opens a quote (") that never closes.')
-            text = text.replace("\t", " ").replace("\n", " ").replace("\x1f", "\t")
+        if '"' not in line or line.startswith("#"):
+            text = _tabbed(line, mark)
+        elif line.count('"') == 2 and line[0] == '"' and (cut := line.find(f'"{mark}', 1)) > 0:
+            # R quotes only the row's name, and the csv module is slow on the numbers after it.
+            text = line[1:cut].replace("\t", " ") + _tabbed(line[cut + 1 :], mark)
         else:
-            text = line.rstrip("\n")
-            if mark != "\t":
-                text = text.replace("\t", " ").replace(mark, "\t")
-        if text.strip().strip("\x1a"):
+            cells = _quoted_cells(chain([line], (later for _, later in numbered)), mark)
+            if cells is None:
+                raise InputError(f'Line {number} of {name} opens a quote (") that never closes.')
+            text = "\0".join(cells).replace("\t", " ").replace("\n", " ").replace("\0", "\t")
+        if not _BLANK.fullmatch(text):
             yield Row(number, text)
+
+
+def _tabbed(line: str, mark: str) -> str:
+    text = line.rstrip("\n")
+    return text if mark == "\t" else text.replace("\t", " ").replace(mark, "\t")
+
+
+def _quoted_cells(lines: Iterator[str], mark: str) -> list[str] | None:
+    """The first record, which may go on over several lines, or None if it never ends."""
+    try:
+        cells = next(csv.reader(chain(lines, ["\0"]), delimiter=mark, skipinitialspace=True))
+    except csv.Error:
+        return None
+    return None if cells[-1].endswith("\0") else cells
 
 
 def worksheets(path: Path) -> tuple[str, ...]:

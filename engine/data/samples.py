@@ -1,8 +1,10 @@
 """Match the samples to the sheet, and read their conditions from it."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import pandas as pd
 
@@ -27,7 +29,7 @@ def as_text(sheet: pd.DataFrame) -> pd.DataFrame:
 def _cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    text = "" if pd.isna(value) else " ".join(str(value).split())
+    text = " ".join(str(value).split()) if isinstance(value, str) or pd.notna(value) else ""
     return "" if text.casefold() in MISSING else text
 
 
@@ -76,6 +78,7 @@ def match_samples(samples: Sequence[str], sheet: pd.DataFrame, notes: list[Note]
     return sheet.loc[[rows[sample] for sample in kept]].set_axis(pd.Index(kept, name="sample"))
 
 
+@lru_cache(maxsize=2**16)
 def spelling(name: str) -> str:
     """What is left of a name whatever its letter case, and after R's rewriting ('1-a', 'X1.a')."""
     return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", name.strip().casefold()))
@@ -137,8 +140,8 @@ def _relabel(
 
 
 def label_key(label: str) -> str:
-    """What labels share if they differ only in case or spaces."""
-    return label.casefold().replace(" ", "")
+    """What labels share if they differ only in case, spaces or a full stop."""
+    return unicodedata.normalize("NFKC", label).casefold().replace(" ", "").removesuffix(".")
 
 
 def as_numbers(column: pd.Series) -> pd.Series:

@@ -1,13 +1,17 @@
 """Read a sample sheet, and find the column that names the matrix's samples."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from engine.data import limits, portals
+from engine.data.cells import DoubtfulMark, decimal_mark, is_number, parse_numbers
 from engine.data.files import format_of
 from engine.data.parquet import read_frame
 from engine.data.rows import Row, all_rows, commonest, distinct_names, extent, read_rows
@@ -62,7 +66,25 @@ def index_sheet(
     if unnamed := int((table[column] == "").sum()):
         text = f"Skipped {count(unnamed, 'row')} of {file.name} with no '{column}'"
         notes.append(Note(text, caution=True))
-    return as_text(table[table[column] != ""].set_index(column)).rename_axis(column)
+    sheet = as_text(table[table[column] != ""].set_index(column)).rename_axis(column)
+    return sheet.assign(**{title: _plain_numbers(cells, notes) for title, cells in sheet.items()})
+
+
+def _plain_numbers(column: pd.Series, notes: list[Note]) -> pd.Series:
+    """Rewrite a column of numbers such as '1.234,5' or '12.0' as '1234.5' and '12'."""
+    filled = list(filter(None, column.tolist()))
+    if not all(map(is_number, filled)) or all(map(str.isdecimal, filled)):
+        return column
+    try:
+        mark = decimal_mark(column.name, filled)
+    except DoubtfulMark as doubt:
+        mark = doubt.otherwise
+        notes.append(Note(f"Took the marks in '{column.name}' to set off thousands", caution=True))
+    if mark == "point" and all(re.fullmatch(r"-?[\d.]+(?<!\.0)", cell) for cell in filled):
+        return column
+    numbers, bad = parse_numbers(pa.array(column.tolist(), pa.string()), mark)
+    plain_ = ["" if np.isnan(number) else f"{number:.15g}" for number in numbers]
+    return column if bad.any() else pd.Series(plain_, column.index, dtype=str)
 
 
 def _table(file: SheetFile, wanted: set[str], notes: list[Note]) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """A user's files as they were read, before any choice about genes, samples or conditions."""
 
-import json
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -11,10 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from engine import files
 from engine.data import limits
 from engine.data.cells import MISSING
 from engine.data.dataset import Dataset
-from engine.data.files import format_of, refusing_damage
+from engine.data.files import format_of
 from engine.data.h5ad import read_h5ad
 from engine.data.identifiers import share_known, share_symbols
 from engine.data.matrix import read_matrix
@@ -25,6 +25,7 @@ from engine.data.rows import worksheets
 from engine.data.samples import as_text, spelling
 from engine.data.sheets import SheetFile, index_sheet, open_sheet
 from engine.data.table import Table, plain
+from engine.files import read_json, read_table, write_json, write_table
 from engine.messages import InputError, Note, count, some
 
 FORMAT = 1
@@ -195,13 +196,13 @@ def _sample_names(
     alignments = all(re.search(r"\.(bam|sam|cram)$", sample) for sample in samples)
     if not alignments or _share_listed(samples, listed):
         return samples
-    files = [re.split(r"[/\\]", sample) for sample in samples]
+    paths = [re.split(r"[/\\]", sample) for sample in samples]
     ending = r"([._]?(Aligned|sorted\w*|out|dedup|markdup))*\.(bam|sam|cram)$"
     forms = [
-        [re.sub(ending, "", parts[-1]) for parts in files],
-        [parts[-1].rpartition(".")[0] for parts in files],
-        [parts[-1] for parts in files],
-        [parts[-2:][0] for parts in files],
+        [re.sub(ending, "", parts[-1]) for parts in paths],
+        [parts[-1].rpartition(".")[0] for parts in paths],
+        [parts[-1] for parts in paths],
+        [parts[-2:][0] for parts in paths],
     ]
     if not (forms := [form for form in forms if len(set(form)) == len(form)]):
         return samples
@@ -221,44 +222,47 @@ def save_source(source: Source, folder: Path) -> None:
         compression="none",
         use_dictionary=False,
         write_statistics=False,
+        write_page_checksum=True,
     ) as writer:
         for start in range(0, len(values), step):
             writer.write_table(pa.table([values[start : start + step].ravel()], schema=schema))
-    source.annotation.rename_axis(None).to_parquet(folder / "genes.parquet", index=True)
+    write_table(folder / "genes.parquet", _text_table(source.annotation))
     if source.sheet is not None:
-        source.sheet.rename_axis(None).to_parquet(folder / "sheet.parquet", index=True)
+        write_table(folder / "sheet.parquet", _text_table(source.sheet))
     record = {
-        "format": FORMAT,
         "samples": list(source.expression.columns),
         "sheet": source.sheet is not None,
         "reading": source.reading.model_dump(mode="json"),
         "notes": [asdict(note) for note in source.notes],
     }
-    (folder / "source.json").write_text(json.dumps(record), encoding="utf-8")
+    write_json(folder / "source.json", FORMAT, record)
 
 
 def load_source(folder: Path) -> Source:
     """Read back what `save_source` wrote."""
-    with refusing_damage(folder, KeyError, TypeError, ValueError, pa.ArrowException):
-        record = json.loads((folder / "source.json").read_text(encoding="utf-8"))
-        if record["format"] != FORMAT:
-            raise InputError(
-                f"{folder.name} was stored by another version of condnet. Load its files again."
-            )
-        annotation = pd.read_parquet(folder / "genes.parquet").rename_axis("gene")
+    with files.reading("The uploaded data"):
+        record = read_json(folder / "source.json", FORMAT)
+        annotation = _text_frame(folder / "genes.parquet", "gene")
         samples = pd.Index(record["samples"], dtype=str)
         values, filled = np.empty(len(annotation) * len(samples)), 0
-        with pq.ParquetFile(folder / "values.parquet") as file:
+        with pq.ParquetFile(folder / "values.parquet", page_checksum_verification=True) as file:
             for group in range(file.num_row_groups):
                 part = file.read_row_group(group)["value"].to_numpy()
                 values[filled : filled + len(part)] = part
                 filled += len(part)
         matrix = values[:filled].reshape(len(annotation), len(samples))
-        sheet = pd.read_parquet(folder / "sheet.parquet") if record["sheet"] else None
         return Source(
             pd.DataFrame(matrix, annotation.index, samples, copy=False),
-            None if sheet is None else sheet.rename_axis("sample"),
+            _text_frame(folder / "sheet.parquet", "sample") if record["sheet"] else None,
             annotation,
-            Reading.build(**record["reading"]),
+            Reading(**record["reading"]),
             tuple(Note(n["text"], tuple(n["names"]), n["caution"]) for n in record["notes"]),
         )
+
+
+def _text_table(frame: pd.DataFrame) -> pa.Table:
+    return pa.Table.from_pandas(frame.rename_axis(None), preserve_index=True)
+
+
+def _text_frame(path: Path, index: str) -> pd.DataFrame:
+    return read_table(path).to_pandas(use_threads=False).rename_axis(index)

@@ -20,7 +20,7 @@ ANNOTATION = re.compile(
     | id|idref|name|symbol|description|biotype|locus|cytoband|chr|chrom|chromosome|seqnames|strand
     | (gene|tx|transcript|exon|effective|eff)?(start|end|stop|length|width)(bp|kb|position)?
     | gccontent|percentgc|gcpercent|basemean|aveexpr|logcpm|logfc|log2fc|log2foldchange|lfcse
-    | pvalue|pval|padj|adjpval|qvalue|fdr|total|sum|mean|average|median|index|unnamed\d+
+    | pvalue|pval|padj|adjpval|qvalue|fdr|total|sum|mean|average|median|index|(unnamed|column)\d+
     | age|sex|batch|group|condition|class|label|stage|grade|replicate|time|status|event|rin
     """,
     re.VERBOSE,
@@ -78,7 +78,8 @@ def label_columns(
     whole = [_whole(columns[at]) and spelling(header[at]) not in listed for at in rest[:8]]
     leading = int(np.argmin(whole)) if whole and sum(whole) <= 3 and not any(whole[4:]) else 0
     labels += rest[:leading]
-    if not labels and whole and whole[0] and len(set(columns[0])) > len(columns[0]) / 2:
+    # Counts leave no such sign, but a sample's name has digits where a heading for ids has none.
+    if not labels and whole and whole[0] and not re.search(r"\d", header[0]):
         labels = [0]
     return sorted(labels)
 

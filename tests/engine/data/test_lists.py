@@ -1,0 +1,113 @@
+import gzip
+
+import pytest
+
+from engine import bundled
+from engine.data.lists import read_gene_sets, read_genes, read_pairs, read_scores, split_genes
+from engine.messages import InputError
+
+
+@pytest.fixture
+def file(tmp_path):
+    def file(content, name="list.txt"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return file
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "IDS\nESR1\nNKX2-1\n",
+        "Gene\r\nIDS\r\n\r\nESR1\r\nIDS\r\n NKX2-1 ",
+        "My favourite genes\n# from the screen\nIDS\nESR1\nNKX2-1\n",
+        "IDS, ESR1, NKX2-1",
+        "IDS ESR1\nNKX2-1\n",
+        '"","x"\n"1","IDS"\n"2","ESR1"\n"3","NKX2-1"\n',
+        "rank;Entrez ID;Gene Symbol\n1;3423;IDS\n2;2099;ESR1\n3;7080;NKX2-1\n",
+        "Details,\ngene,role\nIDS,a\nESR1,b\nNKX2-1,c\nTotal,3\n",
+        "IDS\t0.5\nESR1\t2\nNKX2-1\t1\n",
+        gzip.compress("IDS\nESR1\nNKX2-1\n".encode("utf-16")),
+    ],
+)
+def test_genes(file, content):
+    assert read_genes(file(content)) == ("IDS", "ESR1", "NKX2-1")
+
+
+def test_pasted_genes():
+    assert split_genes(" TP53,esr1;\n['NKX2-1', “MYC”]\tTP53") == ("TP53", "esr1", "NKX2-1", "MYC")
+    assert split_genes(" \n") == ()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "TP53\tMDM2\nESR1\tFOXA1\n",
+        "TP53 MDM2 0.9\nESR1 FOXA1 0.8\n",
+        "Known pairs\n\nSource,Target\nTP53,MDM2\nTP53,MDM2\nMYC,\nESR1,FOXA1\n",
+        "#node1\tnode2\tscore\nTP53\tMDM2\t1\nESR1\tFOXA1\t1\n",
+        "network\tgene_a\tgene_b\nall\tTP53\tMDM2\nall\tESR1\tFOXA1\n",
+        '"","from","to"\n"1","TP53","MDM2"\n"2","ESR1","FOXA1"\n',
+    ],
+)
+def test_pairs(file, content):
+    assert read_pairs(file(content)) == (("TP53", "MDM2"), ("ESR1", "FOXA1"))
+
+
+def test_sif_and_platform_tables(file):
+    assert read_pairs(file("A\tpp\tB\tC\nD\n", "net.sif")) == (("A", "B"), ("A", "C"))
+    table = "#ID = probe\nID\tGB_ACC\tGene Symbol\n1_at\tU48705\tDDR1\n2_at\tM1\t\n"
+    assert read_pairs(file(table)) == (("1_at", "DDR1"),)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "one\tabout it\tA\tB\tC\ntwo\t\tD\n",
+        "one,na,A,B,C,\ntwo,na,D,,,\n",
+        "My sets\nname\tdescription\tgenes\none\tx\tA\tB\ntwo\tx\tD\none\tx\tB\tC\n",
+        "one\tA\none\tB\ntwo\tD\none\tC\n",
+        "gene,module\nA,one\nB,one\nC,one\nD,two\n",
+        "gs_cat,gs_name,gene_symbol\nH,one,A\nH,one,B\nH,one,C\nH,two,D\n",
+    ],
+)
+def test_gene_sets(file, content):
+    assert read_gene_sets(file(content)) == {"one": ("A", "B", "C"), "two": ("D",)}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "TP53\t-1.5\nESR1\t2\n",
+        "gene;logFC\nTP53;-1,5\nMYC;NA\nESR1;2\nTP53;1\n",
+        "score,gene\n-1.5,TP53\n2,ESR1\n",
+        "hit,effect\nTP53,-1.5\nESR1,2\n",
+        "symbol,entrez,evidence,score\nTP53,7157,text,-1.5\nESR1,2099,text,2\n",
+    ],
+)
+def test_scores(file, content):
+    assert read_scores(file(content)) == {"TP53": -1.5, "ESR1": 2}
+
+
+@pytest.mark.parametrize(
+    ("reader", "content", "message"),
+    [
+        (read_genes, "gene\n", "lists no genes"),
+        (read_genes, "", "is empty"),
+        (read_pairs, "A\tB\nC\nD\tE\n", "Line 2 of list.txt needs two names"),
+        (read_gene_sets, "TP53\nESR1\n", "no gene sets"),
+        (read_scores, "TP53\nESR1\n", "column of numbers"),
+        (read_scores, "A,1\nB,2\nC,high\n", "Line 3 of list.txt has 'high'"),
+    ],
+)
+def test_refusals(file, reader, content, message):
+    with pytest.raises(InputError, match=message):
+        reader(file(content))
+
+
+def test_the_bundled_files():
+    assert len(read_genes(bundled.DATA / "breast_cancer_genes.txt")) == 156
+    assert len(read_pairs(bundled.INTERACTIONS)) == 11_402
+    assert len(read_gene_sets(bundled.DATA / "hallmark.gmt.gz")) == 50
+    assert len(read_gene_sets(bundled.DATA / "reactome.gmt.gz")) == 1615
