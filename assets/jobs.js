@@ -1,7 +1,19 @@
 // Shows the job that the URL names, as the server's background callback reports it.
 (() => {
   const app = (window.condnet ??= {});
-  let followed;
+  const SILENT_MILLISECONDS = 8000;
+  let followed, watchdog;
+
+  // After a silence, as when the server restarts or the laptop sleeps, ask afresh.
+  function expectNews() {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(() => followed && ask(), SILENT_MILLISECONDS);
+  }
+
+  function ask() {
+    app.set("job-followed", { job: followed, at: Date.now() });
+    expectNews();
+  }
 
   app.followJob = () => {
     const id = app.query.job?.[0];
@@ -10,11 +22,12 @@
     document.querySelector(".job").classList.toggle("shown", Boolean(id));
     if (!id) return;
     app.progressed({ job: id, title: "Working", stage: "Starting", fraction: 0 });
-    app.set("job-followed", id);
+    ask();
   };
 
   app.progressed = (status) => {
     if (!followed || status?.job !== followed) return;
+    expectNews();
     const banner = document.querySelector(".job");
     banner.querySelector(".words strong").textContent = status.title;
     banner.querySelector(".words span").textContent = status.stage;
@@ -23,6 +36,7 @@
 
   app.ended = ({ job, state, message, changes }) => {
     if (job !== followed) return;
+    if (state === "running") return ask();
     if (state === "failed") app.toast(message, "problem");
     if (state === "cancelled") app.toast("Cancelled.");
     app.update({ job: null, ...changes, ...app.revision() });

@@ -5,7 +5,7 @@
   (window.dash_clientside ??= {}).condnet = app;
 
   // These follow the visitor from page to page. Other keys belong to one page.
-  const CARRIED = ["run", "data", "job", "level", "condition", "conditions", "genes", "inspect"];
+  const CARRIED = ["run", "data", "job", "level", "condition", "conditions", "against", "fdr", "genes", "inspect", "collection"];
   const left = {};
 
   const asList = (value) => [value ?? []].flat().map(String).filter(Boolean);

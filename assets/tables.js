@@ -15,6 +15,8 @@
 
   Object.assign((window.dashAgGridComponentFunctions ??= {}), {
     Gene: ({ value }) => (value ? link(value, { inspect: ["gene", value] }) : null),
+    Genes: ({ value }) =>
+      make("span", { className: "genes" }, (value ? value.split(", ") : []).slice(0, 30).map((gene) => link(gene, { inspect: ["gene", gene] }))),
     Condition: ({ value, colours }) =>
       make("span", {}, value && make("span", { className: "dot", style: { background: colours[value] } }), value),
     Links: ({ value }) =>

@@ -1,6 +1,7 @@
 """What one visitor is looking at: the URL's query, resolved to runs, conditions and genes."""
 
 import math
+import time
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
@@ -8,9 +9,11 @@ from typing import Any, TypeVar
 
 from dashboard.figures.theme import condition_colours
 from dashboard.jobs.job import Job
-from dashboard.memory import open_dataset, open_run
+from dashboard.memory import open_dataset, open_run, titled_modules
 from dashboard.shelf import Entry
 from dashboard.site import Site
+from dashboard.workspace import WITHOUT_SAMPLES
+from engine.analysis.union import evidence_of
 from engine.data.dataset import Dataset
 from engine.execution import stage_key
 from engine.messages import InputError, Note
@@ -21,6 +24,7 @@ Query = dict[str, list[str]]
 Value = TypeVar("Value")
 
 PATIENCE_SECONDS = 0.25
+MOST_STEPS = 3
 
 
 class Empty(InputError):
@@ -97,9 +101,14 @@ class View:
     def result(self) -> Result:
         return open_run(self.run_folder)
 
-    @property
+    @cached_property
     def run_folder(self) -> Path:
-        return self.workspace.runs.folder(self.run.id)
+        """The run's files, less the samples if those are withheld from this visitor."""
+        return self.workspace.run_folder(self.run.id, self.visitor)
+
+    def other_result(self, id_: str) -> Result:
+        """Any run, as this visitor may see it."""
+        return open_run(self.workspace.run_folder(id_, self.visitor))
 
     @cached_property
     def runs(self) -> list[Entry]:
@@ -121,8 +130,9 @@ class View:
 
     @property
     def dataset_folder(self) -> Path:
-        shelf = self.workspace.runs if self.text("run") else self.workspace.datasets
-        return shelf.folder(self.data.id) / DATASET
+        if self.text("run"):
+            return self.run_folder / DATASET
+        return self.workspace.datasets.folder(self.data.id) / DATASET
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -168,15 +178,30 @@ class View:
         """The network in focus: at first, the one with the most samples."""
         return self.choice("condition", self.networks, self.largest)
 
+    def sized(self, condition: str) -> str:
+        """A condition's name with its number of samples."""
+        return f"{condition} (n = {self.dataset.hierarchy[condition].size:,})"
+
     @property
     def genes(self) -> list[str]:
         """The selected genes that the dataset has."""
         return [self.dataset.genes[at] for at in self.dataset.match(self.texts("genes"))[0]]
 
     @property
+    def cut(self) -> float:
+        """The evidence above which the Network page shows a pair."""
+        evidence = evidence_of(self.result)
+        return self.number(evidence.name, evidence.cut, 0, 1)
+
+    @property
+    def steps(self) -> int:
+        """How far the Network page's neighbourhood reaches."""
+        return int(self.number("steps", 1, 1, MOST_STEPS))
+
+    @property
     def module_titles(self) -> list[str]:
         """What the run's modules are called on a page."""
-        return list(self.result.modules.names) if self.result.modules else []
+        return titled_modules(self.dataset, self.result.modules) if self.result.modules else []
 
     @property
     def job(self) -> Job | None:
@@ -189,19 +214,25 @@ class View:
     ) -> Value:
         """A task's value, from the cache or a worker. The panel shows progress while it waits.
 
-        The value is cached under the arguments, or under `key` where they say too much.
+        The value is cached under the arguments, or under `key` where they say too much. Each
+        visitor has their own values, and only the stages inside a task are shared.
         """
-        id_ = stage_key(task.__name__, arguments if key is None else key)
+        work = stage_key(task.__module__, task.__name__, arguments if key is None else key)
+        withheld = bool(self.query.get("run")) and self.run_folder.name == WITHOUT_SAMPLES
+        id_ = stage_key(work, self.visitor, withheld)
         if (value := self.workspace.stages.get(id_)) is not None:
             return value
         job = self.site.pool.get(id_)
         if job is None or job.state == "cancelled":
             job = Job(self.visitor, title, task, arguments, id_, quick=True, background=True)
+            job.work = stage_key(work, withheld)
             job = self.site.pool.submit(job)
+        job.asked = time.monotonic()
         if not job.ended.wait(PATIENCE_SECONDS):
             raise Waiting(job)
+        if job.state == "done":
+            self.workspace.stages[id_] = job.value
         self.site.pool.forget(job)
         if job.state != "done":
             raise InputError(job.message or "This was cancelled.")
-        self.workspace.stages[id_] = job.value
         return job.value

@@ -12,6 +12,8 @@ from engine.messages import InputError
 COMMANDS = {
     "learn": "learn one network per condition, and write the run to a folder",
     "open": "show a run's folder in the dashboard",
+    "compare": "print the edges that really differ between two conditions",
+    "account": "make an account on a shared server, or set its password",
 }
 
 

@@ -4,8 +4,15 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+import pandas as pd
+
 from engine.execution import Context, Progress
 from engine.messages import Note
+from engine.results.tables import to_csv
+
+
+def print_table(table: pd.DataFrame) -> None:
+    sys.stdout.write(to_csv(table, "\t").decode("utf-8-sig"))
 
 
 def tell(text: str) -> None:

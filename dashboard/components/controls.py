@@ -139,7 +139,7 @@ def condition_picker(view: View) -> Component:
     """The one condition in focus, each with its colour and its number of samples."""
     sizes = {name: view.dataset.hierarchy[name].size for name in view.networks}
     if len(sizes) > MOST_SEGMENTS:
-        names = {name: f"{name} (n = {size})" for name, size in sizes.items()}
+        names = {name: view.sized(name) for name in sizes}
         return select("condition", "Condition", names, view.condition, width=220)
     chips = {
         name: html.Span(
@@ -154,7 +154,7 @@ def conditions_picker(view: View) -> Component | None:
     """The conditions to set side by side."""
     if len(view.networks) < 3:
         return None
-    names = {name: f"{name} (n = {view.dataset.hierarchy[name].size})" for name in view.networks}
+    names = {name: view.sized(name) for name in view.networks}
     chosen = [name for name in view.texts("conditions") if name in names]
     return multiple("conditions", "Conditions", names, chosen, "" if chosen else "All of them")
 

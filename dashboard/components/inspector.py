@@ -42,7 +42,7 @@ def inspector(view: View) -> Component | None:
     return html.Aside([html.Header([html.H2(title), close]), *parts], className="inspector")
 
 
-def _inspected(view: View, number: int) -> list[int]:
+def inspected_genes(view: View, number: int) -> list[int]:
     """The columns of the genes that follow the kind."""
     names = [*view.texts("inspect")[1:], "", ""][:number]
     columns = [view.dataset.find(name) for name in names]
@@ -62,31 +62,36 @@ def _groups(view: View) -> Groups:
 
 @inspects
 def gene(view: View) -> tuple[Any, list[Component]]:
-    (column,) = _inspected(view, 1)
+    (column,) = inspected_genes(view, 1)
     name = view.dataset.genes[column]
     if not view.text("run"):
         return name, [expression(view)]
     nearby = {"page": "network", "show": "neighbourhood"}
     links = [button("Neighbourhood", nearby | {"genes": name}, "primary")]
+    links += [
+        button("In every condition", {"page": "hubs", "show": "gene", "gene": name}),
+        button("Pathways nearby", {"inspect": ["pathways", "neighbourhood", name]}),
+        button("Propagate from here", {"page": "propagate", "from": "selection", "genes": name}),
+    ]
     if view.genes and name not in view.genes:
         links.append(button("Add to selection", {"genes": [*view.genes, name]}))
     if view.result.modules and (module := view.result.homes[column]) >= 0:
         title = view.result.modules.names[module]
         effect = {"page": "network", "show": "module", "module": title}
-        links.append(button([dot(module_colour(module)), f"Module {title}"], effect))
+        links.append(button([dot(module_colour(module)), view.module_titles[module]], effect))
     return name, [row(*links), expression(view), neighbours(view)]
 
 
 @figure("Expression", "Each point is a sample, and each box spans the middle half.", 12)
 def expression(view: View) -> Figure:
-    return expression_boxes(view.dataset, _inspected(view, 1)[0], _groups(view), view.colours)
+    return expression_boxes(view.dataset, inspected_genes(view, 1)[0], _groups(view), view.colours)
 
 
 @content(
     "Neighbours", "Strongest first. The number is the partial correlation: click it for the edge."
 )
 def neighbours(view: View) -> list[Component]:
-    (column,) = _inspected(view, 1)
+    (column,) = inspected_genes(view, 1)
     genes, parts = view.dataset.genes, []
     for name in view.conditions:
         edges = view.result.networks[name].edges
@@ -117,7 +122,7 @@ def neighbours(view: View) -> list[Component]:
 
 @inspects
 def edge(view: View) -> tuple[Any, list[Component]]:
-    first, second = (view.dataset.genes[column] for column in _inspected(view, 2))
+    first, second = (view.dataset.genes[column] for column in inspected_genes(view, 2))
     return [gene_link(first), " – ", gene_link(second)], [support(view), scatter(view)]
 
 
@@ -125,7 +130,7 @@ def edge(view: View) -> tuple[Any, list[Component]]:
     "Support in each condition", "A weaker bar may only mean fewer samples. Compare tests that."
 )
 def support(view: View) -> Component:
-    a, b = sorted(_inspected(view, 2))
+    a, b = sorted(inspected_genes(view, 2))
     if not view.result.searched(a, b):
         raise InputError(
             "These genes share no module, so the pair was not searched. That is no evidence "
@@ -157,5 +162,5 @@ def support(view: View) -> Component:
     12,
 )
 def scatter(view: View) -> Figure:
-    a, b = _inspected(view, 2)
+    a, b = inspected_genes(view, 2)
     return scatter_plots(view.dataset, a, b, _groups(view), view.colours)

@@ -3,7 +3,8 @@
 A column is headed by its name, with underscores as spaces. Columns named `gene`, `gene_a` and
 `gene_b` are clickable, and conditions carry their colour. A column named `LINKS` holds, for each
 row, a dict from labels to effects: it shows as buttons, and a click on the row takes the first.
-`frame.attrs["help"]` may explain columns by name.
+`frame.attrs["help"]` may explain columns by name. Text under a name that ends in `genes` is a list
+of clickable genes, joined by commas.
 """
 
 from typing import Any
@@ -55,6 +56,12 @@ def grid_data(frame: pd.DataFrame, view: View) -> tuple[Any, ...]:
     return columns, rows, {"height": 60 + ROW_HEIGHT * max(min(len(rows), ROWS_IN_VIEW), 1)}
 
 
+def edge_links(frame: pd.DataFrame, kind: str = "edge") -> list[dict[str, Any]]:
+    """The `LINKS` of a table of edges, which open each in the inspector."""
+    ends = zip(frame["gene_a"].tolist(), frame["gene_b"].tolist(), strict=True)
+    return [{"Details": {"inspect": [kind, a, b]}} for a, b in ends]
+
+
 def downloadable(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.drop(columns=LINKS, errors="ignore")
 
@@ -82,5 +89,6 @@ def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
             "cellRendererParams": {"colours": view.colours},
         }
     letters = min(max((len(str(value)) for value in values.head(50)), default=0), 48)
-    sized = {"flex": max(1, letters / 12), "minWidth": max(104, 4 * letters + 40)}
+    sized: dict[str, Any] = {"flex": max(1, letters / 12), "minWidth": max(104, 4 * letters + 40)}
+    sized |= {"cellRenderer": "Genes"} if name.endswith("genes") else {}
     return column | sized | {"tooltipValueGetter": {"function": "longText(params.value)"}}

@@ -7,9 +7,11 @@ imported inside the tasks, since the web process imports this module too.
 from pathlib import Path
 from typing import Any
 
-from dashboard.memory import open_dataset, remembered
+from dashboard.memory import open_dataset, open_run, remembered
 from dashboard.shelf import Entry
 from dashboard.workspace import DEMO, Workspace
+from engine.analysis import differences
+from engine.analysis.permutation import difference_test
 from engine.data.parameters import Preparation
 from engine.data.source import Source, load_source
 from engine.execution import Context
@@ -49,6 +51,26 @@ def modules(_: Workspace, context: Context, dataset: Path, settings: ModuleSetti
     from engine.modules.detection import find_modules
 
     return find_modules(open_dataset(dataset), settings, context)
+
+
+def test_differences(_: Workspace, context: Context, dataset: Path, a: str, b: str | None) -> bool:
+    """Put the test's outcome in the cache."""
+    difference_test(open_dataset(dataset), a, b, context=context)
+    return True
+
+
+def null_check(
+    _: Workspace, context: Context, dataset: Path, a: str, b: str | None, fdr: float, seed: int
+) -> differences.NullCheck:
+    return differences.null_check(open_dataset(dataset), a, b, fdr=fdr, seed=seed, context=context)
+
+
+def one_sided_by_chance(
+    _: Workspace, context: Context, run: Path, a: str, b: str | None, seed: int
+) -> int:
+    from engine.analysis import chance
+
+    return chance.one_sided_by_chance(open_run(run), a, b, seed=seed, context=context)
 
 
 def warm_up(_: Workspace, __: Context, method: str) -> None:

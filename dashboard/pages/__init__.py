@@ -14,5 +14,6 @@ PAGES = {
     "modules": Page("Modules", "Which genes move together, and what does Mp do?"),
     "learn": Page("Learn", "Which method and parameters, and can I trust the run?"),
     "network": Page("Network", "What does a condition look like, and who neighbours my gene?"),
+    "compare": Page("Compare", "Which edges are shared, and which really differ?"),
 }
 FIRST_PAGE = "network"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.components.blocks import cards, toolbar
+from dashboard.components.blocks import cards, element, row, toolbar
 from dashboard.components.controls import (
     condition_picker,
     gene_picker,
@@ -14,13 +14,16 @@ from dashboard.components.controls import (
     slider,
 )
 from dashboard.components.panels import content, graph, table
-from dashboard.components.tables import LINKS
+from dashboard.components.pathways import group_buttons
+from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures.graph import Drawing
 from dashboard.figures.network import explorable, module_overview
+from dashboard.groups import group_of
 from dashboard.memory import open_atlas, open_union
-from dashboard.view import Empty, View
+from dashboard.view import MOST_STEPS, Empty, View
 from engine.analysis.union import Union, evidence_of
 from engine.arrays import Ints
+from engine.messages import count
 from engine.results.modules import Modules
 from engine.results.result import PROBABILITY_FLOOR
 
@@ -47,12 +50,11 @@ CUTS = {
         "Show the edges whose partial correlation is stronger than this.",
     ),
 }
-MOST_STEPS = 3
 
 
 def layout(view: View) -> list[Component]:
     view.result  # noqa: B018  Without a run, the whole page says what to do.
-    return [controls(view), cards(network(view), edges(view))]
+    return [controls(view), in_view(view), cards(network(view), edges(view))]
 
 
 def _pairs(view: View) -> Union:
@@ -65,13 +67,13 @@ def _modules(view: View) -> Modules:
     return view.result.modules
 
 
-def _cut(view: View) -> float:
-    evidence = evidence_of(view.result)
-    return view.number(evidence.name, evidence.cut, 0, 1)
+def _shows(view: View) -> dict[str, str]:
+    """A link from a pathway or a community adds its group of genes to the choice."""
+    return SHOWS | ({"group": "Gene set"} if view.texts("group") else {})
 
 
-def _steps(view: View) -> int:
-    return int(view.number("steps", 1, 1, MOST_STEPS))
+def _group(view: View) -> Ints:
+    return view.dataset.match(group_of(view, view.texts("group")).genes)[0]
 
 
 def _seeds(view: View) -> Ints:
@@ -87,21 +89,22 @@ def _module(view: View) -> Ints:
 
 def _neighbourhood(view: View, pairs: Union) -> Ints:
     genes = _seeds(view)
-    for _ in range(_steps(view)):
+    for _ in range(view.steps):
         genes = pairs.around(genes)
     return genes
 
 
 @content()
 def controls(view: View) -> list[Component]:
-    show, evidence = view.choice("show", SHOWS), evidence_of(view.result).name
+    show, evidence = view.choice("show", _shows(view)), evidence_of(view.result).name
     title, span, help_ = CUTS[evidence]
     detail = None
     if show == "module" and view.result.modules and (names := view.result.modules.names):
-        detail = select("module", "Module", names, view.choice("module", names))
+        titles = dict(zip(names, view.module_titles, strict=True))
+        detail = select("module", "Module", titles, view.choice("module", names), width=240)
     elif show == "neighbourhood":
         steps = [str(step + 1) for step in range(MOST_STEPS)]
-        detail = segments("steps", "Steps away", steps, str(_steps(view)))
+        detail = segments("steps", "Steps away", steps, str(view.steps))
     colours = {"module": "Module", "degree": "Degree"}
     sizes = {"degree": "Degree", "membership": "Module fit"}
     styles = [
@@ -124,15 +127,32 @@ def controls(view: View) -> list[Component]:
         toolbar(
             level_picker(view),
             condition_picker(view),
-            slider(evidence, title, _cut(view), span, help_),
+            slider(evidence, title, view.cut, span, help_),
         ),
         toolbar(
             gene_picker(view),
-            segments("show", "Show", SHOWS, show, redraw=True),
+            segments("show", "Show", _shows(view), show, redraw=True),
             detail,
             *(styles if show != "overview" else []),
         ),
     ]
+
+
+@content()
+def in_view(view: View) -> Component | None:
+    """Name the genes that are singled out, and offer what can be asked of them."""
+    show = view.choice("show", _shows(view))
+    if show == "group":
+        words = view.texts("group")
+    elif show == "module" and view.result.modules and (names := view.result.modules.names):
+        words = ["module", view.choice("module", names)]
+    elif view.genes:
+        words = ["neighbourhood" if show == "neighbourhood" else "selection"]
+    else:
+        return None
+    group = group_of(view, words)
+    title = element("strong", f"{group.title}: {count(len(group.genes), 'gene')}")
+    return row(title, *group_buttons(*words))
 
 
 @graph(
@@ -142,31 +162,37 @@ def controls(view: View) -> list[Component]:
 )
 def network(view: View) -> Drawing:
     """The browser applies the condition, the cut and the style, so this does not read them."""
-    result, pairs, show = view.result, _pairs(view), view.choice("show", SHOWS)
+    result, pairs, show = view.result, _pairs(view), view.choice("show", _shows(view))
     titles = view.module_titles
     if show == "overview":
-        shown = pairs.evidence[:, view.networks.index(view.condition)] > _cut(view)
+        shown = pairs.evidence[:, view.networks.index(view.condition)] > view.cut
         return module_overview(_modules(view), titles, open_atlas(result), pairs.ends[shown])
     explorer: dict[str, object] = {"condition": view.largest}
     if show == "all":
         every = np.arange(len(result.genes))
         return explorable(result, pairs, every, open_atlas(result), titles, **explorer)
-    if show == "module":
-        genes = _module(view)
+    if show in ("module", "group"):
+        genes = _module(view) if show == "module" else _group(view)
     else:
-        within = min(_cut(view), evidence_of(result).cut)
+        within = min(view.cut, evidence_of(result).cut)
         genes = _neighbourhood(view, pairs[pairs.evidence.max(axis=1) > within])
-        explorer |= {"seeds": _seeds(view).tolist(), "steps": _steps(view)}
+        explorer |= {"seeds": _seeds(view).tolist(), "steps": view.steps}
     places = open_union(result, tuple(result.networks)).layout(genes)
     return explorable(result, pairs, genes, places, titles, **explorer)
 
 
 @table("Edges", "The edges of the condition in view, strongest first. Click a row for its samples.")
 def edges(view: View) -> pd.DataFrame:
-    result, show, evidence = view.result, view.choice("show", SHOWS), evidence_of(view.result).name
+    result, show, evidence = (
+        view.result,
+        view.choice("show", _shows(view)),
+        evidence_of(view.result).name,
+    )
     own = open_union(result, (view.condition,))
-    pairs = own[own.evidence[:, 0] > _cut(view)]
-    if show in ("module", "neighbourhood"):
+    pairs = own[own.evidence[:, 0] > view.cut]
+    if show == "group":
+        pairs = pairs.among(_group(view))
+    elif show in ("module", "neighbourhood"):
         pairs = pairs.among(_module(view) if show == "module" else _neighbourhood(view, pairs))
     if not len(pairs):
         raise Empty(f"{view.condition} has no edges here at this cut. Try a lower one.")
@@ -176,8 +202,5 @@ def edges(view: View) -> pd.DataFrame:
     )
     if evidence != "strength":
         frame[evidence] = pairs.evidence[:, 0]
-    frame[LINKS] = [
-        {"Details": {"inspect": ["edge", a, b]}}
-        for a, b in zip(frame["gene_a"], frame["gene_b"], strict=True)
-    ]
+    frame[LINKS] = edge_links(frame)
     return frame

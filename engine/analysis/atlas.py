@@ -17,7 +17,9 @@ SPACING = 27.0
 MARGIN = 1.5
 """Room around each disc, for its title."""
 
-ASPECT = 2.2
+WIDE = 2.2
+"""The usual ratio of the map's width to its height."""
+
 ANCHORS = 12
 """A disc is tried beside this many of those already placed."""
 
@@ -34,7 +36,7 @@ class Atlas:
     radii: Floats
 
 
-def atlas(homes: Ints, pairs: Ints) -> Atlas:
+def atlas(homes: Ints, pairs: Ints, aspect: float = WIDE) -> Atlas:
     """Place genes by their modules `homes` (-1 is none) and by the edges `pairs` (e × 2).
 
     Genes that are all in one module get a force layout, and no discs.
@@ -45,7 +47,7 @@ def atlas(homes: Ints, pairs: Ints) -> Atlas:
     links = np.zeros((len(modules), len(modules)))
     np.add.at(links, tuple(group[pairs].T), 1)
     radii = np.sqrt(np.bincount(group) / np.pi)
-    centres = _pack(radii + MARGIN, links + links.T)
+    centres = _pack(radii + MARGIN, links + links.T, aspect)
     points, graph = centres[group], graph_of(len(homes), pairs)
     for number in range(len(modules)):
         members = np.flatnonzero(group == number)
@@ -70,7 +72,7 @@ def _on_disc(points: Points) -> Points:
     return placed
 
 
-def _pack(radii: Floats, links: Floats) -> Points:
+def _pack(radii: Floats, links: Floats, aspect: float) -> Points:
     """Add discs from the largest, each touching the rest, near the middle and those it links to."""
     order = np.argsort(-radii, kind="stable")
     turns = np.exp(2j * np.pi * np.arange(48) / 48)
@@ -85,7 +87,7 @@ def _pack(radii: Floats, links: Floats) -> Points:
         distances = np.abs(tried[:, None] - centres[placed])
         free = (distances >= radii[placed] + radii[disc] - 1e-9).all(axis=1)
         reach = np.maximum(
-            np.abs(tried.real) + radii[disc], ASPECT * (np.abs(tried.imag) + radii[disc])
+            np.abs(tried.real) + radii[disc], aspect * (np.abs(tried.imag) + radii[disc])
         )
         centres[disc] = tried[np.argmin(np.where(free, reach + 0.4 * distances @ pull, np.inf))]
     return centres

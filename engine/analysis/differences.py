@@ -51,6 +51,21 @@ class Comparison:
     def counts(self) -> dict[str, int]:
         return {status: int((self.edges["status"] == status).sum()) for status in STATUSES}
 
+    @property
+    def one_sided(self) -> int:
+        """The edges that one network calls and the other does not, which the papers count."""
+        return int((self.edges["called_first"] != self.edges["called_second"]).sum())
+
+    def table(self, result: Result) -> pd.DataFrame:
+        """The edges as people read them: by gene name, with the sides named in the columns."""
+        edges, first, second = result.named(self.edges), self.first.name, self.second.name
+        callers = np.array(["neither", first, second, "both"])
+        return edges[["gene_a", "gene_b", "stronger_in", "q_value", "status"]].assign(
+            **{f"partial_r_{first}": edges["partial_first"]},
+            **{f"partial_r_{second}": edges["partial_second"]},
+            called_in=callers[edges["called_first"] + 2 * edges["called_second"]],
+        )
+
 
 @dataclass(frozen=True)
 class NullCheck:

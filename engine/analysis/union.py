@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.atlas import Atlas, atlas
+from engine.analysis.atlas import WIDE, Atlas, atlas
 from engine.analysis.layout import positions
 from engine.arrays import Bools, Floats, Ints
 from engine.results.result import Result
@@ -89,7 +89,7 @@ def union(result: Result, networks: Sequence[str]) -> Union:
     return Union(tuple(networks), ends, partial[order], evidence[order], called[order])
 
 
-def run_atlas(result: Result) -> Atlas:
+def run_atlas(result: Result, aspect: float = WIDE) -> Atlas:
     """One map of the genes for all of a run's networks."""
     edges = union(result, list(result.networks)).edges
-    return atlas(result.homes, edges.ends[: EDGES_A_GENE * len(result.genes)])
+    return atlas(result.homes, edges.ends[: EDGES_A_GENE * len(result.genes)], aspect)

@@ -92,6 +92,12 @@ class Result:
         """Each gene's primary module, or -1."""
         return self.modules.home if self.modules else np.full(len(self.genes), -1)
 
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The values in use of the parameters that the method may choose from the data."""
+        fields = type(self.parameters).model_fields
+        return {name: value for name, value in self.diagnostics.items() if name in fields}
+
     def __repr__(self) -> str:
         sizes = some((f"{name}: {len(net.edges):,}" for name, net in self.networks.items()), 12)
         return f"<{self.method} result on {len(self.genes):,} genes; edges in {sizes}>"

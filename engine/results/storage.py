@@ -17,6 +17,7 @@ from engine.messages import InputError, Note
 from engine.methods import method_named
 from engine.results.modules import Detection, Modules
 from engine.results.result import Network, Result
+from engine.results.tables import to_csv
 
 FORMAT = 1
 MANIFEST = "run.json"
@@ -32,8 +33,8 @@ def save(result: Result, folder: str | Path) -> None:
         write_run(result, scratch)
         (scratch / DATASET).mkdir()
         write_dataset(result.dataset, scratch / DATASET)
-        edges = result.edges()[EDGE_COLUMNS]
-        edges.to_csv(scratch / "edges.tsv", sep="\t", index=False, float_format="%.6g")
+        edges = result.edges()[EDGE_COLUMNS].round(6)
+        (scratch / "edges.tsv").write_bytes(to_csv(edges, "\t"))
 
 
 def load(folder: str | Path) -> Result:

@@ -16,7 +16,7 @@ from dashboard.figures.theme import Figure
 from dashboard.figures.tuning import penalty_map
 from dashboard.jobs.runs import start_run
 from dashboard.jobs.tasks import Changes
-from dashboard.memory import open_atlas, open_run, open_union
+from dashboard.memory import open_atlas, open_union
 from dashboard.pages.learn.history import rename_effect
 from dashboard.parameters import describe
 from dashboard.view import Empty, View
@@ -29,10 +29,8 @@ GRID_POLL_SECONDS = 0.3
 
 def _tunable(result: Result) -> dict[str, float]:
     """The values in use, whether given or chosen from the data."""
-    settings = dict(result.parameters)
-    return {
-        name: result.diagnostics.get(name, settings[name]) for name in SPANS if name in settings
-    }
+    settings = dict(result.parameters) | result.chosen
+    return {name: settings[name] for name in SPANS if name in settings}
 
 
 @content()
@@ -58,8 +56,7 @@ def sliders(view: View) -> Component | None:
 def _origin(view: View) -> Result:
     """The run that the one in view was tuned from, or else itself."""
     with suppress(InputError):
-        origin = view.workspace.runs.entry(view.run.facts.get("tuned_from", ""), view.visitor)
-        return open_run(view.workspace.runs.folder(origin.id))
+        return view.other_result(view.run.facts.get("tuned_from", ""))
     return view.result
 
 
@@ -108,7 +105,7 @@ def preview(view: View) -> Drawing:
     edges = open_union(result, tuple(view.networks)).edges
     if len(edges) > MOST_EDGES:
         view.say(f"Showing the strongest {MOST_EDGES:,} of {len(edges):,} edges.")
-    return held_by(result, edges, open_atlas(_origin(view)), view.module_titles, view.colours)
+    return held_by(result, edges, open_atlas(_origin(view), 1.7), view.module_titles, view.colours)
 
 
 def _growing(view: View) -> dict[str, Any] | None:

@@ -1,0 +1,159 @@
+"""Two conditions, and the differences that a test supports."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from dashboard.figures import graph
+from dashboard.figures.graph import MOST_EDGES, Drawing
+from dashboard.figures.network import SEVERAL, crossing, module_titles
+from dashboard.figures.theme import DIVERGING, GREY, Figure, axis, blend, chart
+from engine.analysis.atlas import Atlas
+from engine.analysis.differences import Comparison
+from engine.analysis.layout import positions
+from engine.results.result import Result
+
+MOST_DIFFERENCES = 300
+MOST_REWIRED = 15
+LABELLED = 4
+
+
+def side_colours(comparison: Comparison, colours: Mapping[str, str]) -> dict[str, str]:
+    """Each side's colour. What is left of a condition has none of its own."""
+    return {s.name: colours.get(s.name, "#495264") for s in (comparison.first, comparison.second)}
+
+
+def _regulated(comparison: Comparison, regulation: pd.DataFrame) -> tuple[np.ndarray, dict]:
+    """Each gene's colour by its change in expression, and the legend."""
+    change = regulation["difference"].where(regulation["direction"] != "unchanged", 0)
+    scale = [DIVERGING[0], DIVERGING[1], "#c4cad6", *DIVERGING[3:]]
+    shares = 0.5 + 0.5 * (change / (change.abs().quantile(0.95) or 1)).clip(-1, 1)
+    key = {"lower": scale[0], "no clear change": scale[2], "higher": scale[-1]}
+    title = f"Expression in {comparison.first.name}"
+    return np.array(blend(scale, shares)), graph.legend(title, key)
+
+
+def _effects(result: Result, edges: pd.DataFrame) -> list[dict]:
+    return [
+        {"inspect": ["difference", result.genes[a], result.genes[b]]}
+        for a, b in edges[["a", "b"]].to_numpy()
+    ]
+
+
+def difference_network(
+    result: Result, comparison: Comparison, regulation: pd.DataFrame, colours: Mapping[str, str]
+) -> Drawing:
+    """The supported differences, with the shared edges among their genes."""
+    different = comparison.differences.head(MOST_DIFFERENCES)
+    genes, degrees = np.unique(different[["a", "b"]], return_counts=True)
+    shared = comparison.edges[comparison.edges["status"] == "shared"]
+    shared = shared[shared["a"].isin(genes) & shared["b"].isin(genes)].head(len(genes))
+    edges = pd.concat([shared, different])
+    ends, sides = edges[["a", "b"]].to_numpy(), side_colours(comparison, colours)
+    fills, key = _regulated(comparison, regulation)
+    lines = {f"stronger in {name}": colour for name, colour in sides.items()}
+    return graph.drawing(
+        graph.nodes(
+            genes,
+            [result.genes[gene] for gene in genes],
+            1.5 * positions(len(genes), np.searchsorted(genes, ends)),
+            colour=fills[genes],
+            size=8 + 0.8 * graph.node_sizes(degrees),
+        ),
+        graph.edges(
+            ends,
+            colour=edges["stronger_in"].map(sides).fillna(SEVERAL),
+            width=np.where(edges["status"] == "shared", 1, 4),
+            effect=_effects(result, edges),
+        ),
+        [graph.legend("Edge", lines | {"shared": SEVERAL}, "line"), key],
+    )
+
+
+def one_side(
+    result: Result,
+    comparison: Comparison,
+    side: str,
+    regulation: pd.DataFrame,
+    atlas: Atlas,
+    titles: list[str],
+    colours: Mapping[str, str],
+) -> Drawing:
+    """The edges of the `side` ('first' or 'second') on the atlas, with its differences marked."""
+    name, edges = getattr(comparison, side).name, comparison.edges
+    stronger = edges["stronger_in"] == name
+    others = edges[edges[f"called_{side}"] & (edges["status"] != "different")]
+    others = others.sort_values(f"partial_{side}", key=abs).tail(MOST_EDGES // 2)
+    shown = pd.concat([others, edges[stronger].head(MOST_EDGES // 2)])
+    ends, status = shown[["a", "b"]].to_numpy(), shown["status"].to_numpy()
+    own = side_colours(comparison, colours)[name]
+    lines = {f"stronger in {name}": own, "shared": "#66738a", "undecided": SEVERAL}
+    fills, key = _regulated(comparison, regulation)
+    rewired = np.bincount(ends[status == "different"].ravel(), minlength=len(result.genes))
+    return graph.drawing(
+        graph.nodes(
+            np.arange(len(rewired)),
+            result.genes,
+            atlas.places,
+            colour=fills,
+            size=6 + graph.node_sizes(rewired),
+        ),
+        graph.edges(
+            ends,
+            colour=shown["status"].map(lines).fillna(own),
+            width=np.where(status == "different", 9, 1.5),
+            faded=crossing(result, ends) & (status != "different"),
+        ),
+        [graph.legend("Edge", lines, "line"), key],
+        titles=module_titles(atlas, titles),
+        link="sides",
+    )
+
+
+def rewired_bars(genes: pd.DataFrame, sides: Mapping[str, str]) -> Figure:
+    top = genes[genes["different"] > 0].head(MOST_REWIRED)
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": f"stronger in {name}",
+            "y": top["gene"],
+            "x": top[column],
+            "marker": {"color": colour},
+            "customdata": [{"inspect": ["gene", gene]} for gene in top["gene"]],
+        }
+        for column, (name, colour) in zip(
+            ["stronger_first", "stronger_second"], sides.items(), strict=True
+        )
+    ]
+    x = axis("Supported differences at the gene", dtick=max(1, int(top["different"].max()) // 6))
+    y = {"type": "category", "range": [MOST_REWIRED - 0.4, -0.6]}
+    return chart(bars, x, y, 490, barmode="stack", legend={"traceorder": "normal"})
+
+
+def degree_scatter(genes: pd.DataFrame) -> Figure:
+    """Specific against shared degree. `genes` come the most rewired first."""
+    genes = genes[genes["different"] + genes["shared"] > 0]
+    nudge = np.random.default_rng(0).uniform(-0.22, 0.22, (2, len(genes))).round(2)
+    rewired = genes["different"] > 0
+    points = {
+        "x": genes["shared"] + nudge[0],
+        "y": genes["different"] + nudge[1],
+        "mode": "markers+text",
+        "marker": {
+            "color": np.where(rewired, DIVERGING[-1], GREY),
+            "size": np.where(rewired, 8, 5),
+            "line": {"width": 0},
+        },
+        "text": genes["gene"].where(rewired & (np.arange(len(genes)) < LABELLED), ""),
+        "textposition": "top center",
+        "textfont": {"size": 11},
+        "cliponaxis": False,
+        "hovertext": genes["gene"],
+        "hoverinfo": "text",
+        "customdata": [{"inspect": ["gene", gene]} for gene in genes["gene"]],
+    }
+    whole = {"zeroline": False, "tickformat": "d"}
+    y = axis("Condition-specific edges", dtick=max(1, int(genes["different"].max()) // 6), **whole)
+    return chart([points], axis("Shared edges", **whole), y, 400)

@@ -1,0 +1,118 @@
+"""How several networks overlap."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from dashboard.figures.modules import branches
+from dashboard.figures.network import EVERYWHERE
+from dashboard.figures.theme import ACCENT, FAINT, SEQUENTIAL, Figure, axis, chart, colour_scale
+from engine.analysis.similarity import Similarity
+
+MOST_BARS = 30
+MOST_NUMBERED = 12
+MEASURES = {"kendall": "Kendall's τ of degrees", "overlap": "Share of edges in common"}
+
+
+def upset(
+    parts: pd.DataFrame,
+    labels: Mapping[str, str],
+    colours: Mapping[str, str],
+    chosen: Sequence[str],
+) -> Figure:
+    """A bar for each of the largest `parts`, above dots for the conditions (`labels`) in it."""
+    parts, rows = parts.head(MOST_BARS), {name: row for row, name in enumerate(labels)}
+    holders = parts["conditions"].tolist()
+    effects = [{"part": [] if set(names) == set(chosen) else list(names)} for names in holders]
+    fills = [
+        ACCENT
+        if set(names) == set(chosen)
+        else colours[names[0]]
+        if len(names) == 1
+        else EVERYWHERE
+        for names in holders
+    ]
+    bars = {
+        "type": "bar",
+        "y": parts["edges"],
+        "text": parts["edges"],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "marker": {"color": fills},
+        "hovertext": [f"Called in exactly: {', '.join(names)}" for names in holders],
+        "hoverinfo": "text",
+        "customdata": effects,
+    }
+    lower = {"yaxis": "y2", "hoverinfo": "skip", "mode": "markers"}
+    cells = [(column, row) for column in range(len(holders)) for row in rows.values()]
+    empty = {
+        "x": [c[0] for c in cells],
+        "y": [c[1] for c in cells],
+        "marker": {"color": FAINT, "size": 9},
+    }
+    dots = [
+        lower
+        | {"x": [column] * len(names), "y": [rows[name] for name in names], "mode": "lines+markers"}
+        | {
+            "line": {"color": EVERYWHERE},
+            "marker": {"color": [colours[n] for n in names], "size": 11, "opacity": 1},
+        }
+        for column, names in enumerate(holders)
+    ]
+    below, bare = 20 * len(rows), {"showgrid": False, "zeroline": False, "fixedrange": True}
+    split = below / (below + 230)
+    ticks = {"tickvals": list(rows.values()), "ticktext": list(labels.values())}
+    return chart(
+        [bars, lower | empty, *dots],
+        axis(
+            "The exact set of conditions that call an edge",
+            showticklabels=False,
+            anchor="y2",
+            **bare,
+        ),
+        axis("Edges", domain=[split + 0.03, 1], fixedrange=True),
+        below + 290,
+        yaxis2={"domain": [0, split], "range": [len(rows) - 0.5, -0.5]} | ticks | bare,
+        showlegend=False,
+        margin={"t": 22},
+    )
+
+
+def similarity_map(similarity: Similarity, measure: str, labels: Mapping[str, str]) -> Figure:
+    """A heat map of one of `MEASURES`, under the dendrogram of the networks' degrees."""
+    order = list(similarity.order)
+    heat = {
+        "type": "heatmap",
+        "z": getattr(similarity, measure).loc[order, order].to_numpy().round(2),
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 2,
+        "ygap": 2,
+        "colorscale": colour_scale(SEQUENTIAL),
+        "colorbar": {
+            "title": {"text": MEASURES[measure], "side": "right"},
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
+        "texttemplate": "%{z:.2f}" if len(order) <= MOST_NUMBERED else "",
+        "hovertext": [[f"{row} and {column}" for column in order] for row in order],
+        "hovertemplate": "%{hovertext}: %{z}<extra></extra>",
+    }
+    x, y = branches(similarity.linkage)
+    tree = {
+        "x": x,
+        "y": y,
+        "yaxis": "y2",
+        "mode": "lines",
+        "line": {"color": EVERYWHERE, "width": 1.2},
+    }
+    ticks = {"tickvals": list(range(len(order))), "showgrid": False, "zeroline": False}
+    return chart(
+        [heat, tree | {"hoverinfo": "skip"}],
+        axis("Network", ticktext=order, range=[-0.5, len(order) - 0.5], **ticks),
+        {"ticktext": [labels[name] for name in order], "domain": [0, 0.82], "autorange": "reversed"}
+        | ticks,
+        max(440, 180 + 20 * len(order)),
+        yaxis2={"domain": [0.83, 1], "visible": False},
+        showlegend=False,
+    )

@@ -1,0 +1,181 @@
+"""The differences that the test supports, and what it finds by chance."""
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import button, cards, element, toolbar
+from dashboard.components.controls import segments
+from dashboard.components.panels import content, figure, graph, table
+from dashboard.components.tables import LINKS, edge_links
+from dashboard.figures import comparison as figures
+from dashboard.figures.graph import Drawing
+from dashboard.figures.theme import Figure
+from dashboard.jobs import tasks
+from dashboard.memory import remembered
+from dashboard.pages.compare.pair import (
+    chosen_pair,
+    chosen_rate,
+    comparison,
+    controls,
+    regulated,
+    totals,
+)
+from dashboard.view import Empty, View
+from engine.analysis.differences import STATUSES, Comparison
+from engine.analysis.rewiring import rewired_genes
+
+_rewired = remembered(12)(rewired_genes)
+
+
+def layout(view: View) -> list[Component]:
+    return [
+        controls(view),
+        totals(view),
+        null_check(view),
+        cards(network(view), most_rewired(view)),
+        status_picker(view),
+        cards(edges(view), degrees(view), genes(view)),
+    ]
+
+
+def _with_differences(view: View) -> Comparison:
+    compared = comparison(view)
+    if compared.differences.empty:
+        raise Empty(
+            f"No difference is supported at a false discovery rate of {compared.fdr}. That does "
+            "not make the networks equal: more samples, as at an upper level, reveal more."
+        )
+    return compared
+
+
+@content()
+def null_check(view: View) -> Component | None:
+    return cards(tested_by_chance(view), plain_by_chance(view)) if view.text("shuffle") else None
+
+
+def _shuffle(view: View) -> int:
+    return int(view.number("shuffle", 1, 0, 10**6))
+
+
+def _against_chance(found: int, by_chance: int) -> Component:
+    rows = [
+        element(
+            "div",
+            [
+                html.Span(label),
+                element(
+                    "span",
+                    html.Span(style={"width": f"{number / max(found, by_chance, 1):.1%}"}),
+                    "meter",
+                ),
+                html.Strong(f"{number:,}"),
+            ],
+            "measure",
+        )
+        for label, number in [("True labels", found), ("Shuffled labels", by_chance)]
+    ]
+    return html.Div(rows)
+
+
+@content(
+    "Null check: supported differences",
+    "With the labels shuffled there is nothing to find, so few or none should remain.",
+    6,
+)
+def tested_by_chance(view: View) -> Component:
+    found, asked = (
+        len(comparison(view).differences),
+        (*chosen_pair(view), chosen_rate(view), _shuffle(view)),
+    )
+    key = view.dataset.key, asked
+    check = view.compute(
+        "Testing shuffled labels", tasks.null_check, view.dataset_folder, *asked, key=key
+    )
+    return _against_chance(found, check.by_chance)
+
+
+@content(
+    "Null check: the papers' count",
+    "Edges called on one side only, with the networks learned again on the shuffled labels.",
+    6,
+)
+def plain_by_chance(view: View) -> Component:
+    found, asked = comparison(view).one_sided, (*chosen_pair(view), _shuffle(view))
+    by_chance = view.compute(
+        "Learning on shuffled labels", tasks.one_sided_by_chance, view.run_folder, *asked
+    )
+    return _against_chance(found, by_chance)
+
+
+@graph(
+    "Condition-specific edges",
+    "A thick edge is supported as different, in the colour of the side where it is stronger.",
+    8,
+)
+def network(view: View) -> Drawing:
+    compared = _with_differences(view)
+    if len(compared.differences) > figures.MOST_DIFFERENCES:
+        view.say(f"Showing the surest {figures.MOST_DIFFERENCES} of {len(compared.differences):,}.")
+    return figures.difference_network(view.result, compared, regulated(view), view.colours)
+
+
+@figure("Most rewired genes", "The genes on the most condition-specific edges.", 4)
+def most_rewired(view: View) -> Figure:
+    compared = _with_differences(view)
+    return figures.rewired_bars(
+        _rewired(view.result, compared), figures.side_colours(compared, view.colours)
+    )
+
+
+@content()
+def status_picker(view: View) -> Component:
+    statuses = {status: status.capitalize() for status in STATUSES}
+    listed = (
+        _rewired(view.result, comparison(view))
+        .query("different > 0")["gene"]
+        .head(figures.MOST_DIFFERENCES)
+    )
+    pathways = button("Pathways of the rewired genes", {"inspect": ["pathways", "genes", *listed]})
+    picker = segments("status", "Edges to list", statuses, view.choice("status", statuses))
+    return toolbar(picker, pathways if len(listed) else None)
+
+
+@table("Edges compared", "The surest differences come first. Click a row for both sides' samples.")
+def edges(view: View) -> pd.DataFrame:
+    compared, status = comparison(view), view.choice("status", STATUSES)
+    frame = compared.table(view.result)
+    frame = frame[frame["status"] == status]
+    if frame.empty:
+        raise Empty(f"No edge is {status}. Choose another kind above.")
+    frame = frame.assign(**{LINKS: edge_links(frame, "difference")})
+    frame.attrs["help"] = {
+        "q_value": "The lowest false discovery rate at which this edge counts as different.",
+        "called_in": "Whose network holds the edge. The test does not depend on that.",
+    }
+    return frame
+
+
+@figure(
+    "Specific against shared edges",
+    "Genes high up are rewired; genes to the right are hubs on both sides.",
+    5,
+)
+def degrees(view: View) -> Figure:
+    compared = comparison(view)
+    if not compared.counts["different"] + compared.counts["shared"]:
+        raise Empty("No edge is shared or different, so there is nothing to plot.")
+    return figures.degree_scatter(_rewired(view.result, compared))
+
+
+@table("Genes compared", "Each gene's edges by status, beside its change in expression.", 7)
+def genes(view: View) -> pd.DataFrame:
+    compared = comparison(view)
+    frame = _rewired(view.result, compared)[["gene", *STATUSES]]
+    change = regulated(view)[["gene", "difference", "direction"]]
+    names = {"difference": "expression_change", "direction": f"in {compared.first.name}"}
+    frame = frame.merge(change.rename(columns=names), on="gene")
+    frame.attrs["help"] = {
+        "expression_change": "The difference of the means: on log2 data, the log2 fold change."
+    }
+    return frame

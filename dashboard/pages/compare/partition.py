@@ -1,0 +1,110 @@
+"""The papers' plain partition: edges by the exact set of conditions that call them."""
+
+import numpy as np
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import cards, note_list, toolbar
+from dashboard.components.controls import conditions_picker, level_picker
+from dashboard.components.panels import content, figure, graph, table
+from dashboard.components.tables import LINKS, edge_links
+from dashboard.figures.graph import MOST_EDGES, Drawing
+from dashboard.figures.network import held_by
+from dashboard.figures.overlaps import MOST_BARS, upset
+from dashboard.figures.theme import Figure
+from dashboard.memory import open_atlas, open_union, remembered
+from dashboard.view import Empty, View
+from engine.analysis.partition import Part, Partition, partition
+from engine.messages import Note, count
+
+UNTESTED = Note(
+    "This is the papers' view, and it is untested. An edge called in one condition only is often "
+    "chance, or a matter of sample size. See 'Supported differences' before calling it specific.",
+    caution=True,
+)
+MOST_LINKED_GENES = 300
+
+_partitioned = remembered(12)(partition)
+
+
+def layout(view: View) -> list[Component]:
+    panels = [overlap, network, hubs, components, edges]
+    return [controls(view), cards(*(panel(view) for panel in panels))]
+
+
+def _partition(view: View) -> Partition:
+    whole = _partitioned(view.result, tuple(view.conditions))
+    if not len(whole.pairs):
+        raise Empty(
+            "These networks have no edges. Try an upper level, or other parameters.", "learn"
+        )
+    return whole
+
+
+def _chosen(view: View) -> list[str]:
+    return [name for name in view.conditions if name in view.texts("part")]
+
+
+def _part(view: View) -> Part:
+    """The part that was clicked, or else the largest."""
+    whole = _partition(view)
+    part = whole.part(_chosen(view))
+    part = part if len(part.pairs) else whole.part(whole.sizes()["conditions"][0])
+    view.say(f"{count(len(part.pairs), 'edge')} called in exactly {', '.join(part.conditions)}")
+    return part
+
+
+@content()
+def controls(view: View) -> list[Component]:
+    return [toolbar(level_picker(view), conditions_picker(view), note_list([UNTESTED]))]
+
+
+@figure(
+    "Who calls which edges",
+    "Each bar counts the edges called in exactly the dotted conditions. Click one to open it.",
+    12,
+)
+def overlap(view: View) -> Figure:
+    parts = _partition(view).sizes()
+    if len(parts) > MOST_BARS:
+        view.say(f"Showing the largest {MOST_BARS} of {len(parts):,} sets.")
+    labels = {name: view.sized(name) for name in view.conditions}
+    return upset(parts, labels, view.colours, _chosen(view))
+
+
+@graph(
+    "Edges by the conditions that call them",
+    "Each disc is a module. Click the chosen bar again to see all edges.",
+)
+def network(view: View) -> Drawing:
+    pairs = open_union(view.result, tuple(view.conditions)).edges
+    if _chosen(view):
+        held = np.isin(pairs.networks, _part(view).conditions)
+        pairs = pairs[np.asarray((pairs.called == held).all(axis=1))]
+    if len(pairs) > MOST_EDGES:
+        view.say(f"Showing the strongest {MOST_EDGES:,} of {len(pairs):,} edges.")
+    return held_by(view.result, pairs, open_atlas(view.result), view.module_titles, view.colours)
+
+
+@table("Hubs of these edges", "Genes by their number of edges in the set.", 4)
+def hubs(view: View) -> pd.DataFrame:
+    return _part(view).hubs()
+
+
+@table("Components of these edges", "Groups of genes that the set's edges connect.", 8)
+def components(view: View) -> pd.DataFrame:
+    groups = _part(view).components()
+    links = [
+        {"Pathways": {"inspect": ["pathways", "part", number, *view.texts("part")]}}
+        | ({"Select": {"genes": genes}} if len(genes) <= MOST_LINKED_GENES else {})
+        for number, genes in enumerate(groups)
+    ]
+    listed = [", ".join(genes) for genes in groups]
+    return pd.DataFrame({"size": [len(genes) for genes in groups], "genes": listed, LINKS: links})
+
+
+@table("These edges", "Click a row for the edge's support in each condition.")
+def edges(view: View) -> pd.DataFrame:
+    part = _part(view)
+    frame = view.result.named(pd.DataFrame(part.pairs, columns=["a", "b"]))
+    return frame.assign(called_in=", ".join(part.conditions), **{LINKS: edge_links(frame)})

@@ -1,0 +1,41 @@
+"""How alike all of a run's networks are."""
+
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import cards
+from dashboard.components.panels import figure
+from dashboard.figures.overlaps import similarity_map
+from dashboard.figures.theme import Figure
+from dashboard.memory import remembered
+from dashboard.view import Empty, View
+from engine.analysis.similarity import similarity
+
+_similarity = remembered(6)(similarity)
+
+
+def layout(view: View) -> list[Component]:
+    return [cards(degrees(view), overlap(view))]
+
+
+def _map(view: View, measure: str) -> Figure:
+    if len(view.result.networks) < 2:
+        raise Empty("This run has one network. Learn several to see how alike they are.", "learn")
+    alike = _similarity(view.result)
+    view.say(*alike.notes)
+    return similarity_map(alike, measure, {name: view.sized(name) for name in alike.order})
+
+
+@figure(
+    "The same hubs?",
+    "Darker pairs rank their genes alike by degree. The tree joins the closest first.",
+)
+def degrees(view: View) -> Figure:
+    return _map(view, "kendall")
+
+
+@figure(
+    "The same edges?",
+    "The share of the smaller network's edges that the other has too.",
+)
+def overlap(view: View) -> Figure:
+    return _map(view, "overlap")

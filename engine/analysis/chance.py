@@ -1,0 +1,17 @@
+"""What the papers' plain recipe calls condition-specific when there is nothing to find."""
+
+from engine.analysis.contrast import shuffled_dataset
+from engine.analysis.differences import compare
+from engine.execution import Context
+from engine.learning import run_method
+from engine.results.result import Result
+
+
+def one_sided_by_chance(
+    result: Result, a: str, b: str | None, *, seed: int, context: Context
+) -> int:
+    """Shuffle the two conditions' labels, learn again, and count the edges called on one side."""
+    shuffled = shuffled_dataset(result.dataset, a, b, seed=seed)
+    settings = result.parameters.replace(result.chosen)
+    relearned = run_method(shuffled, result.method, settings, context.part(0, 0.9))
+    return compare(relearned, a, b, context=context.part(0.9, 1)).one_sided
