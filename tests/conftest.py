@@ -1,7 +1,10 @@
+import os
+
 import pandas as pd
 import pytest
 from hypothesis import settings
 
+import engine
 from engine import bundled
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
@@ -27,3 +30,18 @@ def demo(demo_tables):
 @pytest.fixture(scope="session")
 def small_demo(demo_tables):
     return prepare(*demo_tables, Preparation(by=bundled.DEMO_LEVELS, top_genes=150))
+
+
+@pytest.fixture(scope="session")
+def shine(small_demo):
+    """SHINE at its defaults, on 150 of the demo's genes."""
+    return engine.learn(small_demo)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything installed, so nothing may be skipped there."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report

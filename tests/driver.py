@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 CONDNET = [sys.executable, "-c", "import sys, dashboard.cli as c; sys.exit(c.main())"]
 CHECKOUT = Path(__file__).parents[1]
-PATIENCE = 180
+PATIENCE = int(os.environ.get("PATIENCE", 180))
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 SETTLED = """() => document.querySelector('main > .panel[data-state]')
     && !document.querySelector('.panel:not([data-state]), [aria-busy=true], [data-state=waiting]')

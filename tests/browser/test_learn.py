@@ -1,0 +1,105 @@
+import engine
+from tests.driver import Server
+
+HISTORY = "learn-history-history"
+
+
+def history_row(tab, text):
+    return tab.panel(HISTORY).locator(".ag-row", has_text=text).first
+
+
+def fill(tab, label, value):
+    tab.control(label).locator("input").fill(str(value))
+
+
+def test_the_first_start_learns_the_demo_and_a_later_one_reopens_it(new_tab, tmp_path):
+    with Server(tmp_path / "workspace") as server:
+        tab = new_tab(server.url)
+        tab.page.goto(server.url)
+        tab.page.locator(".job", has_text="SHINE on Breast cancer demo").wait_for()
+        assert tab.settle().graph("network-network", "cy.nodes().length") == 873
+        first = tab.query["run"]
+    with Server(tmp_path / "workspace") as server:
+        assert new_tab(server.url).open().query == {"run": first}
+
+
+def test_a_run_survives_a_reload_shows_time_left_and_can_be_cancelled(tab, run, workspace):
+    tab.open("learn", run=run)
+    tab.panel("learn-start-settings").get_by_text("More settings").click()
+    fill(tab, "Sweeps", 100_000)
+    tab.page.get_by_role("button", name="Learn networks").click()
+    tab.page.locator(".job", has_text="SHINE on").wait_for()
+    (job,) = tab.query["job"]
+    tab.page.reload()
+    tab.page.locator(".job", has_text="left").wait_for()
+    tab.press("Cancel")
+    assert tab.page.locator(".toast").inner_text() == "Cancelled."
+    assert tab.query["run"] == [run]
+    assert job not in workspace.runs
+
+
+def test_a_bad_value_is_refused_and_the_preset_is_one_click(tab, run):
+    fill(tab.open("learn", run=run), "Probability cut", 7)
+    tab.press("Learn networks")
+    assert "cut should be less than 1" in tab.page.locator(".toast").inner_text()
+    tab.press("Paper's settings")
+    assert tab.control("Prior probability of an edge").locator("input").input_value() == "0.5"
+
+
+def test_cfgl_is_chosen_on_a_grid_and_tuned_by_hand(tab, run, workspace):
+    tab.open("learn", run=run).choose("Method", "CFGL").press("Learn networks")
+    (searched,) = tab.query["run"]
+    chosen = engine.load(workspace.runs.folder(searched))
+    cells = tab.figure("learn-tuning-grid", "plot.data[0].hovertext.flat().filter(Boolean).length")
+    assert cells == len(chosen.tables["grid"]) > 4
+    places = tab.graph("learn-tuning-preview", "cy.nodes().map(n => n.position())")
+
+    tab.slide("Sparsity (λ1)", 3)
+    tuned = engine.load(workspace.runs.folder(tab.query["run"][0]))
+    assert abs(tuned.parameters.lambda1 - chosen.diagnostics["lambda1"] - 0.03) < 0.006
+    edges = len(tuned.edges().drop_duplicates(["gene_a", "gene_b"]))
+    assert tab.graph("learn-tuning-preview", "cy.edges().length") == edges
+    assert tab.graph("learn-tuning-preview", "cy.nodes().map(n => n.position())") == places
+    assert f"{tuned.diagnostics['score']:,.0f}" in tab.panel("learn-tuning-counts").inner_text()
+
+    plot = tab.panel("learn-tuning-grid").locator(".nsewdrag")
+    box = plot.bounding_box()
+    with tab.page.expect_response(lambda r: "action-outcome" in (r.request.post_data or "")):
+        plot.click(position={"x": box["width"] - 5, "y": box["height"] - 5}, force=True)
+    opened = engine.load(workspace.runs.folder(tab.settle().query["run"][0]))
+    assert opened.parameters.lambda1 == chosen.tables["grid"]["lambda1"].max()
+
+    tab.choose("Compare the run in view with", "CFGL, defaults")
+    lost = len(chosen.edges().merge(opened.edges(), "left_anti", ["network", "gene_a", "gene_b"]))
+    assert f"{lost:,} lost" in tab.panel("learn-history-changed-edges").inner_text()
+
+    tab.open("network", run=searched).slide("Weakest edge", 5)
+    strong = chosen.networks["LumA"].edges["partial_correlation"].abs() > 0.05
+    assert tab.graph("network-network", "cy.edges('[!off]').length") == strong.sum()
+
+
+def test_a_draft_is_named_pinned_and_deleted(tab, run, workspace):
+    tab.open("learn", run=run).slide("Membership probability (Mp)", -1)
+    (draft,) = tab.query["run"]
+    assert "draft" in history_row(tab, "in view").inner_text()
+    tab.page.on("dialog", lambda dialog: dialog.accept("Keeper"))
+    tab.press("Keep this step").press("Pin", history_row(tab, "Keeper"))
+    assert "in view, pinned\n" in history_row(tab, "Keeper").inner_text()
+    tab.press("Delete", history_row(tab, "Keeper"))
+    assert draft not in workspace.runs
+    assert tab.query["run"] != [draft]
+
+
+def test_known_interactions_are_uploaded_from_the_form(tab, run, workspace, tmp_path):
+    (tmp_path / "mine.csv").write_text("ESR1,GATA3\nERBB2,GRB7\n")
+    tab.open("learn", run=run).panel("learn-start-settings").get_by_text("More settings").click()
+    with tab.page.expect_file_chooser() as chooser:
+        tab.control("Known interactions").get_by_role("button", name="Upload").click()
+    chooser.value.set_files(tmp_path / "mine.csv")
+    tab.control("Known interactions").locator("input[value='mine.csv']").wait_for()
+    tab.press("Learn networks")
+    known = engine.load(workspace.runs.folder(tab.query["run"][0])).parameters.known
+    assert set(map(frozenset, known)) == {
+        frozenset({"ESR1", "GATA3"}),
+        frozenset({"ERBB2", "GRB7"}),
+    }

@@ -1,0 +1,124 @@
+import io
+from xml.etree import ElementTree
+
+import pandas as pd
+
+import engine
+
+GRAPH = "network-network"
+SHOWN = "cy.edges('[!off]').map(e => e.connectedNodes().map(n => n.data('label')).sort().join(' '))"
+
+
+def pairs_above(result, name, cut=0.9):
+    pairs = result.named(result.networks[name].pairs.query("probability > @cut"))
+    return set(pairs["gene_a"] + " " + pairs["gene_b"])
+
+
+def click_element(tab, selector):
+    tab.panel(GRAPH).scroll_into_view_if_needed()
+    at = tab.graph(
+        GRAPH, f"(e => e.isNode() ? e.renderedPosition() : e.renderedMidpoint())({selector})"
+    )
+    tab.panel(GRAPH).locator(".canvas").click(position=at)
+    tab.settle()
+
+
+def test_condition_and_cut_are_applied_in_the_browser_on_one_layout(tab, run, shine):
+    tab.open("network", run=run)
+    places = tab.graph(GRAPH, "cy.nodes().map(n => n.position())")
+    assert set(tab.graph(GRAPH, SHOWN)) == pairs_above(shine, "LumA")
+
+    tab.requests.clear()
+    tab.choose("Condition", "Basal").slide("Probability cut", -10)
+    assert set(tab.graph(GRAPH, SHOWN)) == pairs_above(shine, "Basal", 0.8)
+    assert not [r for r in tab.requests if f"{GRAPH}-ask" in (r.post_data or "")]
+    table = pd.read_csv(io.BytesIO(tab.download("network-edges", "CSV")))
+    assert set(table["gene_a"] + " " + table["gene_b"]) == pairs_above(shine, "Basal", 0.8)
+
+    tab.choose("Level", "lineage").choose("Condition", "Non-luminal")
+    assert tab.graph(GRAPH, "cy.nodes().map(n => n.position())") == places
+    tab.page.reload()
+    assert set(tab.settle().graph(GRAPH, SHOWN)) == pairs_above(shine, "Non-luminal", 0.8)
+
+
+def test_a_gene_is_found_clicked_and_followed_to_an_edge(tab, run, shine):
+    own = {pair for pair in pairs_above(shine, "LumA") if "ESR1" in pair.split()}
+    tab.open("network", run=run).choose("Show", "Neighbourhood")
+    assert "Type a gene" in tab.panel(GRAPH).inner_text()
+    tab.choose("Find genes", "ESR1")
+    near = set(tab.graph(GRAPH, SHOWN))
+    assert own and own <= near
+    assert set(tab.choose("Steps away", "2").graph(GRAPH, SHOWN)) > near
+
+    click_element(tab.choose("Steps away", "1"), "cy.$('[label=\"ESR1\"]')")
+    assert tab.figure("inspector-expression", "plot.data.map(box => box.x.length)") == [
+        367,
+        120,
+        117,
+        40,
+    ]
+    assert (
+        f"{len(own)} neighbour"
+        in tab.panel("inspector-neighbours").locator("h3").first.inner_text()
+    )
+
+    tab.panel("inspector-neighbours").locator(".neighbour button").nth(1).click()
+    ends = sorted(tab.settle().query["inspect"][1:])
+    expected = shine.edges().set_index(["network", "gene_a", "gene_b"]).loc["LumA", *ends]
+    row = tab.panel("inspector-support").locator("tr", has_text="LumA").inner_text()
+    assert f"{expected['probability']:.2f}" in row
+    assert f"{expected['partial_correlation']:+.2f}" in row
+    assert tab.figure("inspector-scatter", "plot.data.length") == 4
+
+    assert tab.go("Modules").query["genes"] == ["ESR1"]
+    tab.page.go_back()
+    assert tab.settle().query["show"] == ["neighbourhood"]
+
+
+def test_a_module_opens_from_the_overview_and_its_edges_can_be_clicked(tab, run, shine):
+    tab.open("network", run=run, show="overview")
+    assert tab.graph(GRAPH, "cy.nodes('[effect]').length") == len(shine.modules.names)
+    click_element(tab, "cy.$id('1')")
+    members = [gene for gene, home in zip(shine.genes, shine.homes, strict=True) if home == 1]
+    assert tab.graph(GRAPH, "cy.nodes().map(n => n.data('label'))") == members
+
+    tab.choose("Colour", "Degree")
+    assert "Neighbours" in tab.panel(GRAPH).locator(".legend").inner_text()
+    longest = "cy.edges('[!off]').min(e => e.source().degree() + e.target().degree()).ele"
+    click_element(tab, longest)
+    assert tab.query["inspect"][0] == "edge"
+
+
+def test_an_unsearched_pair_is_not_shown_as_absent(tab, run, shine):
+    other = next(b for b in range(1, len(shine.genes)) if not shine.searched(0, b))
+    tab.open("network", run=run, inspect=["edge", shine.genes[0], shine.genes[other]])
+    assert "not searched" in tab.panel("inspector-support").inner_text()
+
+
+def test_pictures_download_with_their_legend(tab, run, shine):
+    tab.open("network", run=run, inspect=["gene", "ESR1"])
+    picture = ElementTree.fromstring(tab.download(GRAPH, "SVG"))
+    assert len(picture.findall("./{*}svg/{*}line")) == len(pairs_above(shine, "LumA"))
+    assert {"Gene network", "negative"} <= set(picture.itertext())
+    assert tab.download(GRAPH, "PNG").startswith(b"\x89PNG")
+    figure = ElementTree.fromstring(tab.download("inspector-expression", "SVG"))
+    assert "Expression of ESR1" in figure.itertext()
+
+
+def test_names_stay_text(tab, store, demo_tables):
+    markup = "<b>x</b><img src=x>"
+    expression, sheet = demo_tables
+    expression = expression.loc[["ERBB2", "GRB7", "ESR1"]].rename({"ERBB2": markup})
+    dataset = engine.prepare(expression, sheet.replace({"LumA": markup}), by="pam50")
+    tab.open("network", run=store(engine.learn(dataset), markup), inspect=["gene", markup])
+    assert tab.page.locator(".inspector h2").first.inner_text() == markup
+    assert f"Expression of {markup}" in tab.panel("inspector-expression").text_content()
+    assert markup in tab.panel("network-edges").inner_text()
+    assert tab.page.locator(".frame img, .frame b").count() == 0
+
+
+def test_a_missing_run_is_explained(tab):
+    assert (
+        "This run is not here"
+        in tab.open("network", run="../runs").panel("shell-page").inner_text()
+    )
