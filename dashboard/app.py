@@ -1,14 +1,16 @@
 """Put the Dash app together."""
 
 from dash import ClientsideFunction, Dash, Input, _dash_renderer
-from diskcache import Cache
 
+from dashboard.accounts import Accounts
 from dashboard.components.actions import register_actions
 from dashboard.components.controls import register_controls
 from dashboard.components.panels import register_panels
+from dashboard.guards import register_guards
 from dashboard.jobs.follower import ThreadedManager, register_follower
 from dashboard.pages.shell import shell
 from dashboard.routes import register_routes
+from dashboard.signin import register_sign_in
 from dashboard.site import Site
 from dashboard.uploads import register_uploads
 from engine.bundled import ROOT
@@ -19,16 +21,20 @@ REACT_VERSION = "19.2.4"
 
 def create_app(site: Site) -> Dash:
     _dash_renderer._set_react_version(REACT_VERSION)
-    manager = ThreadedManager(Cache(site.workspace.root / "cache" / "callbacks"))
+    manager = ThreadedManager(site.workspace.root / "cache" / "callbacks", site.visitor)
     app = Dash(
         __name__,
         title="condnet",
         update_title="",
         assets_folder=str(ROOT / "assets"),
+        requests_pathname_prefix=f"{site.access.prefix}/",
         suppress_callback_exceptions=True,
         background_callback_manager=manager,
     )
     app.layout = shell()
+    register_guards(app.server, site.access)
+    if not site.access.personal:
+        register_sign_in(app.server, site.access, Accounts(site.workspace.root))
     register_panels(app, site)
     register_actions(app, site)
     register_controls(app)

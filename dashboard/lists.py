@@ -1,6 +1,7 @@
 """Gene sets, gene lists, gene scores and interactions: the bundled ones, and visitors' own."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,10 +25,7 @@ class ListKind:
 KINDS = {
     "sets": ListKind(
         read_gene_sets,
-        {
-            "hallmark": ("Hallmark", bundled.DATA / "hallmark.gmt.gz"),
-            "reactome": ("Reactome", bundled.DATA / "reactome.gmt.gz"),
-        },
+        {name: (name.capitalize(), path) for name, path in bundled.GENE_SETS.items()},
     ),
     "pairs": ListKind(read_pairs, {"biogrid": ("BioGRID (demo genes)", bundled.INTERACTIONS)}),
     "genes": ListKind(
@@ -47,6 +45,10 @@ def add_list(workspace: Workspace, entry: Entry, content: Any) -> None:
 def list_options(view: View, kind: str) -> dict[str, str]:
     """The titles of the lists that the visitor can use, by id."""
     own = view.workspace.lists.entries(view.visitor)
+    if view.query.get("run") and not view.site.access.personal:
+        with suppress(InputError):  # Those that were shared with the run.
+            for id_ in view.run.facts.get("lists", ()):
+                own.append(view.workspace.lists.entry(id_, view.visitor))
     titles = {id_: title for id_, (title, _) in KINDS[kind].bundled.items()}
     return titles | {entry.id: entry.name for entry in own if entry.facts["kind"] == kind}
 

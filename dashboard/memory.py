@@ -8,8 +8,14 @@ from typing import Any, TypeVar, cast
 from cachetools import LRUCache, cached
 from cachetools.keys import hashkey
 
+from engine import bundled
+from engine.analysis.enrichment import module_labels
+from engine.analysis.gene_sets import index_sets
 from engine.analysis.union import run_atlas, union
 from engine.data.dataset import Dataset
+from engine.data.lists import read_gene_sets
+from engine.messages import InputError
+from engine.results.modules import Modules
 from engine.results.result import Result
 from engine.results.storage import DATASET, dataset_key, read_dataset, read_run
 
@@ -26,11 +32,11 @@ def remembered(size: int, key: Callable[..., Hashable] = hashkey) -> Callable[[F
 
 
 @remembered(32)
-def _key(folder: Path) -> str:
+def stored_key(folder: Path) -> str:
     return dataset_key(folder)
 
 
-@remembered(4, key=_key)
+@remembered(4, key=stored_key)
 def open_dataset(folder: Path) -> Dataset:
     """A stored dataset. Runs that hold the same one share it."""
     return read_dataset(folder)
@@ -39,6 +45,17 @@ def open_dataset(folder: Path) -> Dataset:
 @remembered(12)
 def open_run(folder: Path) -> Result:
     return read_run(folder, open_dataset(folder / DATASET))
+
+
+@remembered(12)
+def titled_modules(dataset: Dataset, modules: Modules) -> list[str]:
+    """Each module's name, followed by its top Hallmark set if it is enriched for one."""
+    try:
+        hallmark = index_sets(dataset, read_gene_sets(bundled.GENE_SETS["hallmark"]))
+        titles = module_labels(hallmark, modules).table["title"].tolist()
+    except InputError:  # There are no modules, or the genes are not named by their symbols.
+        return list(modules.names)
+    return [" · ".join(filter(None, words)) for words in zip(modules.names, titles, strict=True)]
 
 
 open_union = remembered(12)(union)

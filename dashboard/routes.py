@@ -1,6 +1,7 @@
 """What the server answers beside Dash's own requests."""
 
-from threading import Lock
+import shutil
+from contextlib import suppress
 from urllib.parse import urlencode
 
 from flask import Flask, Response, abort, redirect, request
@@ -8,10 +9,15 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from dashboard.components.panels import PANELS, TABLE
 from dashboard.components.tables import downloadable
-from dashboard.jobs.runs import start_run
+from dashboard.guards import is_upload
+from dashboard.housekeeping import RESERVE_BYTES
+from dashboard.jobs.runs import DEMO_RUN, start_run
+from dashboard.limits import DISK_IS_FULL
 from dashboard.pages import FIRST_PAGE, PAGES
 from dashboard.site import Site
 from dashboard.view import View, Waiting
+from engine import __version__
+from engine.files import disk_is_full
 from engine.messages import InputError
 from engine.methods import METHODS
 
@@ -19,17 +25,29 @@ SUBJECTS = {"run", "data", "job"}
 
 
 def register_routes(server: Flask, site: Site) -> None:
-    landing = Lock()
-
     @server.before_request
     def land() -> AnyResponse | None:
         """Send a visit that names nothing to the latest run. With none, learn the demo."""
         page = request.path.strip("/") or FIRST_PAGE
         if page not in PAGES or SUBJECTS & request.args.keys():
             return None
-        with landing:
-            query = request.args.to_dict(flat=False) | _latest(site)
+        query = request.args.to_dict(flat=False) | _latest(site)
         return redirect(f"{page}?{urlencode(query, doseq=True)}")
+
+    @server.before_request
+    def make_room() -> None:
+        if is_upload():
+            site.require_room(request.content_length or 0)
+
+    @server.get("/health")
+    def health() -> tuple[dict[str, object], int]:
+        """Open to all, so it holds counts alone."""
+        report: dict[str, object] = {"status": "ok", "version": __version__, **site.pool.health()}
+        if not report["workers"]:
+            return report | {"status": "no workers"}, 503
+        if shutil.disk_usage(site.workspace.root).free < RESERVE_BYTES:
+            return report | {"status": "disk full"}, 503
+        return report, 200
 
     @server.get("/download/table/<name>.<suffix>")
     def download_table(name: str, suffix: str) -> Response:
@@ -45,6 +63,12 @@ def register_routes(server: Flask, site: Site) -> None:
     def refuse(error: InputError) -> Response:
         return Response(str(error), 400, mimetype="text/plain")
 
+    @server.errorhandler(OSError)
+    def out_of_space(error: OSError) -> Response:
+        if not disk_is_full(error):
+            raise error
+        return Response(DISK_IS_FULL, 507, mimetype="text/plain")
+
     @server.errorhandler(Waiting)
     def wait(_: Waiting) -> Response:
         return Response(
@@ -57,8 +81,9 @@ def _latest(site: Site) -> dict[str, str]:
     jobs = [job.id for job in site.pool.active(view.visitor) if not (job.background or job.slot)]
     followed = {"job": jobs[-1]} if jobs else {}
     if kept := [run for run in view.runs if not run.draft]:
-        return {"run": max(kept, key=lambda run: run.created).id} | followed
-    parameters = METHODS["shine"].parameters()
-    return {"data": view.data.id} | (
-        followed or start_run(view, "shine", parameters, name="Breast cancer subtypes (SHINE)")
-    )
+        latest = max(kept, key=lambda run: (run.owner == view.visitor, run.created))
+        return {"run": latest.id} | followed
+    if not followed:
+        with suppress(InputError):  # With no room for the job, the page still opens.
+            followed = start_run(view, "shine", METHODS["shine"].parameters(), name=DEMO_RUN)
+    return {"data": view.data.id} | followed

@@ -5,47 +5,100 @@ import signal
 import socket
 import sys
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
 from waitress.server import create_server
 
+from dashboard.access import Access, is_loopback
 from dashboard.app import create_app
+from dashboard.guards import MESSAGE_BYTES
+from dashboard.housekeeping import Housekeeper
 from dashboard.jobs.pool import Pool
+from dashboard.jobs.runs import publish_demo
 from dashboard.jobs.tasks import WARM_UPS
+from dashboard.limits import Limits
+from dashboard.logs import start_logging
 from dashboard.site import Site
 from dashboard.workspace import Workspace
+from engine.cluster import Cluster
 from engine.data.limits import MAX_FILE_BYTES
 from engine.messages import InputError
 
+log = logging.getLogger("condnet")
+
 THREADS = 16
+CONNECTIONS = 400
+"""A browser holds six. Windows can watch 512 sockets at most."""
+EVERY_ADDRESS = ("0.0.0.0", "::", "")
 
 
-def serve(root: Path, host: str, ports: Sequence[int], page: str, *, browser: bool) -> None:
+def serve(
+    root: Path,
+    access: Access,
+    limits: Limits,
+    *,
+    ports: Sequence[int],
+    scheduler: str | None,
+    page: str,
+    browser: bool,
+) -> None:
     """Listen on the first of `ports` that is free (0 is any), and show `page`."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    start_logging(verbose=not access.personal)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with _listen(host, ports) as listener, Workspace(root) as workspace:
-        pool = Pool(workspace.root, WARM_UPS)
-        try:
-            app = create_app(Site(workspace, pool))
-            server = create_server(
-                app.server,
-                sockets=[listener],
-                threads=THREADS,
-                max_request_body_size=MAX_FILE_BYTES,
-            )
-            url = (
-                f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/{page}"
-            )
-            print(f"condnet is at {url} (Ctrl+C stops it)", file=sys.stderr, flush=True)
-            if browser:
-                Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-            server.run()
-        finally:
-            pool.close()
+    if scheduler:
+        with Cluster(scheduler) as cluster:
+            log.warning("Long jobs go to %s, which has %d threads now", scheduler, cluster.threads)
+    if access.password and not is_loopback(access.host) and not access.url.startswith("https:"):
+        log.warning("Passwords and data cross the network unencrypted. Put an HTTPS proxy before.")
+    with _listen(access.host, ports) as listener, _site(root, access, limits, scheduler) as site:
+        server = create_server(create_app(site).server, sockets=[listener], **_options(access))
+        url = f"{_address(access, listener.getsockname()[1])}/{page}"
+        print(f"condnet is at {url} (Ctrl+C stops it)", file=sys.stderr, flush=True)
+        if access.url:
+            log.info("Visitors reach it at %s", access.url)
+        if browser and access.personal:
+            Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        server.run()
+    log.info("Stopped")
+
+
+@contextmanager
+def _site(root: Path, access: Access, limits: Limits, scheduler: str | None) -> Iterator[Site]:
+    with Workspace(root) as workspace:
+        housekeeper = Housekeeper(workspace, limits.disk)
+        pool = Pool(workspace.root, WARM_UPS, limits, scheduler, housekeeper.require_room)
+        with closing(pool), housekeeper.on_duty():
+            site = Site(workspace, pool, access, housekeeper.require_room)
+            pool.resume()
+            if not access.personal:
+                with suppress(InputError):  # A full workspace must still open, to be cleared.
+                    publish_demo(site)
+            yield site
+
+
+def _options(access: Access) -> dict[str, Any]:
+    """Waitress's settings. `--url` gives the public address, so no header is trusted for that."""
+    options: dict[str, Any] = {
+        "threads": THREADS,
+        "connection_limit": CONNECTIONS,
+        "max_request_body_size": MESSAGE_BYTES if access.public else MAX_FILE_BYTES,
+        "url_prefix": access.prefix,
+        "clear_untrusted_proxy_headers": not access.personal,  # A personal server refuses them.
+    }
+    if access.url:
+        # The visitor's address, for the log and for the pause after wrong passwords.
+        proxy = "::1" if ":" in access.host else "127.0.0.1"
+        options |= {"trusted_proxy": proxy, "trusted_proxy_headers": {"x-forwarded-for"}}
+    return options
+
+
+def _address(access: Access, port: int) -> str:
+    host = socket.gethostname() if access.host in EVERY_ADDRESS else access.host
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}{access.prefix}"
 
 
 def _listen(host: str, ports: Sequence[int]) -> socket.socket:

@@ -1,42 +1,45 @@
 """The folder that holds a dashboard's data, runs and caches."""
 
 import shutil
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from threading import Lock
 from typing import Any, Self
 
-from diskcache import Cache
+from filelock import FileLock
 
+from dashboard.caches import ForgivingCache
 from dashboard.parameters import changed, spell
-from dashboard.shelf import Entry, Shelf
+from dashboard.shelf import DEMO, Entry, Shelf
 from engine import bundled
 from engine.data.dataset import Dataset
 from engine.data.parameters import Preparation
 from engine.data.source import Source, read_source, save_source
 from engine.execution import fingerprint
+from engine.files import new_folder
+from engine.messages import InputError
 from engine.results.result import Result
-from engine.results.storage import DATASET, write_dataset, write_run
+from engine.results.storage import DATASET, load, write_dataset, write_run
 
 ADMINISTRATOR = "administrator"
 """The owner of everything on a personal dashboard."""
 
-DEMO = "demo"
-CACHE_BYTES = 2**31
-DRAFTS_KEPT = 30
+FOLDERS = ("sources", "datasets", "runs", "lists", "cache", "jobs", "accounts")
+WITHOUT_SAMPLES = "without-samples"
 
 
 class Workspace:
     """Uploaded `sources`, the `datasets` prepared from them, `runs`, and gene `lists`."""
 
     def __init__(self, root: Path) -> None:
-        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _make_private(root)
         self.root = root.resolve()
         self.sources = Shelf(self.root / "sources", "upload")
         self.datasets = Shelf(self.root / "datasets", "dataset")
         self.runs = Shelf(self.root / "runs", "run")
         self.lists = Shelf(self.root / "lists", "list")
-        self.stages = Cache(self.root / "cache" / "stages", size_limit=CACHE_BYTES)
-        self._lock = Lock()
+        self.stages = ForgivingCache(self.root / "cache" / "stages")
+        self._adding = FileLock(self.root / "cache" / "adding.lock")
 
     def __enter__(self) -> Self:
         return self
@@ -47,7 +50,7 @@ class Workspace:
     def demo(self) -> Entry:
         """The demo dataset, prepared on first use."""
         label: dict[str, Any] = {"id": DEMO, "owner": ADMINISTRATOR, "published": True}
-        with self._lock:
+        with self._adding:
             if DEMO not in self.datasets:
                 source = read_source(bundled.DEMO_EXPRESSION, bundled.DEMO_SHEET)
                 if DEMO not in self.sources:
@@ -57,48 +60,65 @@ class Workspace:
         return self.datasets.entry(DEMO, ADMINISTRATOR)
 
     def add_source(self, source: Source, entry: Entry) -> None:
-        with self.sources.add(entry) as folder:
-            save_source(source, folder)
+        if entry.id not in self.sources:  # A job that is repeated may have got this far before.
+            with self.sources.add(entry) as folder:
+                save_source(source, folder)
 
     def add_dataset(self, dataset: Dataset, entry: Entry) -> None:
-        with self.datasets.add(entry) as folder:
-            (folder / DATASET).mkdir()
-            write_dataset(dataset, folder / DATASET)
+        if entry.id not in self.datasets:
+            with self.datasets.add(entry) as folder:
+                _write_dataset(dataset, folder)
 
     def add_run(self, result: Result, entry: Entry, dataset: Path | None = None) -> None:
         """Store a run. If its `dataset` is stored already, those files are shared."""
-        entry = entry.model_copy(update={"facts": entry.facts | _facts(result)})
-        with self.runs.add(entry) as folder:
-            write_run(result, folder)
-            if dataset:
-                shutil.copytree(dataset, folder / DATASET, copy_function=_share)
-            else:
-                (folder / DATASET).mkdir()
-                write_dataset(result.dataset, folder / DATASET)
-        drafts = [e for e in self.runs.entries(entry.owner) if e.draft and e.owner == entry.owner]
-        for old in drafts[DRAFTS_KEPT:]:
-            self.runs.remove(old.id, entry.owner)
+        if entry.id not in self.runs:
+            entry = entry.model_copy(update={"facts": entry.facts | run_facts(result)})
+            with self.runs.add(entry) as folder:
+                write_run(result, folder)
+                if not (dataset and _linked(dataset, folder / DATASET)):
+                    _write_dataset(result.dataset, folder)
 
     def import_run(self, result: Result, name: str, owner: str) -> Entry:
         """Store a run from elsewhere, unless the owner has it already."""
         dataset = result.dataset
         content = fingerprint(dataset.key, result.method, result.parameters, result.diagnostics)
-        for entry in self.runs.entries(owner):
-            if entry.owner == owner and entry.facts.get("imported") == content:
-                return entry
-        entry = Entry(owner=owner, name=name, facts={"imported": content, "data": name})
-        self.add_run(result, entry)
+        with self._adding:
+            for entry in self.runs.entries(owner):
+                if entry.owner == owner and entry.facts.get("imported") == content:
+                    return entry
+            entry = Entry(owner=owner, name=name, facts={"imported": content, "data": name})
+            self.add_run(result, entry)
         return entry
 
+    def run_folder(self, id_: str, visitor: str) -> Path:
+        """Where a run is, as the visitor may see it.
 
-def _share(stored: str, new: str) -> None:
-    try:
-        Path(new).hardlink_to(stored)
-    except OSError:
-        shutil.copyfile(stored, new)  # FAT and some network drives have no hard links.
+        If its samples are withheld, that is a copy which does not hold them. So no page, download
+        or worker that starts from this folder can show them.
+        """
+        run = self.runs.entry(id_, visitor)
+        whole = run.owner == visitor or run.with_samples
+        return self.runs.folder(id_) / ("" if whole else WITHOUT_SAMPLES)
+
+    def share(self, id_: str, owner: str, *, with_samples: bool, publish: bool = False) -> None:
+        """Open a run to whoever has its link, and with `publish` list it for everyone."""
+        self.runs.owned(id_, owner)
+        if publish and owner != ADMINISTRATOR:
+            raise InputError("Only the administrator can publish a run.")
+        copy = self.runs.folder(id_) / WITHOUT_SAMPLES
+        with self._adding:
+            if not with_samples and not copy.exists():
+                result = load(copy.parent)
+                with new_folder(copy) as folder:
+                    bare = replace(result, dataset=result.dataset.without_samples())
+                    write_run(bare, folder)
+                    _write_dataset(bare.dataset, folder)
+        self.runs.relabel(
+            id_, owner, shared=True, published=publish, with_samples=with_samples, draft=False
+        )
 
 
-def _facts(result: Result) -> dict[str, Any]:
+def run_facts(result: Result) -> dict[str, Any]:
     settings = changed(result.parameters).items()
     return {
         "method": result.method,
@@ -109,3 +129,28 @@ def _facts(result: Result) -> dict[str, Any]:
     } | {
         key: result.diagnostics.get(key) for key in ("score", "score_name", "seconds", "converged")
     }
+
+
+def _make_private(root: Path) -> None:
+    """Close our folders to other users. One that holds other things too keeps its own rights."""
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    ours = all(path.name in FOLDERS or path.name.startswith(".") for path in root.iterdir())
+    for folder in [root] * ours + [root / name for name in FOLDERS]:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        with suppress(PermissionError):  # A mounted volume may be another user's.
+            folder.chmod(0o700)
+
+
+def _write_dataset(dataset: Dataset, folder: Path) -> None:
+    (folder / DATASET).mkdir()
+    write_dataset(dataset, folder / DATASET)
+
+
+def _linked(stored: Path, new: Path) -> bool:
+    """This fails if the dataset was deleted meanwhile, or on a drive with no hard links."""
+    try:
+        shutil.copytree(stored, new, copy_function=lambda old, to: Path(to).hardlink_to(old))
+    except OSError:
+        shutil.rmtree(new, ignore_errors=True)
+        return False
+    return True

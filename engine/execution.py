@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, Executor, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -50,6 +51,44 @@ class Tick:
         if self.stopped:
             raise Cancelled
         self.done = done
+
+
+Work = Callable[[Any, Tick], Any]
+Calls = Sequence[tuple[Any, Tick]]
+
+
+class BatchExecutor(Executor, ABC):
+    """An executor that takes a stage's tasks together, to handle the arrays they share once."""
+
+    @abstractmethod
+    def submit_all(self, function: Work, calls: Calls) -> list[Future[Any]]:
+        """Start `function(task, tick)` for each call, the first ones first."""
+
+    def submit(self, function: Callable[..., Any], /, *call: Any, **_: Any) -> Future[Any]:
+        task, tick = call
+        return self.submit_all(function, [(task, tick)])[0]
+
+
+def submit_all(executor: Executor, function: Work, calls: Calls) -> list[Future[Any]]:
+    if isinstance(executor, BatchExecutor):
+        return executor.submit_all(function, calls)
+    return [executor.submit(function, *call) for call in calls]
+
+
+def relay(source: Any, outcome: Callable[[Any], Any]) -> Future[Any]:
+    """A future of `outcome(source)`, once the future `source` has ended. A cancel passes back."""
+    relayed: Future[Any] = Future()
+
+    def finish(ended: Any) -> None:
+        if relayed.set_running_or_notify_cancel():
+            try:
+                relayed.set_result(outcome(ended))
+            except BaseException as error:
+                relayed.set_exception(error)
+
+    relayed.add_done_callback(lambda own: own.cancelled() and source.cancel())
+    source.add_done_callback(finish)
+    return relayed
 
 
 def cores() -> int:
@@ -132,7 +171,8 @@ class Context:
         pool = nullcontext(self.executor) if self.executor else ThreadPoolExecutor(cores())
         with one_blas_thread(), pool as executor:
             order = np.argsort(-weights, kind="stable")
-            futures = {i: executor.submit(function, tasks[i], ticks[i]) for i in order}
+            calls = [(tasks[i], ticks[i]) for i in order]
+            futures = dict(zip(order, submit_all(executor, function, calls), strict=True))
             try:
                 pending = set(futures.values())
                 while pending:

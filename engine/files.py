@@ -1,5 +1,6 @@
 """Write folders whole or not at all, and read them back or say that they are damaged."""
 
+import errno
 import json
 import os
 import secrets
@@ -17,6 +18,11 @@ from engine.messages import InputError
 
 PARTIAL = ".partial-"
 """The prefix of whatever is still being written."""
+
+
+def disk_is_full(error: BaseException) -> bool:
+    """Whether a write failed for lack of space, or on a quota."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def require_free(folder: Path) -> None:
@@ -99,4 +105,5 @@ def reading(what: str) -> Iterator[None]:
         missing = Path(error.filename or str(error).split("'")[1]).name
         raise InputError(f"{what} is damaged: {missing} is missing.") from error
     except (OSError, ValueError, LookupError, TypeError, pa.ArrowException) as error:
-        raise InputError(f"{what} is damaged: {str(error).splitlines()[0]}") from error
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"{what} is damaged: {reason}") from error

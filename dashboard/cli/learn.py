@@ -1,8 +1,10 @@
 """Learn one network per condition, and write the run with its prepared data to a new folder."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
+from dashboard.cli import lab
 from dashboard.cli.options import add_models, given, refuse_others
 from engine.data.parameters import Preparation, Reading
 from engine.methods import METHODS
@@ -23,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_models(parser, "preparing the data", {"": Preparation})
     add_models(parser, "the method", MODELS)
     add_models(parser, "correcting how the matrix is read", {"": Reading})
+    lab.add_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -44,9 +47,13 @@ def run(arguments: Namespace) -> None:
     tell_notes(dataset.notes)
     if arguments.samples and len(dataset.hierarchy) == 1:
         tell("Note: all samples form one network. Name the sheet's conditions with --by.")
-    with shown_progress() as context:
-        result = run_method(dataset, arguments.method, parameters, context)
-    save(result, arguments.out)
+    with lab.executor(arguments) as executor:
+        with shown_progress() as shown:
+            context = replace(shown, executor=executor)
+            result = run_method(dataset, arguments.method, parameters, context)
+        save(result, arguments.out)
+    if arguments.publish:
+        lab.publish(result, arguments)
 
     tell_notes(result.notes)
     for name, network in result.networks.items():

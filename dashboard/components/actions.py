@@ -15,8 +15,10 @@ from typing import Any
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx
 
 from dashboard.jobs.tasks import Changes
+from dashboard.limits import DISK_IS_FULL
 from dashboard.site import Site
 from dashboard.view import Unconfirmed, View
+from engine.files import disk_is_full
 from engine.messages import InputError
 
 log = logging.getLogger("condnet")
@@ -70,7 +72,9 @@ def register_actions(app: Dash, site: Site) -> None:
             return {"_confirm": asked | {"confirm": str(question)}}
         except InputError as error:
             return {"_problem": str(error)}
-        except Exception:
+        except Exception as error:
+            if disk_is_full(error):
+                return {"_problem": DISK_IS_FULL}
             log.exception("The action %s failed", asked["action"])
             return {"_problem": "Something went wrong. The server's log has the details."}
 

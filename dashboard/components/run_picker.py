@@ -1,12 +1,16 @@
 """How runs are named and chosen."""
 
 import time
+from contextlib import suppress
 
 from dash.development.base_component import Component
 
+from dashboard.components.blocks import element
 from dashboard.components.controls import select
+from dashboard.components.sharing import account, share_menu
 from dashboard.shelf import Entry
 from dashboard.view import View
+from engine.messages import InputError
 from engine.methods import METHODS
 
 
@@ -17,9 +21,12 @@ def run_title(run: Entry) -> str:
     return f"{METHODS[run.facts['method']].title}, {run.facts['settings']} ({clock})"
 
 
-def run_picker(view: View) -> Component | None:
-    """The kept runs, and the one in view."""
-    current = view.text("run")
-    titles = {run.id: run_title(run) for run in view.runs if not run.draft or run.id == current}
-    chosen = current if current in titles else None
-    return select("run", "Run", titles, chosen, width=310) if titles else None
+def run_picker(view: View) -> Component:
+    """The kept runs and the one in view, which may be one that someone shared."""
+    titles = {run.id: run_title(run) for run in view.runs if not run.draft}
+    chosen = None
+    with suppress(InputError):
+        chosen = view.run.id
+        titles.setdefault(chosen, run_title(view.run))
+    menu = select("run", "Run", titles, chosen, width=310, redraw=True) if titles else None
+    return element("div", [menu, share_menu(view), account(view)], "subject")

@@ -1,18 +1,22 @@
 """Follow a job from the page, through a Dash background callback on diskcache."""
 
 import itertools
+import time
 from collections.abc import Callable
+from pathlib import Path
 from threading import Event, Thread, local
 from typing import Any
 
 from dash import ClientsideFunction, Dash, DiskcacheManager, Input, Output
-from diskcache import Cache
 
+from dashboard.caches import ForgivingCache
 from dashboard.jobs.job import Job
 from dashboard.site import Site
 
 POLL_MILLISECONDS = 80
 REPORT_SECONDS = 0.15
+FOLLOW_SECONDS = 20
+"""The page then asks again, so a closed tab leaves no thread behind."""
 EXPIRE_SECONDS = 600
 
 
@@ -23,28 +27,25 @@ class ThreadedManager(DiskcacheManager):
     can inherit a held SQLite lock, and is slow to start where there is no fork.
     """
 
-    def __init__(self, cache: Cache) -> None:
-        super().__init__(cache)
+    def __init__(self, folder: Path, visitor: Callable[[], str]) -> None:
+        super().__init__(ForgivingCache(folder, spare=1000))
+        self._visitor = visitor
         self._numbers = itertools.count(1)
         self._stops: dict[int, Event] = {}
-        self._mine = local()
-
-    @property
-    def stopped(self) -> bool:
-        """Whether the page has stopped listening to the calling thread."""
-        return self._mine.stop.is_set()
+        self.mine = local()
+        """In a callback's thread: its `visitor`, and the `stop` set once the page has left."""
 
     def call_job_fn(self, key: str, job_fn: Any, args: Any, context: Any) -> int:
-        number = next(self._numbers)
+        number, visitor = next(self._numbers), self._visitor()
         stop = self._stops[number] = Event()
 
         def run() -> None:
-            self._mine.stop = stop
+            self.mine.stop, self.mine.visitor = stop, visitor
             try:
                 job_fn(key, self._make_progress_key(key), args, context, EXPIRE_SECONDS)
             finally:
-                self.handle.close()  # This thread's connection only.
                 del self._stops[number]
+                self.handle.close()  # This thread's connection only.
 
         Thread(target=run, daemon=True).start()
         return number
@@ -56,11 +57,11 @@ class ThreadedManager(DiskcacheManager):
     def get_result(self, key: str, job: str | None) -> Any:
         # Dash reads the result and then asks whether the job lives. One that ends in between
         # would count as cancelled, so its life is sampled first.
-        self._mine.alive = int(job or 0) in self._stops
+        self.mine.alive = int(job or 0) in self._stops
         return super().get_result(key, job)
 
     def job_running(self, job: str) -> bool:
-        return getattr(self._mine, "alive", False)
+        return getattr(self.mine, "alive", False)
 
 
 def register_follower(app: Dash, site: Site, manager: ThreadedManager) -> None:
@@ -75,21 +76,30 @@ def register_follower(app: Dash, site: Site, manager: ThreadedManager) -> None:
         interval=POLL_MILLISECONDS,
         prevent_initial_call=True,
     )
-    def follow(report: Callable[[Any], None], id_: str | None) -> dict[str, Any]:
-        job = site.pool.get(id_ or "")
-        if job is None:
-            message = "That job is no longer running. Finished runs are listed under Learn."
-            return {"job": id_, "state": "failed", "message": message}
-        while not manager.stopped:
+    def follow(report: Callable[[Any], None], asked: dict[str, Any]) -> dict[str, Any]:
+        id_, visitor = str(asked["job"]), manager.mine.visitor
+        job = site.pool.get(id_)
+        if job is None or job.owner != visitor or job.background:
+            return asked | _long_gone(site, id_, visitor)
+        deadline = time.monotonic() + FOLLOW_SECONDS
+        while not manager.mine.stop.is_set() and time.monotonic() < deadline:
             report(status(site, job))
             if job.ended.wait(REPORT_SECONDS):
-                break
-        return {"job": id_, "state": job.state, "message": job.message, "changes": job.value}
+                return asked | {"state": job.state, "message": job.message, "changes": job.value}
+        return asked | {"state": "running"}
 
     for store, handler in [("job-progress", "progressed"), ("job-outcome", "ended")]:
         app.clientside_callback(
             ClientsideFunction("condnet", handler), Input(store, "data"), prevent_initial_call=True
         )
+
+
+def _long_gone(site: Site, id_: str, visitor: str) -> dict[str, Any]:
+    """The outcome of a job that is not on record. A run has the id of the job that learned it."""
+    if any(run.id == id_ for run in site.workspace.runs.entries(visitor)):
+        return {"state": "done", "changes": {"run": id_, "data": None}}
+    message = "That job is no longer running. Finished runs are listed under Learn."
+    return {"state": "failed", "message": message}
 
 
 def status(site: Site, job: Job) -> dict[str, Any]:

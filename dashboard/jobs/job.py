@@ -17,7 +17,8 @@ class Job:
     """A call `task(workspace, context, *arguments)` for a worker to make.
 
     One worker is always left to `quick` jobs. A job replaces its owner's earlier one in the same
-    `slot`. A `background` job serves a panel, and is not listed among its owner's work.
+    `slot`. A `background` job serves a panel, and is not listed among its owner's work. Jobs with
+    the same `work` compute the same thing.
     """
 
     owner: str
@@ -28,6 +29,7 @@ class Job:
     quick: bool = False
     background: bool = False
     slot: str | None = None
+    work: str = field(default_factory=new_id)
 
     state: State = "queued"
     progress: Progress = field(default_factory=lambda: Progress(0.0, "Starting"))
@@ -36,7 +38,21 @@ class Job:
     value: Any = None
     message: str = ""
     ended: Event = field(default_factory=Event)
+
+    turn: int = 0
+    asked: float = field(default_factory=time.monotonic)
+    """When a page last wanted it."""
+    seconds: float = 0.0
+    """Time on a worker, compilation aside."""
+    crashes: int = 0
+    overran: bool = False
+    """It was meant to be quick, and has had to make way."""
+    pausing: bool = False
     _pace_from: tuple[float, float] | None = None
+
+    @property
+    def brisk(self) -> bool:
+        return self.quick and not self.overran
 
     def advance(self, progress: Progress, compiling: bool) -> None:
         """Note progress. Compilation says nothing of the pace, so the clock restarts after it."""
@@ -45,17 +61,21 @@ class Job:
         self.progress, self.compiling = progress, compiling
         self.partial = progress.partial or self.partial
 
+    def rewind(self) -> None:
+        """Make it ready to run again."""
+        self.state, self.pausing, self.compiling, self._pace_from = "queued", False, False, None
+
     def end(self, state: State, value: Any = None, message: str = "") -> None:
         if not self.ended.is_set():
-            self.state, self.value, self.message = state, value, message
+            self.value, self.message, self.state = value, message, state
             self.ended.set()
 
     @property
     def seconds_left(self) -> float | None:
         """An estimate from the pace so far, once there is enough of it to go by."""
-        if self._pace_from is None or self.compiling:
+        if (pace_from := self._pace_from) is None or self.compiling:
             return None
-        since, start = self._pace_from
+        since, start = pace_from
         done = self.progress.fraction - start
         if done < 0.02:
             return None

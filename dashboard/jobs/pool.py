@@ -1,5 +1,6 @@
-"""The queue of jobs, and the warm workers that take from it."""
+"""The warm workers, and the jobs that they take from the queue."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -7,130 +8,200 @@ from pathlib import Path
 from threading import Condition, Thread
 from typing import Any
 
-from dashboard.jobs.job import Job
-from dashboard.jobs.process import WorkerProcess
+from dashboard.jobs.job import Job, State
+from dashboard.jobs.journal import Journal
+from dashboard.jobs.process import Outcome, WorkerProcess
+from dashboard.jobs.queue import Queue
+from dashboard.limits import PERSONAL, Limits
 
-WORKERS = 2
-ENDED_KEPT = 200
+log = logging.getLogger("condnet")
+
+ENDED_KEPT = 300
+MOST_CRASHES = 3
 QUIET_SECONDS = 3.0
 """Workers warm up only after this long without a job, so as not to slow a first page."""
+FORGOTTEN_SECONDS = 10.0
+"""A panel asks for its job several times a second. After this long, its page has moved on."""
 
 WarmUp = tuple[Callable[..., Any], tuple[Any, ...]]
 
 
 class Pool:
-    """One thread of the server looks after each worker process."""
+    """One thread of the server looks after each worker process.
 
-    def __init__(self, root: Path, warm_ups: Sequence[WarmUp] = ()) -> None:
-        self._root = root
+    Long jobs go to the Dask `scheduler`, if there is one. `require_room` may refuse a job that
+    would store something.
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        warm_ups: Sequence[WarmUp] = (),
+        limits: Limits = PERSONAL,
+        scheduler: str | None = None,
+        require_room: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._require_room = require_room
         self._changed = Condition()
+        self._queue, self._journal = Queue(limits), Journal(root)
         self._jobs: dict[str, Job] = {}
-        self._queue: list[Job] = []
-        self._running: list[Job] = []
         self._ended: deque[Job] = deque()
         self._last_submitted = time.monotonic()
         self._closed = False
-        self._workers: dict[int, WorkerProcess] = {}
+        self._workers = [WorkerProcess(root, limits, scheduler) for _ in range(limits.jobs + 1)]
+        self._idle = list(self._workers)
         self._threads = [
-            Thread(target=self._tend, args=(number, deque(warm_ups)), daemon=True)
-            for number in range(WORKERS)
+            Thread(target=self._tend, args=(worker, warm_ups), daemon=True)
+            for worker in self._workers
         ]
         for thread in self._threads:
             thread.start()
 
     def submit(self, job: Job) -> Job:
-        """Queue a job. If one with its id is waiting or running, that one is returned instead."""
+        """Queue a job. If its owner is already waiting for the same, that is returned instead."""
+        if not job.background:
+            self._require_room()
         with self._changed:
-            if (same := self._jobs.get(job.id)) and not same.ended.is_set():
-                return same
-            for older in self.active(job.owner):
+            own = self.active(job.owner)
+            for same in own:
+                if same.id == job.id or (same.work, same.slot) == (job.work, job.slot):
+                    return same
+            self._drop_forgotten()
+            self._queue.check(job)
+            for older in own:
                 if job.slot and older.slot == job.slot:
                     self.cancel(older)
-            self._jobs[job.id] = job
-            self._queue.append(job)
-            self._last_submitted = time.monotonic()
-            self._changed.notify_all()
+            self._add(job)
         return job
+
+    def resume(self) -> None:
+        """Take up the long jobs that a server left when it stopped."""
+        with self._changed:
+            for job in self._journal.abandoned():
+                log.warning("Resuming %r for %s", job.title, job.owner)
+                self._add(job)
 
     def get(self, id_: str) -> Job | None:
         return self._jobs.get(id_)
 
     def active(self, owner: str) -> list[Job]:
         with self._changed:
-            jobs = self._running + self._queue
-            return [job for job in jobs if job.owner == owner and not job.ended.is_set()]
+            return [job for job in self._queue.active if job.owner == owner]
 
     def place(self, job: Job) -> int:
-        """A waiting job's place among those of its kind, from 1, or 0 if it is not waiting."""
         with self._changed:
-            line = [waiting for waiting in self._queue if waiting.quick == job.quick]
-            return line.index(job) + 1 if job in line else 0
+            return self._queue.place(job)
+
+    def health(self) -> dict[str, int]:
+        with self._changed:
+            return {
+                "workers": sum(thread.is_alive() for thread in self._threads),
+                "running": sum(bool(job.owner) for job in self._queue.running),
+                "waiting": len(self._queue.waiting),
+            }
 
     def cancel(self, job: Job) -> None:
         with self._changed:
-            job.end("cancelled")
-            if job in self._queue:
-                self._queue.remove(job)
-                self._retire(job)
+            if job in self._queue.waiting:
+                self._queue.waiting.remove(job)
+            self._end(job, "cancelled")
 
     def forget(self, job: Job) -> None:
         """Drop the record of a job that has ended, so that it can be asked for afresh."""
         with self._changed:
             if self._jobs.get(job.id) is job:
                 del self._jobs[job.id]
+            if job in self._ended:
+                self._ended.remove(job)
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
-            for job in self._running + self._queue:
+            for job in self._queue.active:
                 job.end("failed", message="The server stopped.")
-            workers = list(self._workers.values())
             self._changed.notify_all()
-        for worker in workers:
-            worker.kill()
+        for worker in self._workers:
+            worker.close()
         for thread in self._threads:
             thread.join()
+        self._journal.close()
 
-    def _tend(self, number: int, warm_ups: deque[WarmUp]) -> None:
-        while job := self._take(number, warm_ups):
-            outcome = self._workers[number].run(job)
+    def _add(self, job: Job) -> None:
+        if not job.quick:
+            self._journal.note(job)
+        self._jobs[job.id] = job
+        self._queue.add(job)
+        self._last_submitted = time.monotonic()
+        self._changed.notify_all()
+
+    def _tend(self, worker: WorkerProcess, warm_ups: Sequence[WarmUp]) -> None:
+        cold = deque(warm_ups)
+        while job := self._take(worker, cold):
+            outcome = worker.run(job, self._make_way)
+            if job.owner and not worker.alive:
+                cold = deque(warm_ups)
             with self._changed:
-                job.end(*outcome)
-                self._running.remove(job)
-                self._retire(job)
+                self._queue.running.remove(job)
+                self._settle(job, outcome)
+                self._idle.append(worker)
                 self._changed.notify_all()
-        if number in self._workers:
-            self._workers[number].stop()
+        worker.stop()
 
-    def _take(self, number: int, warm_ups: deque[WarmUp]) -> Job | None:
-        """Wait for this worker's next job, and see that it has a process. None means stop."""
+    def _take(self, worker: WorkerProcess, cold: deque[WarmUp]) -> Job | None:
+        """Wait for this worker's next job. None means stop."""
         with self._changed:
             while not self._closed:
-                if job := self._next() or self._warm_up(warm_ups):
-                    job.state = "running"
-                    self._running.append(job)
-                    if number not in self._workers or not self._workers[number].alive:
-                        self._workers[number] = WorkerProcess(self._root)
+                self._drop_forgotten()
+                # Of the idle workers a started one goes first, and then the one most lately used.
+                first = max(reversed(self._idle), key=lambda idle: idle.started)
+                if job := (self._queue.take() if worker is first else None) or self._warm_up(cold):
+                    self._idle.remove(worker)
+                    self._changed.notify_all()
                     return job
-                self._changed.wait(0.5 if warm_ups else None)
+                self._changed.wait(0.5 if cold else None)
         return None
 
-    def _next(self) -> Job | None:
-        room_for_long = sum(not job.quick for job in self._running) < WORKERS - 1
-        ready = [job for job in self._queue if job.quick or room_for_long]
-        if not ready:
-            return None
-        job = min(ready, key=lambda job: not job.quick)
-        self._queue.remove(job)
-        return job
-
-    def _warm_up(self, warm_ups: deque[WarmUp]) -> Job | None:
+    def _warm_up(self, cold: deque[WarmUp]) -> Job | None:
         """One worker warms at a time, so that the others find its kernels compiled."""
-        quiet = not self._running and time.monotonic() > self._last_submitted + QUIET_SECONDS
-        return Job("", "", *warm_ups.popleft(), quick=True) if warm_ups and quiet else None
+        busy = self._queue.running or self._queue.waiting
+        if not cold or busy or time.monotonic() < self._last_submitted + QUIET_SECONDS:
+            return None
+        self._queue.running.append(Job("", "Warming up", *cold.popleft(), quick=True))
+        return self._queue.running[-1]
 
-    def _retire(self, job: Job) -> None:
-        """Remember a job for whoever still follows it, and forget the oldest."""
+    def _make_way(self) -> None:
+        with self._changed:
+            if not self._idle:
+                self._drop_forgotten()
+                self._queue.make_way()
+
+    def _drop_forgotten(self) -> None:
+        long_ago = time.monotonic() - FORGOTTEN_SECONDS
+        for job in [job for job in self._queue.waiting if job.background and job.asked < long_ago]:
+            self.cancel(job)
+
+    def _settle(self, job: Job, outcome: Outcome) -> None:
+        """End a job, or queue it again if it was paused or its worker died."""
+        if job.ended.is_set() or not job.owner:
+            return
+        if outcome.crashed:
+            job.crashes += 1
+            log.warning("A worker died during job %s (%r)", job.id, job.title)
+        paused = job.pausing and outcome.state == "cancelled"
+        if paused or (outcome.crashed and job.crashes < MOST_CRASHES):
+            self._queue.put_back(job)
+        else:
+            self._end(job, outcome.state, outcome.value, outcome.message)
+
+    def _end(self, job: Job, state: State, value: Any = None, message: str = "") -> None:
+        """Remember the job for whoever still follows it, and forget the oldest."""
+        if job.ended.is_set():
+            return
+        self._journal.strike(job.id)
+        job.end(state, value, message)
+        level = logging.DEBUG if job.quick and state != "failed" else logging.INFO
+        words = "Job %s of %s (%r) is %s after %.1f s. %s"
+        log.log(level, words, job.id, job.owner, job.title, state, job.seconds, message)
         self._ended.append(job)
         if len(self._ended) > ENDED_KEPT:
-            self.forget(self._ended.popleft())
+            self.forget(self._ended[0])

@@ -1,16 +1,46 @@
 """A worker process, as the server sees it."""
 
+import logging
 import multiprocessing
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
-from dashboard.jobs.job import Job
+import psutil
+
+from dashboard.jobs.job import Job, State
+from dashboard.limits import GIGABYTE, Limits
+
+log = logging.getLogger("condnet")
 
 POLL_SECONDS = 0.02
+CHECK_SECONDS = 0.1
 CANCEL_SECONDS = 20
 """How long a cancelled job may take to stop before its worker is killed."""
+
+UNEXPECTED = "Something went wrong. The server's log has the details."
+
+
+@dataclass(frozen=True)
+class Request:
+    """A `resumable` job keeps its tasks' values as it goes, and may send them to a `scheduler`."""
+
+    task: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    resumable: bool
+    scheduler: str | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: State
+    value: Any = None
+    message: str = ""
+    crashed: bool = False
 
 
 def _start(root: Path, server: Any) -> None:
@@ -20,41 +50,108 @@ def _start(root: Path, server: Any) -> None:
 
 
 class WorkerProcess:
-    """Spawned, never forked: a fork of a threaded server can inherit a held lock."""
+    """It starts with its first job, and again after it has died.
 
-    def __init__(self, root: Path) -> None:
-        spawn = multiprocessing.get_context("spawn")
-        self._pipe, theirs = spawn.Pipe()
-        self._process = spawn.Process(target=_start, args=(root, theirs), daemon=True)
-        self._process.start()
-        theirs.close()
+    It is spawned, never forked: a fork of a threaded server can inherit a held lock.
+    """
+
+    def __init__(self, root: Path, limits: Limits, scheduler: str | None) -> None:
+        self._root, self._limits, self._scheduler = root, limits, scheduler
+        self._most_memory = limits.job_memory
+        self._process: Any = None
+        self._lock = Lock()
+        self._closed = False
+
+    @property
+    def started(self) -> bool:
+        return self._process is not None
 
     @property
     def alive(self) -> bool:
-        return self._process.is_alive()
+        return self.started and self._process.is_alive()
 
-    def run(self, job: Job) -> tuple[Any, ...]:
-        """Run a job to its end, and return its state, value and message."""
-        deadline = None
-        with suppress(EOFError, OSError):
-            self._pipe.send((job.task, job.arguments))
-            while deadline is None or time.monotonic() < deadline:
-                if job.ended.is_set() and deadline is None:
-                    deadline = time.monotonic() + CANCEL_SECONDS
-                    self._pipe.send(None)
-                if self._pipe.poll(POLL_SECONDS):
-                    kind, *rest = self._pipe.recv()
-                    if kind != "progress":
-                        return kind, *rest
-                    job.advance(*rest)
-        self.stop()
-        return "failed", None, "The worker stopped, perhaps for lack of memory. Try again."
+    def run(self, job: Job, meanwhile: Callable[[], None]) -> Outcome:
+        """Run a job until it ends or pauses. `meanwhile` is called several times a second."""
+        scheduler = None if job.quick else self._scheduler
+        try:
+            self._revive()
+            self._pipe.send(Request(job.task, job.arguments, not job.brisk, scheduler))
+            outcome = self._watch(job, meanwhile)
+        except (EOFError, OSError):
+            self.stop()
+            message = "The worker kept stopping, perhaps for lack of memory. Keep fewer genes."
+            return Outcome("failed", message=message, crashed=True)
+        except Exception:
+            log.exception("Job %s could not be exchanged with its worker", job.id)
+            self.stop()
+            return Outcome("failed", message=UNEXPECTED)
+        if self._memory() > self._most_memory / 2:
+            self.stop()  # What it still holds must not count against the next job.
+        return outcome
 
-    def kill(self) -> None:
-        """End the process from any thread. A `run` in progress then returns."""
-        self._process.kill()
+    def close(self) -> None:
+        """End the process for good, from any thread. A `run` in progress then returns."""
+        with self._lock:
+            self._closed = True
+            if self._process:
+                self._process.kill()
 
     def stop(self) -> None:
-        self.kill()
-        self._process.join()
-        self._pipe.close()
+        with self._lock:
+            if self._process:
+                self._process.kill()
+                self._process.join()
+                self._process.close()
+                self._pipe.close()
+                self._process = None
+
+    def _revive(self) -> None:
+        if self.alive:
+            return
+        self.stop()
+        spawn = multiprocessing.get_context("spawn")
+        with self._lock:
+            if self._closed:
+                raise EOFError
+            self._pipe, theirs = spawn.Pipe()
+            with theirs:
+                process = spawn.Process(target=_start, args=(self._root, theirs), daemon=True)
+                process.start()
+            self._process = process
+
+    def _watch(self, job: Job, meanwhile: Callable[[], None]) -> Outcome:
+        checked, begun, told = time.monotonic(), False, False
+        patience: float = CANCEL_SECONDS
+        while True:
+            if (job.ended.is_set() or job.pausing) and not told:
+                self._pipe.send(None)
+                told = True
+            if self._pipe.poll(POLL_SECONDS):
+                if isinstance(message := self._pipe.recv(), Outcome):
+                    return message
+                job.advance(*message)
+                begun = True
+            if (passed := time.monotonic() - checked) > CHECK_SECONDS:
+                checked += passed
+                if begun and not job.compiling:
+                    job.seconds += passed
+                    patience -= passed * job.ended.is_set()
+                if (excess := self._excess(job)) or patience < 0:
+                    self.stop()
+                    return Outcome("failed", message=excess)
+                meanwhile()
+
+    def _excess(self, job: Job) -> str:
+        """Which limit the job has passed, if any."""
+        if self._memory() > self._most_memory:
+            limit = f"{self._most_memory / GIGABYTE:.2g} GB of memory"
+        elif self._limits.seconds and job.seconds > self._limits.seconds:
+            limit = f"{self._limits.seconds:g} seconds"
+        else:
+            return ""
+        return f"This needs more than the {limit} that a job may use here. Keep fewer genes."
+
+    def _memory(self) -> int:
+        with suppress(psutil.Error):
+            return psutil.Process(self._process.pid).memory_info().rss if self._process else 0
+        return 0

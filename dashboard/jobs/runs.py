@@ -1,12 +1,21 @@
 """Start runs."""
 
+from pathlib import Path
+
 from dashboard.jobs import tasks
 from dashboard.jobs.job import Job
 from dashboard.jobs.tasks import Changes
+from dashboard.memory import stored_key
 from dashboard.shelf import Entry
+from dashboard.site import Site
 from dashboard.view import View
+from dashboard.workspace import ADMINISTRATOR
+from engine.execution import fingerprint
 from engine.methods import METHODS
 from engine.modules.parameters import ModuleSettings
+from engine.results.storage import DATASET
+
+DEMO_RUN = "Breast cancer subtypes (SHINE)"
 
 
 def start_run(
@@ -26,5 +35,23 @@ def start_run(
         entry.id,
         quick=draft,
         slot="tuning" if draft else None,
+        work=_work(view.dataset_folder, method, parameters),
     )
     return {"job": view.site.pool.submit(job).id}
+
+
+def publish_demo(site: Site) -> None:
+    """Give the visitors of a shared server a run to start from, unless one is published."""
+    if any(run.published for run in site.workspace.runs.labels()):
+        return
+    demo, parameters = site.workspace.demo(), METHODS["shine"].parameters()
+    dataset = site.workspace.datasets.folder(demo.id) / DATASET
+    entry = Entry(owner=ADMINISTRATOR, name=DEMO_RUN, source=demo.id, facts={"data": demo.name})
+    entry = entry.model_copy(update={"shared": True, "published": True, "with_samples": True})
+    arguments = (dataset, "shine", parameters, entry)
+    work = _work(dataset, "shine", parameters)
+    site.pool.submit(Job(ADMINISTRATOR, DEMO_RUN, tasks.learn, arguments, entry.id, work=work))
+
+
+def _work(dataset: Path, method: str, parameters: ModuleSettings) -> str:
+    return fingerprint(stored_key(dataset), method, parameters.model_dump_json())

@@ -1,9 +1,9 @@
 """The inside of a worker process."""
 
-import errno
 import logging
 import os
 import signal
+from contextlib import nullcontext
 from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
@@ -12,9 +12,14 @@ from typing import Any
 
 from numba.core.event import Listener, register
 
+from dashboard.jobs.process import UNEXPECTED, Outcome, Request
+from dashboard.limits import DISK_IS_FULL
+from dashboard.logs import start_logging
 from dashboard.workspace import Workspace
 from engine.execution import Cancelled, Context, Progress
+from engine.files import disk_is_full
 from engine.messages import InputError
+from engine.resuming import resuming
 
 log = logging.getLogger("condnet")
 
@@ -27,13 +32,13 @@ class Reporter(Listener):
         self.progress = Progress(0.0, "Starting")
         self.compilations = 0
 
-    def send(self, *message: Any) -> None:
+    def send(self, message: object) -> None:
         with self.lock:
             self.server.send(message)
 
     def report(self, progress: Progress) -> None:
         self.progress = progress
-        self.send("progress", progress, self.compilations > 0)
+        self.send((progress, self.compilations > 0))
 
     def on_start(self, event: object) -> None:
         self.compilations += 1
@@ -49,17 +54,22 @@ def work(root: Path, server: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the server's to handle.
     if hasattr(os, "nice"):
         os.nice(5)  # The pages stay responsive while every core is learning.
+    start_logging()
     requests: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=(server, requests), daemon=True).start()
     reporter = Reporter(server)
     register("numba:compile", reporter)
     workspace = Workspace(root)
     while True:
-        reporter.send(*_run(workspace, reporter, *requests.get()))
+        outcome = _run(workspace, reporter, *requests.get())
+        try:
+            reporter.send(outcome)
+        except Exception as error:
+            reporter.send(_failure(error))
 
 
 def _listen(server: Connection, requests: SimpleQueue[Any]) -> None:
-    """A request is a task with its arguments. None cancels the latest."""
+    """Pass requests on. None cancels the latest. The worker ends when this does."""
     cancelled = Event()
     try:
         while True:
@@ -67,36 +77,38 @@ def _listen(server: Connection, requests: SimpleQueue[Any]) -> None:
                 cancelled.set()
             else:
                 cancelled = Event()
-                requests.put((cancelled, *request))
-    except (EOFError, OSError):
+                requests.put((cancelled, request))
+    except Exception as error:
+        if not isinstance(error, EOFError | OSError):
+            log.exception("A worker could not read its job")
         os._exit(0)
 
 
-def _run(
-    workspace: Workspace, reporter: Reporter, cancelled: Event, task: Any, arguments: Any
-) -> tuple[str, Any, str]:
-    """Make the call, and return its state, value and message."""
-
+def _run(workspace: Workspace, reporter: Reporter, cancelled: Event, request: Request) -> Outcome:
     def report(progress: Progress) -> None:
         if cancelled.is_set():
             raise Cancelled
         reporter.report(progress)
 
-    reporter.progress = Progress(0.0, "Starting")
+    stages = workspace.stages
     try:
-        return "done", task(workspace, Context(None, report, workspace.stages), *arguments), ""
+        report(Progress(0.0, "Starting"))
+        tasks = resuming(stages, request.scheduler, log.warning)
+        with tasks if request.resumable else nullcontext() as executor:
+            context = Context(executor, report, stages)
+            return Outcome("done", request.task(workspace, context, *request.arguments))
     except Cancelled:
-        return "cancelled", None, ""
-    except InputError as error:
-        return "failed", None, str(error)
-    except MemoryError:
-        return "failed", None, "This needs more memory than there is. Keep fewer genes."
+        return Outcome("cancelled")
     except Exception as error:
-        log.exception("%s failed", task.__name__)
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-            return (
-                "failed",
-                None,
-                "The disk is full. Delete runs or free some space, and try again.",
-            )
-        return "failed", None, "Something went wrong. The server's log has the details."
+        return _failure(error)
+
+
+def _failure(error: Exception) -> Outcome:
+    if isinstance(error, InputError):
+        return Outcome("failed", message=str(error))
+    if isinstance(error, MemoryError):
+        return Outcome("failed", message="This needs more memory than there is. Keep fewer genes.")
+    if disk_is_full(error):
+        return Outcome("failed", message=DISK_IS_FULL)
+    log.error("A job failed", exc_info=error)
+    return Outcome("failed", message=UNEXPECTED)

@@ -14,7 +14,6 @@ from dashboard.components.panels import content, table
 from dashboard.components.run_picker import run_title
 from dashboard.components.tables import LINKS
 from dashboard.jobs.tasks import Changes
-from dashboard.memory import open_run
 from dashboard.shelf import LONGEST_NAME, Entry
 from dashboard.view import Empty, View
 from engine.analysis.changes import edge_changes
@@ -122,7 +121,7 @@ def earlier_run(view: View) -> Component | None:
 def changed_edges(view: View) -> pd.DataFrame:
     if view.text("before") not in _others(view):
         raise Empty("Once you have two runs, choose the other one above to see what changed.")
-    changes = edge_changes(open_run(view.workspace.runs.folder(view.text("before"))), view.result)
+    changes = edge_changes(view.other_result(view.text("before")), view.result)
     totals = changes["change"].value_counts()
     view.say(
         ", ".join(f"{totals.get(word, 0):,} {word}" for word in ("gained", "lost", "kept")) + "."

@@ -1,0 +1,62 @@
+"""Caches on disk that never fail the work that they serve."""
+
+import logging
+import shutil
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from cachetools import LRUCache
+from diskcache import Cache, Timeout
+
+log = logging.getLogger("condnet")
+
+KEPT_SECONDS = 30 * 24 * 3600
+"""Cached values derive from users' data, so they do not outlive it for ever."""
+
+TROUBLE = (OSError, sqlite3.Error, Timeout)
+
+
+class ForgivingCache(Cache):
+    """A damaged value is a miss. The last `spare` values that the disk refused stay in memory."""
+
+    def __init__(self, folder: Path, spare: int = 4) -> None:
+        self._spilled: LRUCache[Any, Any] = LRUCache(spare)
+        self._spilling = Lock()
+        try:
+            super().__init__(folder)
+        except sqlite3.OperationalError:
+            raise  # The disk is at fault, not the content.
+        except sqlite3.DatabaseError:
+            log.warning("The cache in %s was damaged, and starts afresh", folder)
+            self.close()
+            shutil.rmtree(folder)
+            super().__init__(folder)
+
+    def set(self, key: Any, value: Any, expire: float | None = None, **options: Any) -> bool:
+        with self._spilling:
+            self._spilled.pop(key, None)
+        try:
+            return super().set(key, value, expire or KEPT_SECONDS, **options)
+        except TROUBLE:
+            with self._spilling:
+                self._spilled[key] = value
+            return False
+
+    def get(self, key: Any, default: Any = None, **options: Any) -> Any:
+        with self._spilling:
+            if key in self._spilled:
+                return self._spilled[key]
+        try:
+            return super().get(key, default, **options)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            return default
+
+    def delete(self, key: Any, retry: bool = False) -> bool:
+        with self._spilling:
+            self._spilled.pop(key, None)
+        with suppress(*TROUBLE):
+            return super().delete(key, retry)
+        return False

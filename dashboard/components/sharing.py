@@ -1,0 +1,126 @@
+"""The Share menu, and who is signed in."""
+
+import json
+import logging
+from contextlib import suppress
+
+from dash import html
+from dash.development.base_component import Component
+
+from dashboard.components.actions import Request, action, does
+from dashboard.components.blocks import Effect, button, element
+from dashboard.jobs.tasks import Changes
+from dashboard.shelf import Entry
+from dashboard.site import GUEST
+from dashboard.view import View
+from dashboard.workspace import ADMINISTRATOR
+from engine.messages import InputError
+
+log = logging.getLogger("condnet")
+
+COPIED = "Link copied. It opens this very view."
+
+
+def share_menu(view: View) -> Component | None:
+    try:
+        run = view.run
+    except InputError:
+        return None
+    if view.site.access.personal:
+        parts = [
+            _hint("The link restores this view, on this computer. To send the run, export it."),
+            _copy_button("Copy link"),
+        ]
+    elif run.owner == view.visitor:
+        parts = _owners_choices(view, run)
+    else:
+        values = "with" if run.with_samples else "without"
+        parts = [_hint(f"Its owner shared this run {values} the samples' values."), _copy_button()]
+    summary = html.Summary("Shared" if run.shared else "Share", className="button")
+    return html.Details([summary, element("div", parts, "sheet")], className="share")
+
+
+def _owners_choices(view: View, run: Entry) -> list[Component]:
+    who = "Everyone on this server" if run.published else "Whoever has the link and can sign in"
+    if view.site.access.public and not run.published:
+        who = "Whoever has the link"
+    what = "and each sample's values" if run.with_samples else "but nothing about any one sample"
+    state = f"{who} can see its networks, {what}." if run.shared else "Only you can see this run."
+    warning = "Others will see, and can keep, each sample's expression and sheet row. Go on?"
+    parts = [html.P(state)]
+    if run.shared:
+        again = ("published" if run.published else "linked", "samples" * run.with_samples)
+        parts.append(_copy_button(then=does(share, *again), look="primary"))
+    if not run.published:
+        look = "" if run.shared else "primary"
+        parts += [
+            _copy_button("Share without samples", does(share, "linked", ""), look),
+            _copy_button("Share with samples", does(share, "linked", "samples", confirm=warning)),
+        ]
+    if view.visitor == ADMINISTRATOR:
+        everything = does(share, "published", "samples", confirm=warning)
+        parts += [
+            _copy_button("Publish without samples", does(share, "published", "")),
+            _copy_button("Publish with samples", everything),
+        ]
+    if run.shared:
+        parts.append(button("Stop sharing", does(stop_sharing)))
+    explained = (
+        "Without samples, others cannot plot expression, test differences or learn again. "
+        "Gene lists that this view uses go with the link."
+    )
+    return [*parts, _hint(explained)]
+
+
+def _hint(text: str) -> Component:
+    return html.P(text, className="hint")
+
+
+def _copy_button(label: str = "Copy link", then: Effect | None = None, look: str = "") -> Component:
+    """assets/access.js copies the link, and performs the effect."""
+    effect = json.dumps(then or does(copied))
+    return element("button", label, f"button {look}", tool="link", effect=effect)
+
+
+@action
+def copied(_: View, __: Request) -> Changes:
+    return {"_toast": COPIED}
+
+
+@action
+def share(view: View, request: Request) -> Changes:
+    publish, with_samples = request.arguments[0] == "published", request.arguments[1] == "samples"
+    run, lists = view.run, view.workspace.lists
+    view.workspace.share(run.id, view.visitor, with_samples=with_samples, publish=publish)
+    named = {value for values in view.query.values() for value in values}
+    used = {e.id for e in lists.entries(view.visitor) if e.id in named and e.owner == view.visitor}
+    if used:
+        facts = run.facts | {"lists": sorted(used.union(run.facts.get("lists", ())))}
+        view.workspace.runs.relabel(run.id, view.visitor, facts=facts)
+        for id_ in used:
+            lists.relabel(id_, view.visitor, shared=True)
+    words = "%s shared run %s (published: %s, with samples: %s)"
+    log.info(words, view.visitor, run.id, publish, with_samples)
+    return {"_toast": f"Published for everyone. {COPIED}" if publish else COPIED}
+
+
+@action
+def stop_sharing(view: View, _: Request) -> Changes:
+    runs, run = view.workspace.runs, view.run
+    runs.relabel(run.id, view.visitor, shared=False, published=False, with_samples=False)
+    others = [other for other in runs.entries(view.visitor) if other.shared]
+    still_used = {id_ for other in others for id_ in other.facts.get("lists", ())}
+    for id_ in set(run.facts.get("lists", ())) - still_used:
+        with suppress(InputError):
+            view.workspace.lists.relabel(id_, view.visitor, shared=False)
+    log.info("%s stopped sharing run %s", view.visitor, run.id)
+    return {"_toast": "Only you can see this run now."}
+
+
+def account(view: View) -> Component | None:
+    if view.site.access.personal or view.visitor.startswith(GUEST):
+        return None
+    sign_out = html.Button("Sign out", className="button link")
+    return html.Form(
+        [html.Span(view.visitor), sign_out], action="sign-out", method="POST", className="account"
+    )

@@ -1,0 +1,161 @@
+"""Keep the workspace within its limits. Caches, drafts and leftovers go; saved work never does."""
+
+import logging
+import os
+import shutil
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Event, Lock, Thread
+
+from dashboard.jobs.journal import needed_ids
+from dashboard.limits import DISK_IS_FULL, GIGABYTE
+from dashboard.shelf import DamagedLabel, Entry, Shelf
+from dashboard.workspace import ADMINISTRATOR, Workspace, run_facts
+from engine.files import PARTIAL
+from engine.messages import InputError
+from engine.methods import METHODS
+from engine.results.storage import load
+
+log = logging.getLogger("condnet")
+
+HOUR = 3600
+SWEEP_SECONDS = 60
+DRAFTS_KEPT = 30
+DRAFT_SECONDS = 30 * 24 * HOUR
+ORPHAN_SECONDS = 24 * HOUR
+LEFTOVER_SECONDS = HOUR
+"""Anything newer may be a write that is still going on, here or in another server."""
+
+CACHE_BYTES = 2 * GIGABYTE
+CACHE_SHARE = 0.25
+RESERVE_BYTES = GIGABYTE // 5
+"""Free space that is left to the runs under way."""
+
+
+class Housekeeper:
+    """`most_bytes` bounds the workspace, and None leaves it the whole disk."""
+
+    def __init__(self, workspace: Workspace, most_bytes: float | None = None) -> None:
+        self.workspace, self.most_bytes = workspace, most_bytes or float("inf")
+        self._used = 0
+        self._sweeping = Lock()
+        workspace.stages.reset("size_limit", int(min(CACHE_BYTES, CACHE_SHARE * self.most_bytes)))
+
+    @contextmanager
+    def on_duty(self) -> Iterator[None]:
+        """Sweep now, and then regularly."""
+        stop = Event()
+
+        def keep_sweeping() -> None:
+            while True:
+                try:
+                    self.sweep()
+                except Exception:
+                    log.exception("Tidying the workspace failed")
+                if stop.wait(SWEEP_SECONDS):
+                    return
+
+        Thread(target=keep_sweeping, daemon=True).start()
+        try:
+            yield
+        finally:
+            stop.set()
+
+    def require_room(self, needed: int = 0) -> None:
+        """Refuse new work that the disk has no room for, once caches have made way."""
+        if self._shortage(needed):
+            self.sweep()
+        if shortage := self._shortage(needed):
+            if self._shortage(needed - self.workspace.stages.volume()):
+                raise InputError(shortage)
+            self.workspace.stages.clear()
+            self.sweep()
+        self._used += needed
+
+    def sweep(self) -> None:
+        with self._sweeping:
+            self._recover_runs()
+            needed = needed_ids(self.workspace.root)
+            for shelf in (self.workspace.runs, self.workspace.datasets):
+                _evict_drafts(shelf, needed)
+            self._evict_orphans(needed)
+            self._clear_leftovers()
+            self.workspace.stages.expire()
+            if self.most_bytes < float("inf"):
+                self._used = _size(self.workspace.root)
+
+    def _shortage(self, needed: int) -> str:
+        if shutil.disk_usage(self.workspace.root).free < needed + RESERVE_BYTES:
+            return DISK_IS_FULL
+        if self._used + needed > self.most_bytes:
+            limit = self.most_bytes / GIGABYTE
+            return f"The workspace is at its limit of {limit:g} GB. Delete runs, and try again."
+        return ""
+
+    def _recover_runs(self) -> None:
+        """A run that has lost its label goes to the administrator, who can open or delete it."""
+        runs = self.workspace.runs
+        for id_ in set(runs.ids()) - {entry.id for entry in runs.labels()}:
+            with suppress(InputError):
+                try:
+                    runs.label(id_)
+                except DamagedLabel:
+                    log.warning("Run %s lost its label, and is now the administrator's", id_)
+                    runs.write_label(_new_label(runs.folder(id_)))
+
+    def _evict_orphans(self, needed: set[str]) -> None:
+        """An upload goes once no dataset or run comes from it."""
+        sources, used = self.workspace.sources, set(needed)
+        for shelf in (self.workspace.datasets, self.workspace.runs):
+            labels = shelf.labels()
+            if len(labels) < len(shelf.ids()):
+                return  # An unreadable label may name any upload.
+            used |= {entry.source for entry in labels if entry.source}
+        for entry in sources.labels():
+            old = entry.created < time.time() - ORPHAN_SECONDS
+            if old and entry.id not in used and not entry.published:
+                with suppress(InputError):
+                    sources.remove(entry.id, entry.owner)
+
+    def _clear_leftovers(self) -> None:
+        for pattern in (f"{PARTIAL}*", f"*/{PARTIAL}*", f"runs/*/{PARTIAL}*"):
+            for path in list(self.workspace.root.glob(pattern)):
+                with suppress(OSError):
+                    latest = max(part.stat().st_mtime for part in [path, *path.rglob("*")])
+                    if latest < time.time() - LEFTOVER_SECONDS:
+                        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _evict_drafts(shelf: Shelf, needed: set[str]) -> None:
+    """Each visitor keeps their latest drafts, and those that a job still reads."""
+    counts: Counter[str] = Counter()
+    for entry in sorted((e for e in shelf.labels() if e.draft), key=lambda e: -e.created):
+        counts[entry.owner] += 1
+        spent = counts[entry.owner] > DRAFTS_KEPT or entry.created < time.time() - DRAFT_SECONDS
+        if spent and entry.id not in needed:
+            with suppress(InputError):
+                shelf.remove(entry.id, entry.owner, only_draft=True)
+
+
+def _new_label(folder: Path) -> Entry:
+    try:
+        name, facts = "Recovered run", run_facts(load(folder))
+    except InputError:
+        unknown = ["genes", "networks", "edges", "score", "score_name", "seconds", "converged"]
+        name = "Damaged run"
+        facts = {"method": next(iter(METHODS)), "settings": "unknown"} | dict.fromkeys(unknown)
+    return Entry(id=folder.name, owner=ADMINISTRATOR, name=name, facts=facts | {"data": "unknown"})
+
+
+def _size(root: Path) -> int:
+    """Files that runs share count once."""
+    sizes = {}
+    for folder, _, names in os.walk(root):
+        for name in names:
+            with suppress(OSError):
+                status = Path(folder, name).lstat()
+                sizes[status.st_ino or (folder, name)] = status.st_size
+    return sum(sizes.values())
