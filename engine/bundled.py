@@ -8,5 +8,6 @@ DATA = ROOT / "data"
 DEMO_EXPRESSION = DATA / "brca_expression.tsv.gz"
 DEMO_SHEET = DATA / "brca_samples.tsv"
 DEMO_LEVELS = ("lineage", "pam50")
+GENE_SETS = {"hallmark": DATA / "hallmark.gmt.gz", "reactome": DATA / "reactome.gmt.gz"}
 INTERACTIONS = DATA / "interactions.tsv.gz"
 HUMAN_GENES = DATA / "human_genes.tsv.gz"

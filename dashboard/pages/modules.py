@@ -4,16 +4,18 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
+from dashboard.analyses import modules_of
 from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import button, cards, stats, toolbar
 from dashboard.components.controls import select, slider
 from dashboard.components.panels import content, figure, table
+from dashboard.components.pathways import pathways_of
 from dashboard.components.tables import LINKS
 from dashboard.figures import modules as figures
 from dashboard.figures.theme import Figure
-from dashboard.jobs import tasks
 from dashboard.jobs.runs import start_run
 from dashboard.jobs.tasks import Changes
+from dashboard.memory import titled_modules
 from dashboard.view import Empty, View
 from engine.methods import METHODS
 from engine.modules.extension import Extended, extend
@@ -28,15 +30,8 @@ def layout(view: View) -> list[Component]:
     return [controls(view), totals(view), cards(*(panel(view) for panel in panels))]
 
 
-def _found(view: View) -> Modules:
-    if view.text("run") and view.result.modules:
-        return view.result.modules
-    arguments = view.dataset_folder, ModuleSettings()
-    return view.compute("Finding modules", tasks.modules, *arguments)
-
-
 def _modules(view: View) -> Modules:
-    modules = _found(view)
+    modules = modules_of(view)
     if not modules.names:
         raise Empty(
             "No genes move together closely enough to form a module, so all pairs are searched."
@@ -64,7 +59,7 @@ def _extended(view: View) -> Extended:
 
 
 def _detection(view: View) -> Detection:
-    if detection := _found(view).detection:
+    if detection := modules_of(view).detection:
         return detection
     raise Empty("This run uses modules that were supplied, so none were detected.")
 
@@ -114,13 +109,13 @@ def membership(view: View) -> Figure:
 @figure("Scale-free fit", "The lowest power above the dashed line is used.", 4)
 def scale_free(view: View) -> Figure:
     detection = _detection(view)
-    view.say(*_found(view).notes)
+    view.say(*modules_of(view).notes)
     return figures.scale_free_fit(detection)
 
 
 @figure("Gene dendrogram", "Genes that join low down move together. Each branch is a module.", 8)
 def dendrogram(view: View) -> Figure:
-    return figures.dendrogram(_found(view), _detection(view))
+    return figures.dendrogram(modules_of(view), _detection(view))
 
 
 @table("Modules", "Each module's most typical genes are those closest to its first component.")
@@ -131,8 +126,13 @@ def listing(view: View) -> pd.DataFrame:
         for core, mm1 in zip(modules.core, modules.mm1, strict=True)
     ]
     links = [
-        {"Plot": {"module": name}, "Network": {"page": "network", "show": "module", "module": name}}
+        {
+            "Pathways": pathways_of("module", name),
+            "Plot": {"module": name},
+            "Network": {"page": "network", "show": "module", "module": name},
+        }
         for name in modules.names
     ]
-    columns = {"module": modules.names, "primary_members": modules.core.sum(axis=1)}
+    titles = titled_modules(view.dataset, modules)
+    columns = {"module": titles, "primary_members": modules.core.sum(axis=1)}
     return pd.DataFrame(columns | {"typical_genes": typical, LINKS: links})

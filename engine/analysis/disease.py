@@ -9,8 +9,9 @@ from scipy import sparse
 
 from engine.analysis.communities import communities
 from engine.analysis.enrichment import FDR
+from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import matched, names_of
-from engine.analysis.significance import hypergeometric_tail, q_values
+from engine.analysis.significance import hypergeometric_tail
 from engine.analysis.walks import Walk
 from engine.arrays import Bools, Ints
 from engine.execution import Context
@@ -64,7 +65,7 @@ def disease_neighbourhoods(
             "more. Try a longer list, or a network with more edges."
         )
     p_values = hypergeometric_tail(hits, disease[linked].sum(), sizes, len(linked))
-    adjusted = q_values(p_values)
+    adjusted = benjamini_hochberg(p_values)
     table = pd.DataFrame(
         {
             "community": list(tested),

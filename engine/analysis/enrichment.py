@@ -8,13 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
+from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import Findings, matched, names_of
 from engine.analysis.gene_sets import SMALLEST_SET, Collection
 from engine.analysis.ranks import ranked
-from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov, q_values
+from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov
 from engine.arrays import Ints
 from engine.messages import InputError, Note
 from engine.results.modules import Modules
@@ -44,9 +43,14 @@ class Enrichment:
         """The rows, in every group, of the `most` best sets that pass `fdr` in some group.
 
         Redundant sets are folded into their best one, which lists their titles under `similar`.
-        `genes` names the overlap.
+        `genes` names the overlap. If no set passes, these are the best that fail, with a caution.
         """
+        notes = self.notes
         passing = self.table[self.table["q_value"] <= fdr]["set"].unique()[:MOST_FOLDED]
+        if not len(passing):
+            passing = self.table[self.table["p_value"] < 1]["set"].unique()[: 2 * most]
+            text = f"No gene set is enriched at a false discovery rate of {fdr:g}"
+            notes += (Note(f"{text}, so even the best may be chance", caution=True),)
         row_of = {name: row for row, name in enumerate(self.collection.names)}
         clusters = _fold(self.collection, [row_of[name] for name in passing])[:most]
         similar = {
@@ -58,8 +62,7 @@ class Enrichment:
             similar=[similar[name] for name in table["set"]],
             genes=[self._overlap(row_of[r.set], r.group, r.depth) for r in table.itertuples()],
         )
-        nothing = Note(f"No gene set is enriched at a false discovery rate of {fdr:g}")
-        return Findings(table, self.notes if clusters else (*self.notes, nothing))
+        return Findings(table, notes)
 
     def _overlap(self, row: int, group: str, depth: int) -> tuple[str, ...]:
         members = self.collection.members
@@ -155,7 +158,9 @@ def _table(
             "size": sizes[row],
             "fold": columns["overlap"] / sizes[row] * background / columns["depth"],
             **columns,
-            "q_value": np.concatenate([q_values(test["p_value"]) for test in tests.values()]),
+            "q_value": np.concatenate(
+                [benjamini_hochberg(test["p_value"]) for test in tests.values()]
+            ),
         }
     )
     return table.sort_values("p_value", kind="stable", ignore_index=True)
@@ -163,12 +168,15 @@ def _table(
 
 def _fold(collection: Collection, rows: list[int]) -> list[list[int]]:
     """Cluster sets by average linkage on their Jaccard index, keeping the order of `rows`."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
     if len(rows) < 2:
         return [[row] for row in rows]
     members = collection.members[rows]
     shared = (members @ members.T).toarray()
     jaccard = shared / (np.add.outer(shared.diagonal(), shared.diagonal()) - shared)
-    labels = fcluster(linkage(squareform(1 - jaccard), "average"), 1 - REDUNDANT, "distance")
+    distances = 1 - jaccard[np.triu_indices(len(rows), 1)]
+    labels = fcluster(linkage(distances, "average"), 1 - REDUNDANT, "distance")
     clusters: dict[int, list[int]] = {}
     for label, row in zip(labels, rows, strict=True):
         clusters.setdefault(label, []).append(row)

@@ -63,3 +63,14 @@ def by_gene(dataset: Dataset, columns: dict[str, Floats]) -> pd.DataFrame:
 
 def names_of(dataset: Dataset, columns: Ints) -> tuple[str, ...]:
     return tuple(dataset.genes[column] for column in np.asarray(columns).tolist())
+
+
+def printable(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with tuples of names joined by commas, and truth values as 'yes' or 'no'."""
+    plain = table.copy()
+    for name, column in table.items():
+        if column.dtype == bool:
+            plain[name] = np.where(column, "yes", "no")
+        elif len(column) and isinstance(column.iloc[0], tuple):
+            plain[name] = column.map(", ".join)
+    return plain

@@ -8,9 +8,10 @@ import pandas as pd
 from scipy import sparse
 
 from engine.analysis.centrality import Centralities
+from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import matched
 from engine.analysis.ranks import ranked
-from engine.analysis.significance import kolmogorov_smirnov, q_values
+from engine.analysis.significance import kolmogorov_smirnov, rank_sum
 from engine.messages import InputError, Note, count
 
 FEWEST_SCORED = 10
@@ -67,8 +68,6 @@ def score_against_centrality(
     Each `group` is that many of the scored genes, or a third of them if that is fewer, with all
     genes that tie with its last. `auc` is the chance that a central gene scores the higher.
     """
-    from scipy.stats import mannwhitneyu
-
     notes = list(central.notes)
     score = _scores_here(central, scores, notes)
     size = max(1, min(group, len(score) // 3))
@@ -82,7 +81,7 @@ def score_against_centrality(
             notes.append(Note(f"Left out {name}, where all scored genes tie", caution=True))
             continue
         high, low = score[most], score[least]
-        test = mannwhitneyu(high, low)
+        test = rank_sum(high.to_numpy(), low.to_numpy())
         tests.append(
             {
                 "network": name,
@@ -90,8 +89,8 @@ def score_against_centrality(
                 "least_central": len(low),
                 "median_most": high.median(),
                 "median_least": low.median(),
-                "auc": test.statistic / (len(high) * len(low)),
-                "p_value": np.nan_to_num(test.pvalue, nan=1.0),
+                "auc": test.auc,
+                "p_value": test.p_value,
             }
         )
         side = np.where(most, "Most central", "Least central")
@@ -123,5 +122,5 @@ def _scores_here(
 
 def _check(tests: list[dict], genes: list[pd.DataFrame], notes: list[Note]) -> HubCheck:
     table = pd.DataFrame(tests)
-    table["q_value"] = q_values(table["p_value"])
+    table["q_value"] = benjamini_hochberg(table["p_value"].to_numpy())
     return HubCheck(table, pd.concat(genes).reset_index(), tuple(notes))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.findings import Findings, with_edges
+from engine.analysis.significance import hypergeometric_tail
 from engine.arrays import Bools, Floats, Ints
 from engine.messages import InputError, Note, count, some
 from engine.results.result import Result
@@ -36,8 +37,6 @@ def known_overlap(result: Result, known: Pairs, networks: Sequence[str] | None =
     The `rewired_` columns keep each gene's degree, so well-studied hubs earn nothing. Pairs that
     the run was given as known count neither as edges nor as interactions.
     """
-    from scipy.stats import hypergeom
-
     notes: list[Note] = []
     genes = len(result.genes)
     given = result.dataset.match_pairs(getattr(result.parameters, "known", None) or ())
@@ -63,7 +62,9 @@ def known_overlap(result: Result, known: Pairs, networks: Sequence[str] | None =
                 "known": hits,
                 "expected": expected,
                 "fold": hits / expected,
-                "p_value": hypergeom.sf(hits - 1, universe, len(interactions), len(edges)),
+                "p_value": float(
+                    hypergeometric_tail(hits, len(interactions), len(edges), universe)
+                ),
                 "rewired_expected": len(edges) * rewired.mean(),
                 "rewired_p_value": (1 + (rewired >= hits / len(edges)).sum()) / (1 + len(rewired)),
             }

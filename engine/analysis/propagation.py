@@ -11,7 +11,6 @@ from engine.analysis.enrichment import Enrichment, enrich_rankings
 from engine.analysis.findings import by_gene, check_range, matched, names_of, with_edges
 from engine.analysis.gene_sets import Collection
 from engine.analysis.ranks import rank_differences, ranked
-from engine.analysis.significance import q_values
 from engine.analysis.walks import Normalisation, Walk, against_random_seeds
 from engine.execution import Context
 from engine.messages import InputError, Note, count, some
@@ -19,6 +18,7 @@ from engine.results.result import Result
 
 RESTARTS = (0.01, 0.99)
 MOST_DRAWS = 100_000
+LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Propagation:
         return ranked(self.scores.drop(index=list(self.seeds)))
 
     def table(self, network: str) -> pd.DataFrame:
-        """One network's genes, the closest first. `q_value` adjusts over the genes reached."""
+        """One network's genes, the closest first."""
         if network not in self.scores:
             known = some(self.scores.columns, 30)
             raise InputError(f"The seeds have no edges in '{network}'. They have in: {known}.")
@@ -51,12 +51,22 @@ class Propagation:
                 "seed": self.scores.index.isin(self.seeds),
                 "fold": self.folds[network],
                 "p_value": self.p_values[network],
-                "q_value": 1.0,
             }
         )
-        if (tested := (table["score"] > 0) & ~table["seed"]).any():
-            table.loc[tested, "q_value"] = q_values(table["p_value"][tested])
         return table.sort_values("score", ascending=False, kind="stable").reset_index()
+
+    def chance(self, network: str) -> Note:
+        """How many genes are closer than random seeds explain, beside how many chance gives.
+
+        There are no q-values. Random seeds often fall beside a gene, which puts a floor under its
+        p-value that no number of draws lowers, and adjusting over all genes would then pass none.
+        """
+        reached = self.table(network).query("score > 0 and not seed")["p_value"]
+        return Note(
+            f"In {network}, {(reached <= LEVEL).sum():,} of the {count(len(reached), 'gene')} "
+            f"reached have p ≤ {LEVEL}, and chance alone gives up to about "
+            f"{LEVEL * len(self.ranks):,.0f}. Use p to set hubs aside, not as proof"
+        )
 
     def differences(self) -> pd.DataFrame:
         """The genes that are much closer to the seeds in one network than in the rest, by rank."""
@@ -114,6 +124,5 @@ def propagate(
             f"The seeds ({some(names_of(dataset, columns))}) have no edges in {some(chosen)}, so "
             "nothing is close to them. Choose other seeds or another network."
         )
-    notes.append(Note(f"With {draws:,} random sets of seeds, no p-value is below 1/{draws + 1:,}"))
     score, fold, p_value = (by_gene(dataset, table) for table in (scores, folds, p_values))
     return Propagation(names_of(dataset, columns), score, fold, p_value, tuple(notes))

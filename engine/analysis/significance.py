@@ -1,26 +1,19 @@
-"""Tests of enrichment, vectorised over thousands of gene sets."""
+"""Tests that SciPy has too, but is slow to import or to run on thousands of gene sets."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import gammaln, smirnov
+from scipy.special import gammaln, ndtr, smirnov
 
 from engine.arrays import Floats, Ints
-
-
-def q_values(p_values: ArrayLike) -> Floats:
-    """Benjamini and Hochberg's adjusted p-values."""
-    from scipy.stats import false_discovery_control
-
-    return np.atleast_1d(false_discovery_control(p_values))
 
 
 def hypergeometric_tail(hits: ArrayLike, marked: ArrayLike, drawn: ArrayLike, total: int) -> Floats:
     """P(at least `hits` of the `marked` are among `drawn` of `total`), for each element.
 
-    This sums a table of log factorials, which is many times quicker than `scipy.stats.hypergeom`.
+    This sums log factorials, which is many times quicker than `scipy.stats.hypergeom`.
     """
     hits, marked, drawn = np.broadcast_arrays(hits, marked, drawn)
     p_values = np.ones(hits.shape)
@@ -28,12 +21,16 @@ def hypergeometric_tail(hits: ArrayLike, marked: ArrayLike, drawn: ArrayLike, to
     if not tested.any():
         return p_values
     hits, marked, drawn = hits[tested], marked[tested], drawn[tested]
-    log_factorial = gammaln(np.arange(total + 1) + 1)
+    terms = np.minimum(marked, drawn) - hits + 1
+    # A table is quicker, unless it would be longer than the sums.
+    table = gammaln(np.arange(total + 1) + 1) if total < terms.sum() else None
+
+    def log_factorial(n: Ints | int) -> Floats:
+        return gammaln(n + 1) if table is None else table[n]
 
     def log_choose(n: Ints | int, k: Ints) -> Floats:
-        return log_factorial[n] - log_factorial[k] - log_factorial[n - k]
+        return log_factorial(n) - log_factorial(k) - log_factorial(n - k)
 
-    terms = np.minimum(marked, drawn) - hits + 1
     starts = np.cumsum(terms) - terms
     inside = np.arange(terms.sum()) + np.repeat(hits - starts, terms)
     marked, drawn = marked.repeat(terms), drawn.repeat(terms)
@@ -77,3 +74,22 @@ def kolmogorov_smirnov(members: sparse.csr_array, depths: Ints) -> Lead:
         hypergeometric_tail(hits[peaks], sizes, depth[peaks], genes),
     )
     return Lead(statistic, depth[peaks], hits[peaks], p_value)
+
+
+@dataclass(frozen=True)
+class RankSum:
+    """`auc` is the chance that a value of the first group is the higher, counting ties as half."""
+
+    auc: float
+    p_value: float
+
+
+def rank_sum(first: Floats, second: Floats) -> RankSum:
+    """Wilcoxon's two-sided test, by the normal curve with corrections for ties and continuity."""
+    _, value, tied = np.unique(np.r_[first, second], return_inverse=True, return_counts=True)
+    ranks = (tied.cumsum() - (tied - 1) / 2)[value]
+    total, pairs = len(ranks), len(first) * len(second)
+    wins = ranks[: len(first)].sum() - len(first) * (len(first) + 1) / 2
+    variance = pairs / 12 * (total + 1 - (tied**3 - tied).sum() / (total * (total - 1)))
+    excess = abs(wins - pairs / 2) - 0.5
+    return RankSum(wins / pairs, 2 * ndtr(-excess / np.sqrt(variance)) if excess > 0 else 1.0)

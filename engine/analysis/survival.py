@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.centrality import Centralities
+from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import Findings
-from engine.analysis.significance import q_values
 from engine.data.dataset import Dataset, standardise
 from engine.data.hierarchy import ROOT
 from engine.data.survival import cox, read_survival
@@ -18,6 +18,7 @@ def survival_association(dataset: Dataset, time: str, event: str, among: str = R
     It sees the values that the networks saw, so by default differences between conditions play no
     part. `hazard_ratio` is per standard deviation.
     """
+    dataset.require_samples()
     notes: list[Note] = []
     samples = dataset.hierarchy[among].samples
     survival = read_survival(dataset.sheet.iloc[samples], time, event, notes)
@@ -29,7 +30,7 @@ def survival_association(dataset: Dataset, time: str, event: str, among: str = R
             "gene": dataset.genes,
             "hazard_ratio": np.exp(fits.log_hazard_ratio),
             "p_value": np.maximum(fits.p_value, np.finfo(float).tiny),
-            "q_value": q_values(fits.p_value),
+            "q_value": benjamini_hochberg(fits.p_value),
         }
     )
     return Findings(table, tuple(notes))

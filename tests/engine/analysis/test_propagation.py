@@ -71,10 +71,12 @@ def test_hubs_as_seeds_are_compared_with_other_hubs():
 def test_the_seeds_group_is_close_significant_and_enriched(planted):
     spread = propagate(planted, [*names(range(10)), "absent"])
     assert spread.notes[0].names == ("absent",)
-    found = spread.table("groups").query("q_value < 0.1")["gene"]
+    found = spread.table("groups").query("p_value < 0.01")["gene"]
     assert len(found) > 10
     assert set(found) <= set(names(range(10, 30)))
-    assert spread.table("mixed")["q_value"].min() > 0.1
+    assert (spread.p_values["mixed"] < 0.01).mean() < 0.05
+    close = (spread.p_values["groups"] <= 0.05).sum()
+    assert spread.chance("groups").text.startswith(f"In groups, {close} of the 110 genes reached")
     assert not set(spread.differences()["gene"]) & set(spread.seeds)
     sets = {"seeds": names(range(10)), "near": names(range(30)), "far": names(range(60, 90))}
     enrichment = spread.enrichment(index_sets(planted.dataset, sets))
@@ -98,7 +100,7 @@ def test_isolated_and_unknown_seeds_are_explained(planted):
 
 
 def test_every_gene_as_a_seed_gives_no_p_value_below_one(planted):
-    assert (propagate(planted, planted.genes).table("groups")["q_value"] == 1).all()
+    assert (propagate(planted, planted.genes).table("groups")["p_value"] == 1).all()
 
 
 def test_communities_and_components(planted):

@@ -1,0 +1,98 @@
+"""Groups of genes that a URL names in a few words, such as `["module", "M3"]`.
+
+Any group can be tested for pathways, drawn on the Network page, or propagated from.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dashboard.analyses import analysed, collection_of, modules_of
+from dashboard.jobs import analyses as tasks
+from dashboard.memory import open_union
+from dashboard.view import View
+from engine.analysis.communities import components
+from engine.analysis.findings import names_of
+from engine.analysis.titles import title_of
+from engine.messages import InputError, some
+from engine.settings import GeneSets
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    genes: tuple[str, ...]
+
+
+def group_of(view: View, words: Sequence[str]) -> Group:
+    """The group that the words name: one of `KINDS`, then what that kind needs."""
+    kind, *rest = words or [""]
+    if kind not in KINDS:
+        raise InputError("This link names no genes. Choose a module, or select some genes.")
+    return KINDS[kind](view, rest)
+
+
+def _genes(view: View, names: list[str]) -> Group:
+    genes = names_of(view.dataset, view.dataset.match(names)[0])
+    if not genes:
+        raise InputError(f"This data has none of these genes: {some(names)}.")
+    return Group(some(genes, 3), genes)
+
+
+def _selection(view: View, _: list[str]) -> Group:
+    if not view.genes:
+        raise InputError("No genes are selected. Find some by name, or shift-drag on a network.")
+    return Group("The selection", tuple(view.genes))
+
+
+def _module(view: View, words: list[str]) -> Group:
+    modules, (name, *_) = modules_of(view), [*words, ""]
+    if name not in modules.names:
+        raise InputError(f"There is no module '{name}' here.")
+    core = modules.core[modules.names.index(name)]
+    return Group(f"Module {name}", names_of(view.dataset, np.flatnonzero(core)))
+
+
+def _neighbourhood(view: View, words: list[str]) -> Group:
+    """The words are genes. With none, it is the selection, to the steps and cut in view."""
+    centre = _genes(view, words) if words else _selection(view, [])
+    own = open_union(view.result, (view.condition,))
+    edges, genes = own[own.evidence[:, 0] > view.cut], view.dataset.match(centre.genes)[0]
+    for _ in range(1 if words else view.steps):
+        genes = edges.around(genes)
+    title = f"Around {some(centre.genes, 2)} in {view.condition}"
+    return Group(title, names_of(view.dataset, genes))
+
+
+def _set(view: View, words: list[str]) -> Group:
+    """The words are a collection's id and a set's name."""
+    sets, name, *_ = [*words, "", ""]
+    return Group(title_of(name), collection_of(view, sets).genes(name))
+
+
+def _part(parts: Callable[[View, str], GeneSets]) -> Callable[[View, list[str]], Group]:
+    def find(view: View, words: list[str]) -> Group:
+        """The words are a network and the name of one of its parts."""
+        network, name, *_ = [*words, "", ""]
+        view.result.network(network)
+        if name not in (found := parts(view, network)):
+            raise InputError(f"{network} has no '{name}'.")
+        return Group(f"{name} of {network}", found[name])
+
+    return find
+
+
+def communities_of(view: View, network: str) -> GeneSets:
+    return analysed(view, "Finding communities", tasks.communities, network, slow=True)
+
+
+KINDS: dict[str, Callable[[View, list[str]], Group]] = {
+    "genes": _genes,
+    "selection": _selection,
+    "module": _module,
+    "neighbourhood": _neighbourhood,
+    "set": _set,
+    "community": _part(communities_of),
+    "component": _part(lambda view, network: components(view.result, network)),
+}
