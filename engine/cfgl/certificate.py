@@ -4,39 +4,55 @@ The dual maximises Σ_k w_k (log det Vᵏ + p) over V with a unit diagonal, wher
 w_k (Vᵏ − Sᵏ) is a subgradient of the penalty at 0.
 """
 
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import lapack
 
 from engine.arrays import Floats
 from engine.cfgl.columns import make_feasible
-from engine.cfgl.problem import Precisions, Problem
+from engine.cfgl.problem import Fit, Precisions, Problem
 
 
-def log_determinant(matrix: Floats) -> float:
-    """From the lower triangle, which it may overwrite; −∞ unless it is positive definite."""
-    factor, failed = lapack.dpotrf(matrix.T, overwrite_a=True, clean=False)
-    return -np.inf if failed else 2 * float(np.log(factor.diagonal()).sum())
+def certify(
+    problem: Problem,
+    lambda1: float,
+    lambda2: float,
+    precisions: Precisions,
+    covariances: Floats,
+    tolerance: float,
+    pause: Callable[[], None],
+) -> Fit:
+    """Judge Θ against a dual point near V. The objective is ∞ unless Θ is positive definite.
 
+    Each edge of V is pushed outwards before the projection, which lands it on the subgradient at
+    that edge's value. The gap then shrinks with the square of the error.
+    """
+    a, b, values = precisions.a, precisions.b, precisions.values.astype(float)
+    feasible = covariances.copy()
+    feasible[:, b, a] += (values / problem.weights).T
+    project(problem, lambda1, lambda2, feasible)
 
-def losses(problem: Problem, precisions: Precisions) -> Floats:
-    """Each condition's tr(S Θ) − log det Θ, which is ∞ unless Θ is positive definite."""
-    products = problem.correlations[:, precisions.a, precisions.b].T * precisions.values.astype(
-        float
+    products = problem.correlations[:, a, b].T * values
+    losses = precisions.diagonals.sum(axis=0) + 2 * products.sum(axis=0)
+    bound = 0.0
+    for k, weight in enumerate(problem.weights):
+        pause()
+        losses[k] -= _log_determinant(precisions.dense(k))
+        bound += weight * (_log_determinant(feasible[k].astype(float)) + problem.genes)
+
+    links, patterns = problem.fusion.links, problem.fusion.patterns[a, b]
+    apart = sum(
+        np.abs(values - own[:, None]).sum(where=links[patterns, k])
+        for k, own in enumerate(values.T)
     )
-    traces = precisions.diagonals.sum(axis=0) + 2 * products.sum(axis=0)
-    return traces - [log_determinant(precisions.dense(k)) for k in range(len(traces))]
-
-
-def penalty(problem: Problem, precisions: Precisions, lambda1: float, lambda2: float) -> float:
-    values = precisions.values.astype(float)
-    patterns = problem.fusion.patterns[precisions.a, precisions.b]
-    differences = sum(
-        np.abs(values - values[:, [k]]).sum(where=problem.fusion.links[patterns, k])
-        for k in range(values.shape[1])
+    objective = float(
+        problem.weights @ losses + 2 * lambda1 * np.abs(values).sum() + lambda2 * apart
     )
-    return float(2 * lambda1 * np.abs(values).sum() + lambda2 * differences)
+    # Where that point is not definite, the cold start's V ⪰ c·I still gives a finite bound.
+    least = problem.genes * problem.weights @ (1 + np.log(np.minimum(1, lambda1 / problem.weights)))
+    gap = float(max(objective - max(bound, least), 0) / (problem.genes * problem.weights.sum()))
+    return Fit(lambda1, lambda2, precisions, losses, objective, gap, gap <= tolerance)
 
 
 def project(problem: Problem, lambda1: float, lambda2: float, covariances: Floats) -> None:
@@ -48,25 +64,7 @@ def project(problem: Problem, lambda1: float, lambda2: float, covariances: Float
     )  # fmt: skip
 
 
-def dual_bound(
-    problem: Problem, lambda1: float, lambda2: float, covariances: Floats, precisions: Precisions
-) -> float:
-    """A lower bound on the objective, from a point near V.
-
-    Each edge is pushed outwards before the projection, which lands it on the subgradient at that
-    edge's value. The gap then shrinks with the square of the error.
-    """
-    feasible = covariances.copy()
-    feasible[:, precisions.b, precisions.a] += (precisions.values / problem.weights).T
-    project(problem, lambda1, lambda2, feasible)
-    values = [log_determinant(matrix.astype(float)) + problem.genes for matrix in feasible]
-    return float(problem.weights @ values)
-
-
-def made_definite(problem: Problem, precisions: Precisions) -> Precisions:
-    """Shrink the edges of an unfinished solution until it is positive definite."""
-    shrinkage = 0.01
-    while not np.isfinite(losses(problem, precisions)).all():
-        precisions = replace(precisions, values=precisions.values * np.float32(1 - shrinkage))
-        shrinkage = min(2 * shrinkage, 0.5)
-    return precisions
+def _log_determinant(matrix: Floats) -> float:
+    """From the lower triangle, which it overwrites; −∞ unless the matrix is positive definite."""
+    factor, failed = lapack.dpotrf(matrix.T, overwrite_a=True, clean=False)
+    return -np.inf if failed else 2 * float(np.log(factor.diagonal()).sum())

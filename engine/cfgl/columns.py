@@ -63,6 +63,7 @@ def update_columns(
             for k in range(conditions):
                 theta[k, a] = values[starts[j - first] + a, k]
 
+        # Solve on the active rows, then admit the other rows that violate optimality, if any.
         mirrored = 0
         while True:
             gram = np.empty((conditions, size, padded(size)), real)
@@ -112,17 +113,10 @@ def update_columns(
             column[k, j] = 1
             for done in range(first, j):
                 covariances[k, j, done] = covariances[k, done, j]
-            stride = real(
-                _safe_stride(relaxation, covariances[k, j], active, size, theta[k], diagonal[k])
-            )
-            squares = real(0)
-            for i in range(genes):
-                change = column[k, i] - covariances[k, j, i]
-                squares += change * change
-                covariances[k, j, i] += stride * change
+            stride = _stride(relaxation, covariances[k, j], active, size, theta[k], diagonal[k])
+            moved += _move(covariances[k, j], column[k], real(stride))
             for done in range(first, j):
                 covariances[k, done, j] = covariances[k, j, done]
-            moved += squares
 
         entry = new_starts[j - first]
         for a in range(size):
@@ -134,7 +128,8 @@ def update_columns(
             entry += present
         new_starts[j - first + 1] = entry
 
-    # Columns were written as rows, and mirrored only where needed: a cache line holds a block's.
+    # V's columns were written as rows, and mirrored only where a later one needed them. Mirroring
+    # the whole block at once fills whole cache lines.
     for k in range(conditions):
         for i in range(genes):
             for j in range(np.uint64(first), np.uint64(last)):
@@ -143,7 +138,18 @@ def update_columns(
 
 
 @step
-def _safe_stride(
+def _move(row: Floats, target: Floats, stride: float) -> float:
+    """Move `row` by `stride` times the way to `target`, and return that way's squared length."""
+    squares = row.dtype.type(0)
+    for i in range(len(row)):
+        change = target[i] - row[i]
+        squares += change * change
+        row[i] += stride * change
+    return squares
+
+
+@step
+def _stride(
     relaxation: float, old: Floats, active: Ints, size: int, theta: Floats, diagonal: float
 ) -> float:
     """The over-relaxation ω if it surely keeps V positive definite, and 1 otherwise.

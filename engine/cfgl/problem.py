@@ -102,6 +102,11 @@ class Precisions:
     values: Floats
     diagonals: Floats
 
+    @classmethod
+    def identity(cls, conditions: int, genes: int) -> "Precisions":
+        none = np.empty(0, dtype=np.int32)
+        return cls(none, none, np.empty((0, conditions), np.float32), np.ones((genes, conditions)))
+
     def dense(self, condition: int, dtype: type = float) -> Floats:
         matrix: Floats = np.diag(self.diagonals[:, condition].astype(dtype))
         matrix[self.a, self.b] = matrix[self.b, self.a] = self.values[:, condition]
@@ -143,7 +148,7 @@ class Fit:
     objective: float
     gap: float
     converged: bool
-    sweeps: int
+    sweeps: int = 0
 
     @property
     def edges(self) -> int:

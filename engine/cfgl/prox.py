@@ -165,6 +165,18 @@ def _minimum_cut(
         for to in range(start, stop):
             k, other = places[ORDER, at], places[ORDER, to]
             numbers[FLOW + k, other] = lambda2 * links[pattern, k, other]
+    # Most of the flow needs a single link, and so no search.
+    for at in range(start, stop):
+        k = places[ORDER, at]
+        for to in range(start, stop if numbers[GAIN, k] > 0 else start):
+            other = places[ORDER, to]
+            amount = max(
+                min(numbers[GAIN, k], -numbers[GAIN, other], numbers[FLOW + k, other]), 0.0
+            )
+            numbers[GAIN, k] -= amount
+            numbers[GAIN, other] += amount
+            numbers[FLOW + k, other] -= amount
+            numbers[FLOW + other, k] += amount
     while True:
         head, tail, sink = 0, 0, -1
         for at in range(start, stop):
