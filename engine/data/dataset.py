@@ -1,8 +1,9 @@
 """The prepared data that every method learns from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,8 @@ class Dataset:
 
     `expression` (n × p) is for display: as given, or on a log scale if it came unlogged. `values`
     (n × p) is what the methods see: adjusted, centred and scaled. `sheet` holds text, with '' for
-    an empty cell. `effects` counts the coefficients that covariates took from each gene.
+    an empty cell. `effects` counts the coefficients that covariates took from each gene. `origin`
+    names the `expression` and `samples` files, and any `reading` that the user corrected.
     """
 
     genes: tuple[str, ...]
@@ -52,12 +54,14 @@ class Dataset:
     preparation: Preparation
     notes: tuple[Note, ...] = ()
     effects: int = 0
+    origin: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def key(self) -> str:
         """A hash of the content, under which the dataset and its stages are cached."""
         samples = self.sheet.to_csv(), self.hierarchy.paths
-        return fingerprint(self.genes, *samples, self.expression, self.preparation, self.notes)
+        report = self.preparation, self.notes, self.origin
+        return fingerprint(self.genes, *samples, self.expression, *report)
 
     @cached_property
     def units(self) -> Ints:
@@ -88,6 +92,7 @@ class Dataset:
             self.preparation.without_samples(),
             tuple(Note(note.text, (), note.caution) for note in self.notes),
             self.effects,
+            self.origin,
         )
 
     @cached_property

@@ -33,6 +33,7 @@ _SAMPLE_BYTES = 2**22
 @contextmanager
 def refusing_damage(path: Path, *errors: type[Exception]) -> Iterator[None]:
     """Turn a failure to read the file, or one of a library's `errors`, into a refusal."""
+    damage = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, *errors)
     try:
         yield
     except InputError:
@@ -41,7 +42,7 @@ def refusing_damage(path: Path, *errors: type[Exception]) -> Iterator[None]:
         raise InputError(f"There is no file called {path.name}. Check its path.") from None
     except PermissionError:
         raise InputError(f"{path.name} may not be read. Check its permissions.") from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, *errors):
+    except damage:
         raise InputError(
             f"{path.name} is damaged, incomplete or protected by a password. "
             "Save or download it again."
@@ -51,22 +52,24 @@ def refusing_damage(path: Path, *errors: type[Exception]) -> Iterator[None]:
 def format_of(path: Path) -> Format:
     """The kind of file, from its first bytes. A file past the size limits is refused."""
     with refusing_damage(path):
-        limits.check_limit(path.name, path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
+        packed = path.stat().st_size
+        limits.check_limit(path.name, packed, limits.MAX_FILE_BYTES, "bytes")
         start = _start(path)
         if not start.startswith(_ZIP):
             return _SIGNATURES.get(start[:4], "text")
         with zipfile.ZipFile(path) as archive:
             workbook = bool(_WORKBOOK_PARTS.intersection(archive.namelist()))
             size = sum(member.file_size for member in archive.infolist())
-    limit = limits.MAX_WORKBOOK_BYTES if workbook else limits.MAX_UNPACKED_BYTES
-    limits.check_limit(path.name, size, limit, "bytes unpacked")
+    limits.check_limit(path.name, size, limits.unpacked_limit(packed), "bytes unpacked")
+    limits.check_limit(path.name, size * workbook, limits.MAX_WORKBOOK_BYTES, "bytes unpacked")
     return "workbook" if workbook else "text"
 
 
 def read_lines(path: Path) -> Iterator[str]:
     """Stream a text file's lines, each with its newline."""
     with refusing_damage(path), ExitStack() as stack:
-        stream = _unpacked(path, stack)
+        file = stack.enter_context(path.open("rb"))
+        stream = _unpacked(path, file, stack)
         encoding = chardet.detect(
             stream.read(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS
         )["encoding"]
@@ -74,12 +77,14 @@ def read_lines(path: Path) -> Iterator[str]:
             raise InputError(f"{path.name} is not a table. Save it as CSV, TSV or Excel.")
         stream.seek(0)
         text = stack.enter_context(io.TextIOWrapper(stream, encoding, errors="replace"))
-        size = number = 0
+        size = number = most = 0
         while line := text.readline(limits.MAX_LINE_LENGTH + 1):
             size, number = size + len(line), number + 1
             limits.check_limit(path.name, len(line), limits.MAX_LINE_LENGTH, "characters a line")
             limits.check_limit(path.name, number, limits.MAX_LINES, "lines")
-            limits.check_limit(path.name, size, limits.MAX_UNPACKED_BYTES, "bytes unpacked")
+            if size > most:
+                most = limits.unpacked_limit(file.tell())
+                limits.check_limit(path.name, size, most, "bytes unpacked")
             yield line
 
 
@@ -88,14 +93,14 @@ def _start(path: Path) -> bytes:
         return file.read(8)
 
 
-def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
+def _unpacked(path: Path, file: IO[bytes], stack: ExitStack) -> IO[bytes]:
     start = _start(path)
     for signature, unpack in _UNPACKERS.items():
         if start.startswith(signature):
-            return stack.enter_context(unpack(path))
+            return stack.enter_context(unpack(file))
     if not start.startswith(_ZIP):
-        return stack.enter_context(path.open("rb"))
-    archive = stack.enter_context(zipfile.ZipFile(path))
+        return file
+    archive = stack.enter_context(zipfile.ZipFile(file))
     # macOS adds hidden files to what it compresses.
     names = [n for n in archive.namelist() if n[-1] != "/" and not Path(n).name.startswith(".")]
     if len(names) != 1:

@@ -4,16 +4,18 @@ from engine.messages import InputError
 
 MAX_FILE_BYTES = 2 * 10**9
 MAX_UNPACKED_BYTES = 4 * 10**9
+MAX_EXPANSION = 300
+"""How many times its size a file may unpack to, past 100 MB."""
 MAX_WORKBOOK_BYTES = 10**9
 """Unpacked. A worksheet is held in memory whole, where a text file streams."""
 MAX_LINE_LENGTH = 10**7
-MAX_LINES = 20 * 10**6
+MAX_LINES = 5 * 10**6
 
 MAX_MEASURED_GENES = 250_000
 """The genes, transcripts or probes of a file."""
 MAX_SAMPLES = 50_000
 MAX_VALUES = 250 * 10**6
-MAX_TEXT_CELLS = 25 * 10**6
+MAX_TEXT_CELLS = 10**7
 """Of a sample sheet or a list."""
 
 MAX_GENES = 25_000
@@ -25,6 +27,11 @@ def check_limit(name: str, amount: int, limit: int, unit: str) -> None:
     """Refuse the file `name` if it is past a limit."""
     if amount > limit:
         raise InputError(f"{name} is past the limit of {limit:,} {unit}. Give a part of it.")
+
+
+def unpacked_limit(packed: int) -> int:
+    """The bytes that `packed` bytes may unpack to."""
+    return min(MAX_UNPACKED_BYTES, max(10**8, MAX_EXPANSION * packed))
 
 
 def check_table(name: str, rows: int, columns: int) -> None:

@@ -21,7 +21,8 @@ _HEADER = re.compile(
     (genes?|symbols?|proteins?|probes?|probeset|nodes?|interactors?|seeds?|names?|id|labels?)
     (symbols?|names?|ids?|list|interactor|set)?[ab]?
     | (gene|symbol|protein|node|interactor|name)[12]
-    | (entrez|ensembl)ids|source|target|from|to|x|v1|condition|child|parent|term|pathway|setname|gsname|entrez|ensembl
+    | (entrez|ensembl)ids|source|target|from|to|x|v1
+    | condition|child|parent|term|pathway|setname|gsname|entrez|ensembl
     """,
     re.VERBOSE,
 )
@@ -64,7 +65,7 @@ def read_pairs(path: Path) -> Pairs:
     elif len(header) > 2:
         first = int(not header[0])
         second = named[0] if named and named[0] > first else first + 1
-    pairs = {}
+    pairs: dict[tuple[str, str], None] = {}
     for row, cells in rows:
         if len(cells) <= second and " " not in cells[0] and len(row.text.split("\t")) <= second:
             raise InputError(f"Line {row.line} of {path.name} needs two names, in two columns.")
@@ -92,7 +93,7 @@ def read_gene_sets(path: Path) -> GeneSets:
             if len(cells) > max(name, gene):
                 sets.setdefault(cells[name], []).append(cells[gene])
     else:
-        for _, cells in rows[headed and gmt :]:
+        for _, cells in rows[titles[1:2] == ["description"] and headed :]:
             sets.setdefault(cells[0], []).extend(cells[2:])
     found = {name: kept for name, members in sets.items() if (kept := _distinct(members))}
     if not found:

@@ -72,7 +72,7 @@ def gct_shape(name: str, head: list[Row]) -> GctShape | None:
     sizes = head[1].text.split()
     if len(sizes) not in (2, 4) or not all(map(str.isdecimal, sizes)):
         raise InputError(f"Line 2 of {name} should give the numbers of genes and of samples.")
-    genes, samples, annotations, sample_rows = map(int, [*sizes, 1, 0][:4])
+    genes, samples, annotations, sample_rows = map(int, [*sizes, "1", "0"][:4])
     limits.check_table(name, genes, samples)
     del head[:2]
     return GctShape(genes, 1 + annotations, sample_rows)

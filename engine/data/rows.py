@@ -178,8 +178,14 @@ def _worksheet(path: Path, wanted: str | None) -> Rows:
         if not names:
             known = some(book.sheet_names, 30)
             raise InputError(f"{path.name} has no worksheet '{wanted}'. It has: {known}.")
-        sheet = max(map(book.get_sheet_by_name, names), key=lambda s: s.height * s.width)
-    limits.check_limit(path.name, sheet.height * sheet.width, limits.MAX_VALUES, "values")
+        try:
+            sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+            sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+        except CalamineError as error:
+            raise InputError(
+                f"A worksheet of {path.name} cannot be read: {error}. "
+                "Delete any stray cells far from the table, or save it as CSV."
+            ) from None
     texts = ("\t".join(map(_shown, cells)) for cells in sheet.iter_rows()) if sheet.height else ()
     rows = (Row(number, text) for number, text in enumerate(texts, 1) if text.strip())
     return Rows(rows, worksheet=sheet.name)

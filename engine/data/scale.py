@@ -18,6 +18,7 @@ Scale = Literal["counts", "unlogged values", "logs"]
 LARGEST_LOG = 50
 REFERENCE_GENES = 5000
 FEWEST_REFERENCE_GENES = 20
+FEWEST_GENES = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +77,9 @@ def recognise(values: Floats) -> Scale:
     return "logs"
 
 
-def _moments(block: Floats) -> Floats:
+def _moments(block: Floats, rows: Ints | slice = slice(None)) -> Floats:
     """Each gene's mean, standard deviation and skewness, gaps aside."""
+    block = block[rows]
     known = ~np.isnan(block)
     size = np.maximum(known.sum(axis=0), 1)
     mean = block.sum(axis=0, where=known) / size
@@ -119,9 +121,7 @@ def rescale(
         np.maximum(values, 0, out=values)
         notes.append(Note(f"Raised {count(negative, 'negative value')} to 0", caution=True))
 
-    depths = np.ones(len(values))
-    if settings.normalise:
-        depths = _normalise(values, samples, notes)
+    depths = _normalise(values, samples, notes) if settings.normalise else np.ones(len(values))
     least = settings.min_count
     if least is None:
         least = 10 if scale == "counts" else 1
@@ -146,7 +146,7 @@ def rescale(
 
 def _counting_share(rows: Ints, depths: Floats, block: Floats) -> Floats:
     """Poisson's variance of normalised counts, μ · mean(1/s), as a share of the observed one."""
-    mean, spread, _ = _moments(block[rows])
+    mean, spread, _ = _moments(block, rows)
     poisson = mean * np.mean(1 / depths[rows])
     return poisson / np.maximum(np.maximum(spread**2, poisson), 1e-300)
 
@@ -155,12 +155,12 @@ def size_factors(values: Floats) -> Floats | None:
     """Each sample's median ratio to the genes' geometric means (Anders and Huber 2010).
 
     The most expressed genes without zeros or gaps are the reference. If they are too few, the
-    samples' means are used; with too few genes altogether, depth cannot be told from biology.
+    samples' totals are used; with too few genes altogether, depth cannot be told from biology.
     """
-    if values.shape[1] < FEWEST_REFERENCE_GENES:
+    if values.shape[1] < FEWEST_GENES:
         return None
     complete = np.flatnonzero(values.min(axis=0) > 0)
-    if len(complete) < FEWEST_REFERENCE_GENES:
+    if len(complete) < min(FEWEST_REFERENCE_GENES, values.shape[1] / 2):
         factors = np.array([np.sort(row[row > 0]).sum() for row in values])
     else:
         level = per_gene(lambda block: np.log(block).mean(axis=0), values, complete)
@@ -172,7 +172,7 @@ def size_factors(values: Floats) -> Floats | None:
 
 def _normalise(values: Floats, samples: pd.Index, notes: list[Note]) -> Floats:
     if (factors := size_factors(values)) is None:
-        text = f"Library sizes were not evened out, which takes {FEWEST_REFERENCE_GENES} genes"
+        text = f"Library sizes were not evened out, which takes {FEWEST_GENES} genes"
         notes.append(Note(text, caution=True))
         return np.ones(len(values))
     values /= factors[:, None]
@@ -199,7 +199,7 @@ def _stabilise(
     """
     estimates = []
     for rows in conditions:
-        mean, spread, _ = per_gene(lambda block, rows=rows: _moments(block[rows]), values)
+        mean, spread, _ = per_gene(partial(_moments, rows=rows), values)
         used = expressed & (mean > 0)
         variance = spread[used] ** 2 * len(rows) / (len(rows) - 1)
         estimates += list((variance - mean[used] * np.mean(1 / depths[rows])) / mean[used] ** 2)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats
@@ -73,13 +73,17 @@ def label_columns(
             labels.append(at)
     if chosen and labels:
         return labels
-    # Ids and lengths under any other name stand out as whole numbers before fractions.
     rest = sorted(set(range(len(header))) - set(labels))
-    whole = [_whole(columns[at]) and spelling(header[at]) not in listed for at in rest[:8]]
-    leading = int(np.argmin(whole)) if whole and sum(whole) <= 3 and not any(whole[4:]) else 0
-    labels += rest[:leading]
+
+    def whole(at: int) -> bool:
+        return _whole(columns[at]) and spelling(header[at]) not in listed
+
+    # Ids, lengths and ages under any other name stand out as whole numbers beside fractions.
+    edges = {*takewhile(whole, rest[:8]), *takewhile(whole, reversed(rest[-8:]))}
+    if len(edges) < len(rest) / 2 and not any(whole(at) for at in rest[:200] if at not in edges):
+        labels += edges
     # Counts leave no such sign, but a sample's name has digits where a heading for ids has none.
-    if not labels and whole and whole[0] and not re.search(r"\d", header[0]):
+    if not labels and whole(0) and not re.search(r"\d", header[0]):
         labels = [0]
     return sorted(labels)
 

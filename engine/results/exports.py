@@ -64,7 +64,7 @@ def graphml(result: Result, positions: Floats, network: str | None = None) -> by
     ends = [{"source": ids[a], "target": ids[b]} for a, b in edges[["a", "b"]].to_numpy()]
     tables = {"graph": _about(result, network), "node": nodes, "edge": _edge_attributes(edges)}
     root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
-    keys = {}
+    keys: dict[tuple[str, str], str] = {}
     for kind, table in tables.items():
         for name, type_ in _types(table, _GRAPHML_TYPES).items():
             keys[kind, name] = f"d{len(keys)}"

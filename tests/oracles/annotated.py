@@ -1,4 +1,4 @@
-"""Write annotated.h5ad with AnnData itself. Run it in an environment of its own that has anndata."""
+"""Write annotated.h5ad with AnnData itself. Run it in an environment that has anndata."""
 
 from pathlib import Path
 

@@ -107,8 +107,9 @@ def test_clustering_finds_planted_groups_and_invents_none():
     assert set(parents(prepared(cluster_conditions=True)).values()) == {"all"}
 
 
-def test_clustering_joins_the_luminal_tumours(demo):
-    assert {("LumA", "LumA + LumB"), ("LumB", "LumA + LumB")} <= set(suggest_parents(demo))
+def test_clustering_sets_basal_tumours_apart(demo):
+    suggested = dict(suggest_parents(demo))
+    assert suggested["Basal"] == "all" != suggested["LumA"] == suggested["LumB"]
 
 
 def test_too_many_conditions():

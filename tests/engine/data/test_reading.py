@@ -167,6 +167,11 @@ def test_the_demo_reads_as_pandas_reads_it(demo_tables, demo):
     assert source.prepare(demo.preparation).key == demo.key
 
 
+def test_swapped_files_are_refused(read, demo_tables):
+    with pytest.raises(InputError, match="seem swapped"):
+        read(demo_tables[1][:12].to_csv(), demo_tables[0].iloc[:, :12].to_csv())
+
+
 def test_thousands_that_could_be_decimals_are_asked_about(read):
     text = "gene\ta\tb\nTP53\t1,234\t987\nESR1\t12\t2,500\n"
     with pytest.raises(InputError, match="decimals or thousands"):
@@ -197,6 +202,13 @@ def test_text_beside_samples_is_their_sheet(read):
         assert source.sheet["subtype"].to_dict() == SHEET["group"].to_dict()
 
 
+def test_row_numbers_never_match_samples(read):
+    numbered = CLEAN.T.rename_axis("who").assign(days=range(100, 105)).reset_index().to_csv()
+    source = read(numbered, SHEET[::-1].reset_index().to_csv())
+    assert_clean(source)
+    assert source.sheet.loc["1-a", ["group", "days"]].tolist() == ["A", "100"]
+
+
 def test_probes_are_named_by_a_column_of_symbols(read):
     probes = [f"{number}_at" for number in range(6)]
     text = CLEAN.set_axis(probes).assign(mapped=[*GENES[:5], "---"]).rename_axis("probe").to_csv()
@@ -225,7 +237,7 @@ def test_a_workbook_with_a_title_a_date_and_its_sheet(read, tmp_path):
     assert_clean(source)
     pd.testing.assert_frame_equal(source.sheet, SHEET)
     assert (source.reading.worksheet, source.reading.header_line) == ("Values", 3)
-    with pytest.raises(InputError, match="no worksheet 'x'. It has: Sheet, Values"):
+    with pytest.raises(InputError, match=r"no worksheet 'x'\. It has: Sheet, Values"):
         read(path, worksheet="x")
     values["A4"] = datetime.datetime(2024, 9, 2)
     book.save(path)
@@ -401,9 +413,16 @@ def test_limits(read, monkeypatch, limit, value, message):
         read(SAVED["gzip"])
 
 
-def test_declared_sizes_are_refused_before_unpacking(read, tmp_path, monkeypatch):
+def test_small_files_that_would_grow_huge_are_refused(read, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="250,000 genes"):
         read(SAVED["gct 1.2"].replace("6\t5", "900000\t5", 1))
+    with pytest.raises(InputError, match="100,000,000 bytes unpacked"):
+        read(CSV, gzip.compress(b" " * 10**6 + b"\n") * 110)
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = "far"
+    book.save(tmp_path / "far.xlsx")
+    with pytest.raises(InputError, match="stray cells"):
+        read(tmp_path / "far.xlsx")
     with zipfile.ZipFile(path := tmp_path / "book.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", bytes(10**6))
     monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 10**5)
