@@ -15,12 +15,15 @@
 
   const fileName = (panel, suffix) => `${titleOf(panel).toLowerCase().replace(/\W+/g, "-")}.${suffix}`;
 
-  // The server draws the table again from the URL, so a download is whole and of the run in view.
-  async function saveTable(panel, suffix) {
-    const response = await fetch(`download/table/${panel.dataset.panel}.${suffix}?${app.search()}`);
-    if (response.ok) app.save(fileName(panel, suffix), await response.blob());
-    else app.toast(await response.text(), "problem");
+  // The server works from the URL's query, so a download is whole and of the run in view.
+  async function fetchFile(route, name) {
+    const response = await fetch(`download/${route}?${app.search()}`);
+    if (!response.ok) return app.toast(await response.text(), "problem");
+    name ??= response.headers.get("Content-Disposition").split("filename=")[1];
+    app.save(name, await response.blob());
   }
+
+  const saveTable = (panel, suffix) => fetchFile(`table/${panel.dataset.panel}.${suffix}`, fileName(panel, suffix));
 
   function shape(tag, attributes, text = "") {
     const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -128,5 +131,6 @@
     xlsx: (panel) => saveTable(panel, "xlsx"),
     svg: async (panel) => app.save(fileName(panel, "svg"), await svgOf(panel)),
     png: savePng,
+    export: (_, button) => fetchFile(`run/${button.dataset.format}`),
   });
 })();

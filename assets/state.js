@@ -132,9 +132,11 @@
   });
   addEventListener("click", (event) => {
     const target = event.target.closest("[data-effect], [data-tool], a[data-page]");
-    const effect = target ?? event.target.closest(".ag-row")?.querySelector(".links [data-effect]");
+    // A click on a table's row takes its first link, unless that would change something.
+    const link = event.target.closest(".ag-row")?.querySelector(".links [data-effect]");
+    const effect = JSON.parse((target ?? link)?.dataset.effect ?? "null");
     if (target?.dataset.tool) app.tools[target.dataset.tool](target.closest(".panel"), target);
-    else if (effect?.dataset.effect) app.perform(JSON.parse(effect.dataset.effect));
+    else if (effect && (target || !effect.action)) app.perform(effect);
     else if (target && !event.ctrlKey && !event.metaKey) {
       event.preventDefault();
       app.update({ page: target.dataset.page });

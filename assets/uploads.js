@@ -3,7 +3,7 @@
   const app = (window.condnet ??= {});
 
   // Resolves to the server's answer, or rejects with its reason. Only this API reports progress.
-  app.send = (route, file, progressed) =>
+  const send = (route, file, progressed) =>
     new Promise((resolve, reject) => {
       const request = new XMLHttpRequest();
       request.open("POST", `${route}?${new URLSearchParams({ name: file.name })}`);
@@ -14,27 +14,54 @@
       request.send(file);
     });
 
-  app.chooseFile = () =>
+  const chooseFile = () =>
     new Promise((resolve) => {
       const input = Object.assign(app.make("input"), { type: "file" });
       input.onchange = () => resolve(input.files[0]);
       input.click();
     });
 
+  // The button fills up as the file goes. Resolves to nothing if the upload fails.
+  async function upload(button, route, file) {
+    const show = (share) => button.style.setProperty("--sent", `${100 * share}%`);
+    button.disabled = true;
+    try {
+      return await send(route, file, show);
+    } catch (reason) {
+      app.toast(String(reason), "problem");
+    } finally {
+      button.disabled = false;
+      show(0);
+    }
+  }
+
+  // Hands the stored file's id to the button's action.
+  async function uploadFile(button, file) {
+    const effect = JSON.parse(button.dataset.then);
+    const stored = await upload(button, "upload/file", file);
+    if (stored) app.perform(effect, stored.id);
+  }
+
   app.tools = Object.assign(app.tools ?? {}, {
+    file: async (_, button) => uploadFile(button, await chooseFile()),
+
     // Adds the uploaded list to the menu beside the button, and selects it.
     async list(_, button) {
-      const file = await app.chooseFile();
+      const { option } = (await upload(button, button.dataset.route, await chooseFile())) ?? {};
+      if (!option) return;
       const menu = JSON.parse(button.dataset.menu);
-      const show = (share) => button.style.setProperty("--sent", `${100 * share}%`);
-      try {
-        const { option } = await app.send(button.dataset.route, file, show);
-        const data = [...dash_component_api.getLayout(menu).props.data, option];
-        dash_clientside.set_props(menu, { data, value: option.value });
-      } catch (reason) {
-        app.toast(String(reason), "problem");
-      }
-      show(0);
+      const data = [...dash_component_api.getLayout(menu).props.data, option];
+      dash_clientside.set_props(menu, { data, value: option.value });
     },
   });
+
+  // A file dropped anywhere else must not make the browser leave the page.
+  for (const type of ["dragover", "drop"]) {
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      const [zone, [file]] = [event.target.closest(".drop"), event.dataTransfer.files];
+      if (type === "drop" && zone && file) uploadFile(zone, file);
+    });
+  }
 })();

@@ -14,6 +14,7 @@ from dashboard.memory import open_union
 from dashboard.view import View
 from engine.analysis.communities import components
 from engine.analysis.findings import names_of
+from engine.analysis.partition import partition
 from engine.analysis.titles import title_of
 from engine.messages import InputError, some
 from engine.settings import GeneSets
@@ -87,12 +88,25 @@ def communities_of(view: View, network: str) -> GeneSets:
     return analysed(view, "Finding communities", tasks.communities, network, slow=True)
 
 
+def _overlap(view: View, words: list[str]) -> Group:
+    """The words are a component's number, then networks marked + or - for holding its edges."""
+    number, *marked = words or [""]
+    holders = [word[1:] for word in marked if word[0] == "+"]
+    found = partition(view.result, [word[1:] for word in marked]).part(holders).components()
+    if not number.isdecimal() or int(number) >= len(found):
+        raise InputError("These networks have no such component.")
+    return Group(
+        f"Component {int(number) + 1} of the edges in {some(holders, 3)}", found[int(number)]
+    )
+
+
 KINDS: dict[str, Callable[[View, list[str]], Group]] = {
     "genes": _genes,
     "selection": _selection,
     "module": _module,
     "neighbourhood": _neighbourhood,
     "set": _set,
+    "part": _overlap,
     "community": _part(communities_of),
     "component": _part(lambda view, network: components(view.result, network)),
 }

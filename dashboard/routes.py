@@ -2,13 +2,16 @@
 
 import shutil
 from contextlib import suppress
+from io import BytesIO
 from urllib.parse import urlencode
 
-from flask import Flask, Response, abort, redirect, request
+from flask import Flask, Response, abort, redirect, request, send_file
+from werkzeug.utils import secure_filename
 from werkzeug.wrappers import Response as AnyResponse
 
 from dashboard.components.panels import PANELS, TABLE
 from dashboard.components.tables import downloadable
+from dashboard.exports.formats import FORMATS, export
 from dashboard.guards import is_upload
 from dashboard.housekeeping import RESERVE_BYTES
 from dashboard.jobs.runs import DEMO_RUN, start_run
@@ -58,6 +61,23 @@ def register_routes(server: Flask, site: Site) -> None:
             abort(404)
         frame = PANELS[name].draw(View(site, request.args.to_dict(flat=False)))
         return Response(writers[suffix](downloadable(frame)), mimetype="application/octet-stream")
+
+    @server.get("/download/run/<name>")
+    def download_run(name: str) -> Response:
+        if name not in FORMATS:
+            abort(404)
+        view = View(site, request.args.to_dict(flat=False))
+        network = view.text("network") if view.text("network") in view.result.networks else None
+        content = export(view.result, name, network, with_samples=view.text("samples") == "yes")
+        words = [
+            view.run.name or view.result.method,
+            None if FORMATS[name].whole_run else network,
+            name,
+        ]
+        stem = secure_filename("-".join(filter(None, words)))
+        return send_file(
+            BytesIO(content), "application/octet-stream", True, stem + FORMATS[name].suffix
+        )
 
     @server.errorhandler(InputError)
     def refuse(error: InputError) -> Response:

@@ -135,13 +135,22 @@ class Tab:
         """Click a button that runs an action or changes the view, and wait for the outcome."""
         button = (within or self.page).get_by_role("button", name=name, exact=True).first
         if '"action"' in (button.get_attribute("data-effect") or ""):
-            with self.page.expect_response(
-                lambda r: "action-outcome" in (r.request.post_data or "")
-            ):
+            with self.acting():
                 button.click()
         else:
             button.click()
         return self.settle()
+
+    def upload(self, label, path):
+        """Give a file to one of the Data page's boxes."""
+        with self.page.expect_file_chooser() as chooser:
+            self.page.locator(".drop", has_text=label).click()
+        with self.acting():
+            chooser.value.set_files(path)
+        return self.settle()
+
+    def acting(self):
+        return self.page.expect_response(lambda r: "action-outcome" in (r.request.post_data or ""))
 
     def graph(self, name, expression):
         """Evaluate JavaScript on a network panel's `cy`."""

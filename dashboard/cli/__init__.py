@@ -13,6 +13,8 @@ COMMANDS = {
     "learn": "learn one network per condition, and write the run to a folder",
     "open": "show a run's folder in the dashboard",
     "compare": "print the edges that really differ between two conditions",
+    "export": "write networks, a report or the run as one file",
+    "simulate": "write simulated data with known networks",
     "account": "make an account on a shared server, or set its password",
 }
 

@@ -7,7 +7,7 @@ from dashboard.cli import serve
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("run", type=Path, metavar="DIR", help="what `condnet learn` wrote")
+    parser.add_argument("run", type=Path, metavar="DIR", help="a run's folder, or a .condnet file")
     serve.add_arguments(parser)
 
 

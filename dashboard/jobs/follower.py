@@ -12,6 +12,7 @@ from dash import ClientsideFunction, Dash, DiskcacheManager, Input, Output
 from dashboard.caches import ForgivingCache
 from dashboard.jobs.job import Job
 from dashboard.site import Site
+from engine.costs import duration
 
 POLL_MILLISECONDS = 80
 REPORT_SECONDS = 0.15
@@ -110,9 +111,5 @@ def status(site: Site, job: Job) -> dict[str, Any]:
     elif job.compiling:
         stage = "Compiling for this computer, which happens only once"
     if (left := job.seconds_left) is not None:
-        stage += f" · about {_duration(left)} left"
+        stage += f" · {duration(left)} left"
     return {"job": job.id, "title": job.title, "stage": stage, "fraction": job.progress.fraction}
-
-
-def _duration(seconds: float) -> str:
-    return f"{max(seconds, 1):.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"

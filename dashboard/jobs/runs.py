@@ -1,21 +1,25 @@
 """Start runs."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from dashboard.jobs import tasks
 from dashboard.jobs.job import Job
 from dashboard.jobs.tasks import Changes
 from dashboard.memory import stored_key
-from dashboard.shelf import Entry
+from dashboard.shelf import Entry, new_id
 from dashboard.site import Site
 from dashboard.view import View
 from dashboard.workspace import ADMINISTRATOR
+from engine.costs import duration
 from engine.execution import fingerprint
 from engine.methods import METHODS
 from engine.modules.parameters import ModuleSettings
 from engine.results.storage import DATASET
 
 DEMO_RUN = "Breast cancer subtypes (SHINE)"
+SLOW_SECONDS = 60
 
 
 def start_run(
@@ -23,6 +27,12 @@ def start_run(
 ) -> Changes:
     """Learn from the dataset in view. A draft is a tuning step, and replaces the one before it."""
     view.dataset.require_samples()
+    estimate = METHODS[method].estimate(view.dataset, parameters)
+    if estimate.wall_seconds > SLOW_SECONDS:
+        view.confirm(
+            f"This will take {duration(estimate.wall_seconds)} and {estimate.memory / 1e9:.1f} GB "
+            "of memory. You can cancel it at any time. Start it?"
+        )
     facts = {"data": view.data_name}
     if draft:
         facts["tuned_from"] = view.run.facts.get("tuned_from", view.run.id)
@@ -37,6 +47,15 @@ def start_run(
         slot="tuning" if draft else None,
         work=_work(view.dataset_folder, method, parameters),
     )
+    return {"job": view.site.pool.submit(job).id}
+
+
+def start_loading(
+    view: View, title: str, name: str, task: Callable[..., Changes], *arguments: Any
+) -> Changes:
+    """Run one of `jobs.loading`, which makes a dataset of this name."""
+    entry = Entry(owner=view.visitor, name=name, source=new_id(), draft=True)
+    job = Job(view.visitor, title, task, (*arguments, entry), quick=True, slot="data")
     return {"job": view.site.pool.submit(job).id}
 
 

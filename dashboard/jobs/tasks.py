@@ -7,28 +7,17 @@ imported inside the tasks, since the web process imports this module too.
 from pathlib import Path
 from typing import Any
 
-from dashboard.memory import open_dataset, open_run, remembered
+from dashboard.memory import open_dataset, open_run
 from dashboard.shelf import Entry
-from dashboard.workspace import DEMO, Workspace
+from dashboard.workspace import Workspace
 from engine.analysis import differences
 from engine.analysis.permutation import difference_test
-from engine.data.parameters import Preparation
-from engine.data.source import Source, load_source
 from engine.execution import Context
 from engine.methods import METHODS
 from engine.modules.parameters import ModuleSettings
 from engine.results.modules import Modules
 
 Changes = dict[str, Any]
-
-_open_source = remembered(1)(load_source)
-
-
-def prepare(workspace: Workspace, context: Context, settings: Preparation, entry: Entry) -> Changes:
-    context.part(0, 1, "Preparing the data").report(0)
-    source: Source = _open_source(workspace.sources.folder(entry.source or DEMO))
-    workspace.add_dataset(source.prepare(settings), entry)
-    return {"data": entry.id, "run": None}
 
 
 def learn(

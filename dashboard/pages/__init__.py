@@ -15,5 +15,6 @@ PAGES = {
     "learn": Page("Learn", "Which method and parameters, and can I trust the run?"),
     "network": Page("Network", "What does a condition look like, and who neighbours my gene?"),
     "compare": Page("Compare", "Which edges are shared, and which really differ?"),
+    "export": Page("Export", "How do I take this run to a paper, to Cytoscape or to a colleague?"),
 }
 FIRST_PAGE = "network"

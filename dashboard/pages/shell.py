@@ -19,7 +19,15 @@ from dashboard.view import View
 
 LAYOUTS = {name: import_module(f"dashboard.pages.{name}").layout for name in PAGES}
 STORES = ["boot", "action", "action-outcome", "job-followed", "job-progress", "job-outcome"]
-INPUTS = ["Select", "MultiSelect", "NumberInput", "TextInput", "TagsInput", "SegmentedControl"]
+INPUTS = [
+    "Select",
+    "MultiSelect",
+    "NumberInput",
+    "TextInput",
+    "TagsInput",
+    "Autocomplete",
+    "SegmentedControl",
+]
 THEME: Any = {
     "primaryColor": "indigo",
     "fontFamily": FONT,

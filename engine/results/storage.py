@@ -1,8 +1,10 @@
 """The stored form of datasets and runs: a folder of JSON and Parquet, as docs/formats.md lists."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from engine.data.parameters import Preparation
 from engine.files import new_folder, read_json, read_table, reading, write_json, write_table
 from engine.messages import InputError, Note
 from engine.methods import method_named
+from engine.results.archive import pack, unpacked
 from engine.results.modules import Detection, Modules
 from engine.results.result import Network, Result
 from engine.results.tables import to_csv
@@ -37,18 +40,28 @@ def save(result: Result, folder: str | Path) -> None:
         (scratch / "edges.tsv").write_bytes(to_csv(edges, "\t"))
 
 
-def load(folder: str | Path) -> Result:
-    """Read a run that `save` or `condnet learn` wrote."""
-    folder = Path(folder)
-    if not (folder / MANIFEST).is_file():
-        raise InputError(f"'{folder}' is not a condnet run: it has no {MANIFEST}.")
-    return read_run(folder, read_dataset(folder / DATASET))
+def save_archive(result: Result, file: IO[bytes]) -> None:
+    """Write the same as one zip file."""
+    with TemporaryDirectory() as folder:
+        save(result, folder)
+        pack(Path(folder), file)
+
+
+def load(path: str | Path) -> Result:
+    """Read a run's folder, as `save` and `condnet learn` write it, or its one-file form."""
+    with unpacked(Path(path)) if Path(path).is_file() else nullcontext(Path(path)) as folder:
+        if not (folder / MANIFEST).is_file():
+            raise InputError(
+                f"'{Path(path).name or path}' is not a condnet run: it has no {MANIFEST}."
+            )
+        return read_run(folder, read_dataset(folder / DATASET))
 
 
 def write_dataset(dataset: Dataset, folder: Path) -> None:
     description = {
         "key": dataset.key,
         "preparation": dataset.preparation.model_dump(mode="json"),
+        "origin": dataset.origin,
         "effects": dataset.effects,
         "notes": _plain(dataset.notes),
         "levels": dataset.hierarchy.levels,
@@ -86,6 +99,7 @@ def read_dataset(folder: Path) -> Dataset:
             Preparation(**stored["preparation"]),
             _notes(stored["notes"]),
             stored["effects"],
+            stored["origin"],
         )
 
 

@@ -64,7 +64,7 @@ def test_cfgl_is_chosen_on_a_grid_and_tuned_by_hand(tab, run, workspace):
 
     plot = tab.panel("learn-tuning-grid").locator(".nsewdrag")
     box = plot.bounding_box()
-    with tab.page.expect_response(lambda r: "action-outcome" in (r.request.post_data or "")):
+    with tab.acting():
         plot.click(position={"x": box["width"] - 5, "y": box["height"] - 5}, force=True)
     opened = engine.load(workspace.runs.folder(tab.settle().query["run"][0]))
     assert opened.parameters.lambda1 == chosen.tables["grid"]["lambda1"].max()

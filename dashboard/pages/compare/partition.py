@@ -22,7 +22,6 @@ UNTESTED = Note(
     "chance, or a matter of sample size. See 'Supported differences' before calling it specific.",
     caution=True,
 )
-MOST_LINKED_GENES = 300
 
 _partitioned = remembered(12)(partition)
 
@@ -93,11 +92,12 @@ def hubs(view: View) -> pd.DataFrame:
 
 @table("Components of these edges", "Groups of genes that the set's edges connect.", 8)
 def components(view: View) -> pd.DataFrame:
-    groups = _part(view).components()
+    part = _part(view)
+    groups = part.components()
+    words = [("+" if name in part.conditions else "-") + name for name in view.conditions]
     links = [
-        {"Pathways": {"inspect": ["pathways", "part", number, *view.texts("part")]}}
-        | ({"Select": {"genes": genes}} if len(genes) <= MOST_LINKED_GENES else {})
-        for number, genes in enumerate(groups)
+        {"Pathways": {"inspect": ["pathways", "part", number, *words]}}
+        for number in range(len(groups))
     ]
     listed = [", ".join(genes) for genes in groups]
     return pd.DataFrame({"size": [len(genes) for genes in groups], "genes": listed, LINKS: links})

@@ -6,6 +6,7 @@ from dash.development.base_component import Component
 from dashboard.components.blocks import note_list
 from dashboard.components.panels import content, table
 from dashboard.components.tables import LINKS
+from dashboard.pages.learn.truth import scores
 from dashboard.view import View
 
 
@@ -20,6 +21,9 @@ def networks(view: View) -> pd.DataFrame:
             row["chain_agreement"] = network.diagnostics["agreement"]
         rows.append(row | {LINKS: {"Show": effect}})
     frame = pd.DataFrame(rows)
+    if (truth := scores(view)) is not None:
+        frame = frame.merge(truth[["network", "precision", "recall"]], "left")
+        frame[LINKS] = frame.pop(LINKS)
     frame.attrs["help"] = {
         "chain_agreement": "How far independent searches found the same edges, from 0 to 1."
     }

@@ -1,0 +1,119 @@
+"""Tasks that bring data in. The last argument of each is the label of the dataset that it makes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from dashboard.jobs.tasks import Changes
+from dashboard.memory import open_dataset, remembered
+from dashboard.shelf import Entry
+from dashboard.workspace import Workspace
+from engine.data.parameters import Preparation, Reading
+from engine.data.source import Source, load_source, read_source, save_source
+from engine.execution import Context
+from engine.messages import InputError
+from engine.results.storage import load
+from engine.simulate.parameters import Scenario
+
+TRUTH = "truth.parquet"
+PREVIEW_GENES, PREVIEW_SAMPLES = 6, 4
+
+_open_source = remembered(1)(load_source)
+
+
+def uploaded(workspace: Workspace, file: Entry) -> Path:
+    """Where an uploaded file is. It is called by its id, and its own name is only ever text."""
+    return workspace.sources.folder(file.id) / file.id
+
+
+def _named(text: str, files: list[Entry]) -> str:
+    for file in files:
+        text = text.replace(file.id, file.name)
+    return text
+
+
+@contextmanager
+def own_names(files: list[Entry]) -> Iterator[None]:
+    """Let a refusal call the files what the visitor calls them."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(_named(str(error), files)) from None
+
+
+def _add(workspace: Workspace, source: Source, settings: Preparation, entry: Entry) -> Changes:
+    workspace.add_dataset(source.prepare(settings), entry)
+    return {"data": entry.id, "run": None}
+
+
+def _label(entry: Entry, **facts: object) -> Entry:
+    """The label of the source that the dataset `entry` comes from."""
+    return Entry(id=entry.source or entry.id, owner=entry.owner, name=entry.name, facts=facts)
+
+
+def read(
+    workspace: Workspace, context: Context, files: dict[str, Entry], reading: Reading, entry: Entry
+) -> Changes:
+    context.part(0.05, 1, "Reading the files").report(0)
+    paths, both = (
+        {role: uploaded(workspace, file) for role, file in files.items()},
+        list(files.values()),
+    )
+    with own_names(both):
+        source = read_source(paths["matrix"], paths.get("sheet"), reading)
+    names = {
+        "expression": files["matrix"].name,
+        "samples": files["sheet"].name if "sheet" in files else None,
+    }
+    notes = tuple(replace(note, text=_named(note.text, both)) for note in source.notes)
+    source = replace(source, notes=notes, origin=source.origin | names)
+
+    context.part(0.6, 1, "Preparing the data").report(0)
+    facts = {
+        "files": {role: file.id for role, file in files.items()},
+        "reading": source.reading.model_dump(mode="json"),
+        "shape": source.expression.shape,
+        "preview": source.expression.iloc[:PREVIEW_GENES, :PREVIEW_SAMPLES].to_dict("split"),
+    }
+    workspace.add_source(source, _label(entry, **facts))
+    return _add(workspace, source, Preparation(), entry)
+
+
+def prepare(
+    workspace: Workspace, context: Context, origin: str | Path, settings: Preparation, entry: Entry
+) -> Changes:
+    """Prepare a source anew. If `origin` is a dataset's folder, that becomes a source first."""
+    context.part(0.1, 1, "Preparing the data").report(0)
+    if isinstance(origin, str):
+        source = _open_source(workspace.sources.folder(origin))
+        return _add(workspace, source, settings, entry.model_copy(update={"source": origin}))
+    dataset = open_dataset(origin)
+    source = Source.of(
+        pd.DataFrame(dataset.expression.T, dataset.genes, dataset.sheet.index), dataset.sheet
+    )
+    workspace.add_source(source, _label(entry))
+    return _add(workspace, source, settings, entry)
+
+
+def simulate(workspace: Workspace, context: Context, scenario: Scenario, entry: Entry) -> Changes:
+    from engine.simulate.simulation import simulate as draw
+
+    context.part(0.1, 1, "Simulating").report(0)
+    simulation = draw(scenario)
+    source, label = Source.of(simulation.expression, simulation.sheet), _label(entry)
+    if label.id not in workspace.sources:
+        with workspace.sources.add(label) as folder:
+            save_source(source, folder)
+            simulation.truth.to_parquet(folder / TRUTH)
+    return _add(workspace, source, Preparation(by=simulation.by), entry)
+
+
+def open_archive(workspace: Workspace, context: Context, file: Entry, entry: Entry) -> Changes:
+    context.part(0.1, 1, "Opening the run").report(0)
+    with own_names([file]):
+        result = load(uploaded(workspace, file))
+    run = workspace.import_run(result, file.name.removesuffix(".condnet"), entry.owner)
+    return {"run": run.id, "data": None, "page": "network"}

@@ -1,0 +1,171 @@
+"""Bring data in: the visitor's files, a run from elsewhere, a simulation or the demo."""
+
+import json
+from contextlib import suppress
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from dashboard.components.actions import Request, action, does
+from dashboard.components.blocks import Effect, button, cards, element, fold, row
+from dashboard.components.forms import form, read_form
+from dashboard.components.panels import content, table
+from dashboard.jobs import loading
+from dashboard.jobs.runs import start_loading
+from dashboard.jobs.tasks import Changes
+from dashboard.shelf import Entry
+from dashboard.view import Empty, View
+from engine.data.parameters import Reading
+from engine.messages import InputError
+from engine.simulate.parameters import Scenario
+
+FILES = {
+    "matrix": (
+        "Expression matrix",
+        "CSV, TSV, Excel, Parquet, GCT, GEO series matrix, featureCounts or h5ad. Counts are fine.",
+    ),
+    "sheet": ("Sample sheet", "A row for each sample, with its name and its conditions. Optional."),
+}
+
+
+def _source(view: View) -> Entry | None:
+    """The upload behind the data in view, if it is the visitor's and still here."""
+    with suppress(InputError):
+        return view.workspace.sources.entry(view.data.source or "", view.visitor)
+    return None
+
+
+def _files(view: View) -> dict[str, Entry]:
+    """The files that the URL names, or else those of the data in view, by role."""
+    ids = {role: view.text(role) for role in FILES}
+    if not any(ids.values()) and (source := _source(view)):
+        ids = source.facts.get("files", {})
+    files = {}
+    for role, id_ in ids.items():
+        with suppress(InputError):
+            files[role] = view.workspace.sources.owned(id_, view.visitor)
+    return files
+
+
+def _read_source(view: View) -> Entry | None:
+    """The source in view, if it was read from exactly those files."""
+    source, ids = _source(view), {role: file.id for role, file in _files(view).items()}
+    return source if source and source.facts.get("files") == ids else None
+
+
+def _reading(view: View) -> Reading:
+    source = _read_source(view)
+    return Reading.build(**source.facts["reading"]) if source else Reading()
+
+
+def _drop_zone(title: str, hint: str, effect: Effect, file: Entry | None = None) -> Component:
+    words = [html.Strong(title), html.Span(file.name if file else hint)]
+    classes = "drop filled" if file else "drop"
+    return element("button", words, classes, tool="file", then=json.dumps(effect))
+
+
+@content("Load data", "Drop a file on a box, or click it. Earlier data and runs stay as they are.")
+def loader(view: View) -> list[Component]:
+    files = _files(view)
+    zones = [
+        _drop_zone(*words, does(add_file, role), files.get(role)) for role, words in FILES.items()
+    ]
+    zones.append(
+        _drop_zone(
+            "Or a run from elsewhere", "A .condnet file from the Export page.", does(open_archive)
+        )
+    )
+    simulation = [
+        html.P(
+            "Data with known networks. Learn shows precision and recall as you tune.",
+            className="hint",
+        ),
+        form(view, Scenario()),
+        row(button("Simulate", does(simulate), "primary")),
+    ]
+    others = (
+        [button("Back to the demo", does(load_demo), "link")] if view.data.source != "demo" else []
+    )
+    if "sheet" in files:
+        others.append(button("Do without the sheet", does(add_file, "sheet"), "link"))
+    uploads = element("div", zones, "drops")
+    if view.site.access.public:
+        uploads = html.P("This public demo takes no uploads. Install condnet to use your own data.")
+    return [uploads, element("div", [fold("Simulate data", *simulation), *others], "alternatives")]
+
+
+@action
+def add_file(view: View, request: Request) -> Changes:
+    """Put an uploaded file in its role, or with no file empty the role, and read what there is.
+
+    A new matrix starts afresh if the sheet in view already served another.
+    """
+    role, files = request.arguments[0], _files(view)
+    if role == "matrix" and _read_source(view):
+        files.clear()
+    files.pop(role, None)
+    if request.value:
+        files[role] = view.workspace.sources.owned(request.value, view.visitor)
+    return _read(view, files, Reading())
+
+
+@action
+def read_again(view: View, request: Request) -> Changes:
+    return _read(view, _files(view), read_form(view, request, _reading(view)))
+
+
+def _read(view: View, files: dict[str, Entry], reading: Reading) -> Changes:
+    changes: Changes = {role: files[role].id if role in files else None for role in FILES}
+    if "matrix" not in files:
+        return changes | {"_toast": "Now add the expression matrix."}
+    name = files["matrix"].name
+    return changes | start_loading(view, f"Reading {name}", name, loading.read, files, reading)
+
+
+@action
+def simulate(view: View, request: Request) -> Changes:
+    scenario = read_form(view, request, Scenario())
+    name = f"Simulation ({scenario.design}, seed {scenario.seed})"
+    return dict.fromkeys(FILES) | start_loading(
+        view, "Simulating", name, loading.simulate, scenario
+    )
+
+
+@action
+def open_archive(view: View, request: Request) -> Changes:
+    file = view.workspace.sources.owned(request.value, view.visitor)
+    return start_loading(view, f"Opening {file.name}", file.name, loading.open_archive, file)
+
+
+@action
+def load_demo(view: View, _: Request) -> Changes:
+    return dict.fromkeys([*FILES, "run"]) | {"data": view.workspace.demo().id}
+
+
+@content()
+def preview_place(view: View) -> Component | None:
+    return cards(preview(view), corrections(view)) if "matrix" in _files(view) else None
+
+
+@table(
+    "What was understood",
+    "The first genes and samples, before any transform. Genes should run down.",
+    7,
+)
+def preview(view: View) -> pd.DataFrame:
+    if not (source := _read_source(view)):
+        waiting = "The preview appears once the files are read."
+        raise Empty(
+            waiting
+            if view.text("job")
+            else "These files were not read. Correct the layout here, or the files themselves."
+        )
+    genes, samples = source.facts["shape"]
+    view.say(f"{genes:,} genes × {samples:,} samples")
+    return pd.DataFrame(**source.facts["preview"]).reset_index(names="name")
+
+
+@content("Correct it", "Empty fields are understood from the files.", 5)
+def corrections(view: View) -> list[Component]:
+    return [form(view, _reading(view)), row(button("Read again", does(read_again)))]

@@ -1,0 +1,100 @@
+"""What the prepared data look like, and what learning from them would take."""
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.components.actions import Request, action, does
+from dashboard.components.blocks import button, note_list, row, stats
+from dashboard.components.panels import content, figure, table
+from dashboard.components.tables import LINKS
+from dashboard.figures.samples import principal_components
+from dashboard.figures.theme import Figure
+from dashboard.jobs.tasks import Changes
+from dashboard.memory import remembered
+from dashboard.pages.data.preparing import change
+from dashboard.view import View
+from engine.costs import duration
+from engine.data.overview import overview
+from engine.messages import InputError, Note, count
+from engine.methods import METHODS
+
+_overview = remembered(4)(overview)
+
+
+@content()
+def summary(view: View) -> Component:
+    dataset = view.dataset
+    return stats(
+        {
+            "the data in view": view.data_name,
+            "genes": len(dataset.genes),
+            "samples": len(dataset.sheet),
+            "networks to learn": len(dataset.learnable()),
+        }
+    )
+
+
+@content("What was changed or left out", "This report is stored with every run on the data.", 7)
+def report(view: View) -> list[Component]:
+    notes, outliers = (
+        view.dataset.notes,
+        _overview(view.dataset).outliers if len(view.dataset.values) else (),
+    )
+    if not outliers:
+        return [note_list(notes, "Every gene and sample was used as given.")]
+    flagged = Note(
+        f"Kept {count(len(outliers), 'sample')} far from the rest of the condition", outliers, True
+    )
+    return [
+        note_list([*notes, flagged]),
+        row(button("Leave out the outlying samples", does(leave_out, *outliers))),
+    ]
+
+
+@action
+def leave_out(view: View, request: Request) -> Changes:
+    before = view.dataset.preparation.exclude_samples if view.data.source else ()
+    return change(view, {"exclude_samples": (*before, *request.arguments)})
+
+
+@figure(
+    "Samples by their expression",
+    "Alike samples lie close together. A cross marks one that is far from its own condition.",
+    7,
+)
+def pca(view: View) -> Figure:
+    return principal_components(_overview(view.dataset), view.colours)
+
+
+@table("What a run would take", "Rough estimates at each method's defaults, on this computer.", 5)
+def costs(view: View) -> pd.DataFrame:
+    view.dataset.require_samples()
+    rows = []
+    for name, method in METHODS.items():
+        try:
+            cost = method.estimate(view.dataset, method.parameters())
+            words = {
+                "time": duration(cost.wall_seconds),
+                "memory": f"{0.3 + cost.memory / 1e9:.1f} GB",
+            }
+        except InputError:
+            words = {"time": "past its limit", "memory": ""}
+        rows.append(
+            {"method": method.title} | words | {LINKS: {"Use": {"page": "learn", "method": name}}}
+        )
+    return pd.DataFrame(rows)
+
+
+@table("Samples", "The sheet's rows for the samples in use. 'More settings' above brings any back.")
+def samples(view: View) -> pd.DataFrame:
+    view.dataset.require_samples()
+    sheet = view.dataset.sheet
+    numbers = sheet.apply(pd.to_numeric, errors="coerce")
+    numeric = [name for name in sheet if (numbers[name].notna() == (sheet[name] != "")).all()]
+    frame = sheet.assign(
+        **{name: numbers[name] for name in numeric if not sheet[name].str.match(r"0\d").any()}
+    )
+    frame[LINKS] = [
+        {"Leave out": does(leave_out, name, confirm=f"Leave out {name}?")} for name in sheet.index
+    ]
+    return frame.reset_index(names="sample name" if "sample" in frame else "sample")

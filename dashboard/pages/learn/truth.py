@@ -1,0 +1,42 @@
+"""How well a run on simulated data matches the networks that the data came from."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import stats
+from dashboard.components.panels import content
+from dashboard.jobs.loading import TRUTH
+from dashboard.memory import remembered
+from dashboard.view import View
+from engine.messages import InputError
+from engine.simulate.accuracy import accuracy
+
+
+@remembered(4)
+def _truth(source: Path) -> pd.DataFrame | None:
+    return pd.read_parquet(source / TRUTH) if (source / TRUTH).exists() else None
+
+
+def scores(view: View) -> pd.DataFrame | None:
+    """A row for each network with a truth, or None if the data are not simulated."""
+    with suppress(InputError):
+        truth = _truth(view.workspace.sources.folder(view.run.source or ""))
+        return None if truth is None else accuracy(view.result, truth)
+    return None
+
+
+@content()
+def against_truth(view: View) -> Component | None:
+    if (table := scores(view)) is None:
+        return None
+    true, called, correct = table[["true", "called", "correct"]].sum()
+    return stats(
+        {
+            "precision: the called edges that are true": f"{correct / max(called, 1):.0%}",
+            "recall: the true edges that are called": f"{correct / max(true, 1):.0%}",
+            "F1, which balances the two": f"{2 * correct / max(called + true, 1):.2f}",
+        }
+    )

@@ -1,0 +1,94 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import engine
+
+TREE = "data-preparing-tree"
+
+
+def tree(tab):
+    return set(tab.figure(TREE, "plot.data[1].text"))
+
+
+@pytest.fixture
+def files(demo_tables, tmp_path):
+    """Counts with genes in columns, as a European Excel writes them, and a sheet."""
+    expression, sheet = demo_tables
+    counts = (2 ** expression.iloc[:40, :200]).round().astype(int).T
+    counts.to_csv(tmp_path / "my counts.csv", sep=";", encoding="utf-8-sig")
+    sheet.to_excel(tmp_path / "my sheet.xlsx")
+    return tmp_path / "my counts.csv", tmp_path / "my sheet.xlsx"
+
+
+def test_own_files_go_from_upload_to_the_networks_that_python_finds(tab, run, files, workspace):
+    matrix, sheet = files
+    tab.open("data", run=run).upload("Expression matrix", matrix).upload("Sample sheet", sheet)
+    assert "40 genes × 200 samples" in tab.panel("data-loading-preview").inner_text()
+    assert (
+        "my counts.csv with its genes in columns" in tab.panel("data-summary-report").inner_text()
+    )
+    tab.choose("Group samples by", "pam50").press("Apply")
+    expected = engine.prepare(matrix, sheet, by="pam50")
+    assert tree(tab) == {f"{c.name} · {c.size}" for c in expected.hierarchy}
+
+    assert "Learn them first" in tab.go("Network").panel("shell-page").inner_text()
+    tab.press("Go to Learn").press("Learn networks")
+    learned = engine.load(workspace.runs.folder(tab.query["run"][0]))
+    pd.testing.assert_frame_equal(learned.edges(), engine.learn(expected).edges())
+    assert "learn 'my counts.csv' --samples 'my sheet.xlsx'" in tab.go("Export").page.inner_text(
+        "pre"
+    )
+
+
+def test_a_failed_upload_names_the_cell_and_leaves_the_data_alone(tab, run, tmp_path):
+    rows = [f"G{n}," + ",".join(map(str, np.arange(12) * n + 0.5)) for n in range(1, 30)]
+    rows[20] = rows[20].replace(",0.5,", ",oops,")
+    (tmp_path / "bad.csv").write_text("\n".join(["gene," + ",".join("abcdefghijkl"), *rows]))
+    tab.open("data", run=run).upload("Expression matrix", tmp_path / "bad.csv")
+    problem = tab.page.inner_text(".toast")
+    assert all(part in problem for part in ("bad.csv", "22", "oops"))
+    assert tab.query["run"] == [run]
+    assert "LumA · 367" in tree(tab)
+
+
+def test_the_hierarchy_is_edited_and_a_sample_left_out(tab, run):
+    tab.open("data", run=run).choose("Take", "Her2")
+    tab.control("Name").locator("input").fill("Luminal")
+    tab.page.keyboard.press("Tab")
+    assert {"Luminal · 527", "Non-luminal · 117"} <= tree(tab.press("Move under it"))
+    tab.choose("Take", "Her2").control("Name").locator("input").fill("HER2-enriched")
+    tab.page.keyboard.press("Tab")
+    assert {"Luminal · 527", "HER2-enriched · 40"} <= tree(tab.press("Rename to it"))
+    tab.page.on("dialog", lambda dialog: dialog.accept())
+    tab.press("Undo all").press("Leave out")
+    assert {"all · 643", "Luminal · 486", "Her2 · 40"} <= tree(tab)
+    assert len(pd.read_excel(io.BytesIO(tab.download("data-summary-samples", "Excel")))) == 643
+    assert tab.figure("data-summary-pca", "plot.data.flatMap(trace => trace.x).length") == 643
+
+
+def test_tuning_on_a_simulation_shows_precision_and_recall(tab, run):
+    tab.open("data", run=run).page.get_by_text("Simulate data").click()
+    tab.press("Simulate").go("Learn").press("Learn networks")
+    precision, recall, _ = (
+        tab.panel("learn-truth-against-truth").locator("strong").all_inner_texts()
+    )
+    assert int(precision.rstrip("%")) > 80
+    assert 20 < int(recall.rstrip("%")) < 100
+
+
+def test_a_run_leaves_as_one_file_and_opens_without_its_samples(tab, run, shine, tmp_path):
+    tab.open("export", run=run).choose("Network", "Basal")
+    edges = pd.read_csv(io.BytesIO(tab.download("export-networks", "Edges (TSV)")), sep="\t")
+    assert len(edges) == len(shine.networks["Basal"].edges)
+    (tmp_path / "gift.condnet").write_bytes(tab.download("export-whole-run", "The run as one file"))
+
+    tab.go("Data").upload("a run from elsewhere", tmp_path / "gift.condnet")
+    assert tab.query["run"] != [run]
+    assert tab.graph("network-network", "cy.edges('[!off]').length") == len(
+        shine.networks["LumA"].edges
+    )
+    assert "shared without" in tab.go("Compare").panel("compare-pair-totals").inner_text()
+    assert "shared without" in tab.go("Data").panel("data-summary-samples").inner_text()
