@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from engine.analysis.differences import compare
 from engine.analysis.fdr import FDR
 from engine.analysis.permutation import difference_test
 from engine.api import learn
-from engine.arrays import Ints
+from engine.arrays import Bools, Ints
 from engine.cfgl.differential import differential_test
 from engine.data.dataset import Dataset
 from engine.data.parameters import Preparation
@@ -23,6 +24,7 @@ from engine.simulate.parameters import Scenario
 from engine.simulate.simulation import simulate
 
 FIRST_SEED = 1000
+NEGATED_SHARE = 0.03
 UNEQUAL = (50, 300)
 SCENARIOS = [
     {"design": "rewired", "samples": 130},
@@ -36,6 +38,10 @@ SCENARIOS = [
 def supported(dataset: Dataset, a: str = "A", b: str = "B") -> Ints:
     test = difference_test(dataset, a, b)
     return test.pairs[test.q_values <= FDR]
+
+
+def false_share(true: Bools) -> float:
+    return (~true).sum() / max(len(true), 1)
 
 
 class Study:
@@ -99,8 +105,7 @@ def methods_table(study: Study) -> None:
     for title, dataset, a, b in contrasts:
         for method in METHODS:
             comparison = compare(learn(dataset, method), a, b, context=context)
-            alone = (comparison.edges["called_first"] != comparison.edges["called_second"]).sum()
-            row = {"contrast": title, "method": method, "in one network only": alone}
+            row = {"contrast": title, "method": method, "in one network only": comparison.one_sided}
             rows.append(row | comparison.counts)
     print_table("The plain count beside the supported one", rows)
 
@@ -117,7 +122,7 @@ def simulations_table(seeds: range) -> None:
             for test, pairs in zip(scores, [supported(dataset), peer], strict=True):
                 a, b = first[tuple(pairs.T)], second[tuple(pairs.T)]
                 true = ~np.isclose(a, b)
-                fdr = (~true).sum() / max(len(true), 1)
+                fdr = false_share(true)
                 scores[test].append({"true": true.sum(), "flips": (a * b < 0).sum(), "FDR": fdr})
         sizes = f"{settings['samples']} and {settings.get('last_samples', settings['samples'])}"
         for test, replicates in scores.items():
@@ -125,6 +130,20 @@ def simulations_table(seeds: range) -> None:
             row: dict[str, Any] = {"design": settings["design"], "samples": sizes, "test": test}
             rows.append(row | table.mean().to_dict() | {"SE of FDR": table["FDR"].sem()})
     print_table(f"Differences found at FDR {FDR}, mean of {len(seeds)} simulations", rows)
+
+
+def planted_table(study: Study, seeds: range) -> None:
+    """Negating a gene on one side flips its edges there, and leaves all others as they are."""
+    rows = []
+    for seed in seeds:
+        for title, dataset in study.splits(seed):
+            negated = np.random.default_rng(seed).random(len(dataset.genes)) < NEGATED_SHARE
+            values = dataset.values.copy()
+            values[np.ix_(dataset.hierarchy["B"].samples, negated)] *= -1
+            true = negated[supported(replace(dataset, values=values))].sum(axis=1) == 1
+            rows.append({"split": title, "true": true.sum(), "FDR": false_share(true)})
+    means = pd.DataFrame(rows).groupby("split", sort=False, as_index=False).mean()
+    print_table("Flips planted in random splits", means.to_dict("records"))
 
 
 def speed_table(study: Study, genes: int | None) -> None:
@@ -144,12 +163,14 @@ def main() -> None:
     parser.add_argument("--pair-by", help="the sheet's column of patients")
     parser.add_argument("--replicates", type=int, default=20)
     parser.add_argument("--speed-genes", type=int, help="genes to time on (all by default)")
-    tables = ["splits", "methods", "simulations", "speed"]
+    tables = ["splits", "planted", "methods", "simulations", "speed"]
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
     arguments = parser.parse_args()
     study, seeds = Study(arguments), range(FIRST_SEED, FIRST_SEED + arguments.replicates)
     if "splits" in arguments.tables:
         splits_table(study, seeds)
+    if "planted" in arguments.tables:
+        planted_table(study, seeds)
     if "methods" in arguments.tables:
         methods_table(study)
     if "simulations" in arguments.tables:

@@ -6,11 +6,12 @@ graph is a list of pairs, m × 2 with a < b, the most needed first.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import chdtri
 
-from engine.analysis.pairs import pair_codes
+from engine.analysis.pairs import joined, pair_codes
 from engine.arrays import Floats, Ints
 
 RIDGE = 1e-3
@@ -18,26 +19,34 @@ RIDGE = 1e-3
 
 MOST_NEIGHBOURS = 30
 SAMPLES_A_NEIGHBOUR = 4
-SEARCH_ROUNDS = 10
-FALSE_NEIGHBOURS = 0.025
-"""The chance that a round of the search gives an isolated gene a neighbour."""
+
+BLOCK = 256
+"""Genes that are scored against all others at once."""
 
 CHUNK = 2**18
 """Numbers in a temporary array: few enough to stay in the processor's cache."""
 
 
-def chunks(rows: int, width: int) -> Iterator[slice]:
+def _chunks(rows: int, width: int) -> Iterator[slice]:
     step = max(CHUNK // width, 1)
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
-def row_dots(x: Floats, y: Floats) -> Floats:
+def _row_dots(x: Floats, y: Floats) -> Floats:
     return np.einsum("ij,ij->i", x, y)
+
+
+def paired_dots(values: Floats, pairs: Ints) -> Floats:
+    """The dot product of each pair's two rows."""
+    dots = np.empty(len(pairs))
+    for part in _chunks(len(pairs), values.shape[1]):
+        dots[part] = _row_dots(values[pairs[part, 0]], values[pairs[part, 1]])
+    return dots
 
 
 def unit_rows(values: Floats) -> Floats:
     """Scale each row to length 1, and leave at 0 one that holds only rounding error."""
-    length = np.sqrt(row_dots(values, values))
+    length = np.sqrt(_row_dots(values, values))
     return values * np.divide(1, length, out=np.zeros_like(length), where=length > 1e-6)[:, None]
 
 
@@ -45,36 +54,64 @@ def unit_rows(values: Floats) -> Floats:
 class Regressions:
     """Every gene's least-squares fit on its neighbours in a graph.
 
-    `slopes` (m × 2) holds, for each pair (a, b), b's coefficient in a's fit and a's in b's.
-    `degrees` counts the neighbours that each gene's fit used.
+    For each pair (a, b), `slopes` (m × 2) holds b's coefficient in a's fit and a's in b's, and
+    `inflation` their variance inflation factors, which are 0 where a fit had no room. For each
+    gene, `residuals` has length 1, `unexplained` is the share of variance that was left, and
+    `freedom` its degrees of freedom.
     """
 
     values: Floats
     pairs: Ints
     slopes: Floats
+    inflation: Floats
     residuals: Floats
-    degrees: Ints
+    unexplained: Floats
+    freedom: Floats
 
-    def remainders(self, pairs: Ints, slopes: Floats) -> tuple[Floats, Floats]:
-        """Both genes of each pair, free of all neighbours but each other, at length 1.
+    @cached_property
+    def _precisions(self) -> Floats:
+        """How much more each slope tells of ρ than it would if all genes were neighbours."""
+        spread = self.inflation * self.unexplained[self.pairs[:, ::-1]]
+        gain = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
+        return gain * (1 - self.slopes.prod(axis=1).clip(0, 1))[:, None]
 
-        With residuals r these are r_a + β_ab r_b and r_b + β_ba r_a. Their dot product is the
-        partial correlation, and an error in either fit changes it only in the second order.
+    @cached_property
+    def _shares(self) -> Floats:
+        """The weights of a pair's two estimates, which are optimal at ρ = 0."""
+        weights = (self._precisions - 1).clip(0.05) * (self.inflation > 0)
+        return weights / weights.sum(axis=1, keepdims=True).clip(0.05)
+
+    @cached_property
+    def estimates(self) -> Floats:
+        """Each pair's partial correlation: a weighted mean of β_ab σ_b / σ_a and β_ba σ_a / σ_b."""
+        noise = np.sqrt(self.unexplained / self.freedom)[self.pairs]
+        estimates = (self._shares * self.slopes * noise[:, ::-1] / noise).sum(axis=1)
+        crowded = ~self.inflation.any(axis=1)
+        estimates[crowded] = paired_dots(self.residuals, self.pairs[crowded])
+        return estimates.clip(-0.999, 0.999)
+
+    def variances(self, partial: Floats) -> Floats:
+        """The variances of the first estimates for Gaussian data, if `partial` is the truth.
+
+        With h one over a slope's precision, each estimate has the variance (1 − ρ²)(h + ρ²(1 − 2h))
+        over df, and the two covary by (1 − ρ²)(h h' + ρ²(h + h' − 2 h h' − 1)) over df.
         """
-        first, second = self.residuals[pairs[:, 0]], self.residuals[pairs[:, 1]]
-        return unit_rows(first + slopes[:, :1] * second), unit_rows(second + slopes[:, 1:] * first)
+        part, square = slice(len(partial)), partial**2
+        h, shares = 1 / self._precisions[part].clip(1), self._shares[part]
+        both = h.prod(axis=1)
+        own = (shares**2 * (h + square[:, None] * (1 - 2 * h))).sum(axis=1)
+        joint = shares.prod(axis=1) * (both + square * (h.sum(axis=1) - 2 * both - 1))
+        factor = np.where(shares.any(axis=1), own + 2 * joint, 1 - square)
+        return (1 - square) * factor / self.freedom[self.pairs[part]].mean(axis=1)
 
     def partial_correlations(self, pairs: Ints) -> Floats:
-        """The partial correlation of any pairs, in the graph or not."""
-        slopes = np.zeros(pairs.shape, dtype=np.float32)
+        """The estimates of any pairs. Outside the graph, these are correlations of residuals."""
+        partial = paired_dots(self.residuals, pairs).clip(-1, 1)
         _, here, there = np.intersect1d(
             pair_codes(pairs), pair_codes(self.pairs), return_indices=True
         )
-        slopes[here] = self.slopes[there]
-        partial = np.empty(len(pairs))
-        for part in chunks(len(pairs), self.values.shape[1]):
-            partial[part] = row_dots(*self.remainders(pairs[part], slopes[part]))
-        return partial.clip(-1, 1)
+        partial[here] = self.estimates[there]
+        return partial
 
 
 def regress(values: Floats, pairs: Ints, fewest_samples: int) -> Regressions:
@@ -86,57 +123,71 @@ def regress(values: Floats, pairs: Ints, fewest_samples: int) -> Regressions:
     degrees = np.bincount(owners, minlength=genes)
     starts = np.cumsum(degrees) - degrees
     degrees = np.minimum(degrees, most)
-    slopes, residuals = np.zeros(len(owners), dtype=np.float32), values.copy()
+    slopes, inflation, residuals = np.zeros(len(owners)), np.zeros(len(owners)), values.copy()
     for degree in np.unique(degrees[degrees > 0]):
         alike = np.flatnonzero(degrees == degree)
         ridge = RIDGE * np.eye(degree, dtype=np.float32)
-        for part in chunks(len(alike), degree * samples):
+        for part in _chunks(len(alike), degree * samples):
             fitted = alike[part]
             slots = by_owner[starts[fitted, None] + np.arange(degree)]
             design = values[neighbours[slots]]
-            solved = np.linalg.solve(design @ design.mT + ridge, design @ values[fitted, :, None])
-            slopes[slots] = solved[:, :, 0]
+            inverse = np.linalg.inv(design @ design.mT + ridge)
+            solved = inverse @ (design @ values[fitted, :, None])
+            slopes[slots], inflation[slots] = solved[:, :, 0], inverse.diagonal(axis1=1, axis2=2)
             residuals[fitted] -= (solved.mT @ design)[:, 0]
-    return Regressions(values, pairs, slopes.reshape(-1, 2), residuals, degrees)
+    penalty = RIDGE * (1 + np.bincount(owners, slopes**2, minlength=genes))
+    return Regressions(
+        values,
+        pairs,
+        slopes.reshape(-1, 2),
+        inflation.reshape(-1, 2),
+        unit_rows(residuals),
+        unexplained=_row_dots(residuals, residuals) + penalty,
+        freedom=samples - 1.0 - degrees,
+    )
 
 
-def further_pairs(fits: Sequence[Regressions], threshold: float) -> Ints:
-    """Each gene's best further neighbour, if it scores above `threshold`, the best first.
+def search(
+    sides: Sequence[Floats], chance: float, rounds: int, report: Callable[[float], None]
+) -> Ints:
+    """Grow one graph for all the sides by forward selection.
 
-    The fits share one graph. With r the correlation of a gene's residual with another gene, the
-    score is −df·log(1 − r²) summed over the fits: about χ², with one degree of freedom a fit.
+    In a round, each gene may name its best further neighbour, if that has a p-value below `chance`.
     """
-    genes, known = len(fits[0].values), fits[0].pairs
-    owners, neighbours = known.ravel(), known[:, ::-1].ravel()
-    best, top = np.empty(genes, dtype=np.int64), np.empty(genes)
-    for rows in np.array_split(np.arange(genes), -(-genes // 256)):
-        scores = np.zeros((len(rows), genes), dtype=np.float32)
+    fewest, threshold = min(side.shape[1] for side in sides), chdtri(len(sides), chance)
+    pairs: Ints = np.empty((0, 2), dtype=np.int64)
+    changed: Ints = np.arange(len(sides[0]))
+    for done in range(rounds):
+        report(done / rounds)
+        best, scores = _best_partners([regress(side, pairs, fewest) for side in sides], changed)
+        chosen = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > threshold)]
+        if not len(chosen):
+            break
+        named = np.sort(np.column_stack([changed[chosen], best[chosen]]), axis=1)
+        pairs, changed = joined(pairs, named), np.unique(named)
+    return pairs
+
+
+def _best_partners(fits: Sequence[Regressions], genes: Ints) -> tuple[Ints, Floats]:
+    """Each of these genes' best partner outside the fits' graph, and its score.
+
+    With r the correlation of the gene's residual with the partner, the score is −df·log(1 − r²)
+    summed over the fits: about χ², with one degree of freedom a fit.
+    """
+    total, known = len(fits[0].values), fits[0].pairs
+    owners = np.concatenate([known.ravel(), genes])
+    barred = np.concatenate([known[:, ::-1].ravel(), genes])
+    best, top = [], []
+    for rows in np.array_split(genes, -(-len(genes) // BLOCK)):
+        scores = np.zeros((len(rows), total), dtype=np.float32)
         for fit in fits:
-            gain = unit_rows(fit.residuals[rows]) @ fit.values.T
+            gain = fit.residuals[rows] @ fit.values.T
             np.subtract(1.0001, np.square(gain, out=gain), out=gain)
             np.log(gain, out=gain)
-            gain *= (fit.values.shape[1] - 2 - fit.degrees[rows, None]).astype(np.float32)
+            gain *= (fit.freedom[rows, None] - 1).astype(np.float32)
             scores -= gain
-        inside = (owners >= rows[0]) & (owners <= rows[-1])
-        scores[owners[inside] - rows[0], neighbours[inside]] = scores[rows - rows[0], rows] = 0
-        best[rows], top[rows] = scores.argmax(axis=1), scores.max(axis=1)
-    chosen = np.argsort(-top, kind="stable")[: np.count_nonzero(top > threshold)]
-    pairs = np.sort(np.column_stack([chosen, best[chosen]]), axis=1)
-    return pairs[np.sort(np.unique(pair_codes(pairs), return_index=True)[1])]
-
-
-def search(values: Floats, report: Callable[[float], None], weakest: float = 0.0) -> Ints:
-    """Grow a graph by forward selection: in a round, each gene may name one new neighbour.
-
-    Its correlation with the gene's residual must be significant, and above `weakest`.
-    """
-    genes, samples = values.shape
-    threshold = max(chdtri(1, FALSE_NEIGHBOURS / genes), -samples * np.log1p(-(weakest**2)))
-    pairs = np.empty((0, 2), dtype=np.int64)
-    for done in range(SEARCH_ROUNDS):
-        report(done / SEARCH_ROUNDS)
-        further = further_pairs([regress(values, pairs, samples)], threshold)
-        if not len(further):
-            break
-        pairs = np.concatenate([pairs, further])
-    return pairs
+        here = np.isin(owners, rows)
+        scores[np.searchsorted(rows, owners[here]), barred[here]] = 0
+        best.append(scores.argmax(axis=1))
+        top.append(scores.max(axis=1))
+    return np.concatenate(best), np.concatenate(top)

@@ -16,5 +16,6 @@ def code_pairs(codes: Ints) -> Ints:
 
 
 def joined(first: Ints, second: Ints) -> Ints:
-    """The pairs of `first`, then the further ones of `second`."""
-    return np.concatenate([first, second[~np.isin(pair_codes(second), pair_codes(first))]])
+    """The distinct pairs of both lists, in the order that they first appear."""
+    pairs = np.concatenate([first, second])
+    return pairs[np.sort(np.unique(pair_codes(pairs), return_index=True)[1])]

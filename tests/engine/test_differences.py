@@ -12,7 +12,7 @@ from scipy import stats
 from engine.analysis.contrast import Layout, contrast, shuffled_dataset
 from engine.analysis.differences import compare, null_check
 from engine.analysis.fdr import benjamini_hochberg
-from engine.analysis.neighbourhoods import regress, unit_rows
+from engine.analysis.neighbourhoods import RIDGE, regress, unit_rows
 from engine.analysis.permutation import difference_test, is_tested
 from engine.analysis.rewiring import regulation, rewired_genes
 from engine.data.parameters import Preparation
@@ -39,7 +39,7 @@ def draw(partials, samples, seed=0):
 
 
 def sample_partials(values):
-    precision = np.linalg.inv(np.cov(values.T))
+    precision = np.linalg.inv(np.corrcoef(values.T) + RIDGE * np.eye(values.shape[1]))
     return -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
 
 
@@ -195,7 +195,20 @@ def test_a_complete_graph_gives_the_inverse_matrix_partial_correlations(seed):
     pairs = np.random.default_rng(seed).permutation(np.column_stack(np.triu_indices(6, 1)))
     rows = unit_rows(values - values.mean(axis=1, keepdims=True)).astype(np.float32)
     found = regress(rows, pairs, 60).partial_correlations(pairs[::-1])
-    np.testing.assert_allclose(found, sample_partials(values.T)[tuple(pairs[::-1].T)], atol=1e-3)
+    np.testing.assert_allclose(found, sample_partials(values.T)[tuple(pairs[::-1].T)], atol=1e-5)
+
+
+def test_estimates_vary_as_their_formula_says():
+    """On a star, a leaf's own regression is far more precise than the inverse matrix."""
+    star = {(0, leaf): 0.3 for leaf in range(1, 11)} | {(11, 12): 0.6, (12, 13): -0.4}
+    values = draw(star, 100 * 400).reshape(400, 100, GENES).mT
+    rows = (unit_rows(v - v.mean(axis=1, keepdims=True)).astype(np.float32) for v in values)
+    fits = [regress(each, np.array(list(star)), 100) for each in rows]
+    estimates, true = np.array([fit.estimates for fit in fits]), np.array(list(star.values()))
+    np.testing.assert_allclose(estimates.mean(axis=0), true, atol=0.015)
+    stated = np.mean([fit.variances(true) for fit in fits], axis=0)
+    np.testing.assert_allclose(estimates.var(axis=0), stated, rtol=0.25)
+    assert estimates[:, 0].var() < 0.3 * (1 - 0.3**2) ** 2 / 100
 
 
 @given(st.lists(st.sampled_from([0.0, 1e-4, 0.01, 0.02, 0.3, 1.0]), min_size=1))
