@@ -138,14 +138,14 @@ def update_columns(
 
 
 @step
-def _move(row: Floats, target: Floats, stride: float) -> float:
+def _move(row: Floats, target: Floats, stride: np.floating) -> float:
     """Move `row` by `stride` times the way to `target`, and return that way's squared length."""
     squares = row.dtype.type(0)
     for i in range(len(row)):
         change = target[i] - row[i]
         squares += change * change
         row[i] += stride * change
-    return squares
+    return float(squares)
 
 
 @step

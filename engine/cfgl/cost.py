@@ -69,4 +69,45 @@ def fit_bytes(conditions: int, genes: int) -> float:
 
 
 def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> Cost:
-    return Cost(1, 1, 1, 1)
+    """The cost of a run. A slider's step, whose screening is cached, costs its `fitting`."""
+    conditions = choose_conditions(dataset, parameters)
+    genes, count = len(dataset.genes), len(conditions)
+    sizes = np.array([condition.size for condition in conditions])
+    if isinstance(parameters, Overlap):
+        seconds = genes**2 * float(np.sum(2e-11 * genes + 1e-10 * sizes + 6e-8))
+        return Cost(0, seconds, 0, 20.0 * genes**2)
+
+    screening = 0.0
+    if isinstance(parameters, Cfgl) and parameters.screening_test and count > 1:
+        active = np.minimum(sizes, genes) ** 0.5
+        screening = genes * float(np.sum(active * (6e-6 + 1.2e-8 * genes) + 1e-8 * count * genes))
+
+    lambda1, lambda2 = parameters.penalties(count)
+    fits = (2.5 if lambda1 is None else 1) * (3 if lambda2 is None else 1)
+    usual = float(np.sqrt(np.log(genes) / sizes.mean()))
+    penalties = (lambda1 or usual) / condition_weights(conditions, parameters)
+    values = [dataset.standardised(condition) for condition in conditions]
+    whole, half = (
+        sum(
+            _fit_seconds(own[::every], penalty, count)
+            for own, penalty in zip(values, penalties, strict=True)
+        )
+        for every in (1, 2)
+    )
+    memory = fit_bytes(count, genes) + (4.0 * count + 4) * genes**2
+    return Cost(screening, fits * whole, 0.7 * parameters.subsamples * half, memory)
+
+
+def _fit_seconds(values: Floats, penalty: float, conditions: int) -> float:
+    """One condition's share of a fit: its columns' products, their descent, and the certificate.
+
+    A gene's degree is a power law in the penalty and in its correlations above that, but it never
+    passes their number, nor a few times the samples.
+    """
+    samples, genes = values.shape
+    probes = values[:, :: max(genes // PROBES, 1)]
+    above = max(np.mean(np.abs(probes.T @ values) > penalty * samples) * genes - 1, 0.01)
+    limits = np.array([3.1 * above**0.27 / penalty**0.56, above, 2.5 * samples])
+    degree = np.sum(limits**-2) ** -0.5
+    descent = 1.2e-8 * degree * (conditions / penalty) ** 0.63 + 4.5e-8 * conditions
+    return float(genes * degree * (3e-9 * genes + descent) + 1.5e-11 * genes**3)

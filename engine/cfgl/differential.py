@@ -85,7 +85,9 @@ def differential_tests(
         needed = {k: regressions[k].estimate(at) for k in np.unique(chosen)}
         for first, second in chosen:
             context.report(0.95)
-            yield DifferentialTest(first, second, _z(needed[first], needed[second]), SCALES[at])
+            yield DifferentialTest(
+                first, second, _z(needed[first], needed[second]), float(SCALES[at])
+            )
         del needed
 
 
@@ -118,12 +120,11 @@ class _Regressions:
         root = inverse / self.size**0.5
         variance = np.outer(root, root)
 
-        entries = coefficients.tocoo()
-        target, source = (ends.astype(np.int64) for ends in entries.coords)
-        terms = entries.data * inverse[target]
-        for places in (target * len(spread) + source, source * len(spread) + target):
-            np.subtract.at(precision.reshape(-1), places, terms)
-            np.add.at(variance.reshape(-1), places, terms**2 / (2 * self.size))
+        terms = coefficients.copy()
+        terms.data *= np.repeat(inverse, np.diff(terms.indptr))
+        squares = terms.power(2) / (2 * self.size)
+        _add_both_ways(precision, -terms)
+        _add_both_ways(variance, squares)
         variance[constant] = variance[:, constant] = np.inf
         np.fill_diagonal(variance, np.inf)
         return _Estimate(precision, variance)
@@ -149,6 +150,12 @@ def _regressions(
 def _regress(task: tuple[Floats, int], tick: Tick) -> list[sparse.csr_array]:
     values, size = task
     return regress_all(correlation(values), SCALES * np.sqrt(np.log(values.shape[1]) / size), tick)
+
+
+def _add_both_ways(matrix: Floats, terms: sparse.csr_array) -> None:
+    """Add the terms and their transpose, as one sum, which keeps the matrix exactly symmetric."""
+    both = (terms + terms.T).tocoo()
+    matrix[both.coords] += both.data
 
 
 def _z(first: _Estimate, second: _Estimate) -> Floats:

@@ -56,7 +56,7 @@ def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
         "tolerance": TOLERANCE,
         "sweeps": fit.sweeps,
         "converged": fit.converged,
-        "free_pairs": int(np.count_nonzero(fusion.patterns)) // 2,
+        "free_pairs": fusion.free_pairs,
     }
     notes += report.fit_notes(fit, grid)
     tables = {"grid": _table(grid, cell)} if grid else {}

@@ -40,6 +40,13 @@ class Fusion:
         released = np.flatnonzero(self.patterns)
         return fingerprint(released, self.patterns.ravel()[released], self.links)
 
+    @property
+    def free_pairs(self) -> int:
+        """The gene pairs that may differ between some two conditions."""
+        return (
+            int(np.count_nonzero(self.patterns) - np.count_nonzero(self.patterns.diagonal())) // 2
+        )
+
     def release(self, a: Ints, b: Ints, first: int | slice, second: int | slice) -> None:
         """Let the gene pairs (a, b), which broadcast, differ between those conditions."""
         before = self.patterns[a, b]

@@ -83,7 +83,7 @@ def stability_notes(stability: Stability, names: Sequence[str]) -> list[Note]:
     bounds = zip(names, stability.false_edges(), strict=True)
     text = (
         f"Kept the edges found in over {100 * stability.threshold:g}% of "
-        f"{count(stability.subsamples, 'half-sample')}. The expected number of false edges is at most"
+        f"{count(stability.subsamples, 'half-sample')}. False edges expected, at most"
     )
     notes = [Note(text, tuple(f"{name}: {math.ceil(bound):,}" for name, bound in bounds))]
     if stability.unconverged:

@@ -63,8 +63,8 @@ def _known_to_differ(
     pairs, sets = parameters.screening_pairs, parameters.screening_sets.values()
     found = dataset.match_pairs(pairs)
     members = [columns for genes in sets if len(columns := dataset.match(genes)[0]) > 1]
-    for given, usable, name in [(pairs, found, "pairs"), (sets, members, "gene sets")]:
-        if given and not len(usable):
+    for given, usable, name in [(pairs, len(found), "pairs"), (sets, len(members), "gene sets")]:
+        if given and not usable:
             raise InputError(
                 f"None of the {name} known to differ holds two genes of this dataset. "
                 f"Name the genes as the matrix does, such as '{dataset.genes[0]}'."

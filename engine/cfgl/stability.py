@@ -1,4 +1,4 @@
-"""Stability selection (Meinshausen and Bühlmann 2010): how often halves of the samples find an edge."""
+"""Stability selection (Meinshausen and Bühlmann 2010): how often half-samples find an edge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
