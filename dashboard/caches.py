@@ -11,6 +11,8 @@ from typing import Any
 from cachetools import LRUCache
 from diskcache import Cache, Timeout
 
+from engine.messages import InputError
+
 log = logging.getLogger("condnet")
 
 KEPT_SECONDS = 30 * 24 * 3600
@@ -27,19 +29,20 @@ class ForgivingCache(Cache):
         self._spilling = Lock()
         try:
             super().__init__(folder)
-        except sqlite3.OperationalError:
-            raise  # The disk is at fault, not the content.
+        except sqlite3.OperationalError as error:
+            raise InputError(f"Cannot write in {folder} ({error}). Is its disk full?") from None
         except sqlite3.DatabaseError:
             log.warning("The cache in %s was damaged, and starts afresh", folder)
             self.close()
             shutil.rmtree(folder)
             super().__init__(folder)
 
-    def set(self, key: Any, value: Any, expire: float | None = None, **options: Any) -> bool:
+    def set(self, key: Any, value: Any, expire: float | None = None, **_: Any) -> bool:
         with self._spilling:
             self._spilled.pop(key, None)
         try:
-            return super().set(key, value, expire or KEPT_SECONDS, **options)
+            # Never with `retry`, which would spin for as long as the disk refuses.
+            return super().set(key, value, expire or KEPT_SECONDS)
         except TROUBLE:
             with self._spilling:
                 self._spilled[key] = value

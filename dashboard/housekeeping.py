@@ -69,7 +69,7 @@ class Housekeeper:
         if self._shortage(needed):
             self.sweep()
         if shortage := self._shortage(needed):
-            if self._shortage(needed - self.workspace.stages.volume()):
+            if self._shortage(needed - _size(Path(self.workspace.stages.directory))):
                 raise InputError(shortage)
             self.workspace.stages.clear()
             self.sweep()
@@ -107,14 +107,16 @@ class Housekeeper:
                     runs.write_label(_new_label(runs.folder(id_)))
 
     def _evict_orphans(self, needed: set[str]) -> None:
-        """An upload goes once no dataset or run comes from it."""
+        """A source, and the files that it was read from, go once nothing comes from it."""
         sources, used = self.workspace.sources, set(needed)
         for shelf in (self.workspace.datasets, self.workspace.runs):
             labels = shelf.labels()
             if len(labels) < len(shelf.ids()):
                 return  # An unreadable label may name any upload.
             used |= {entry.source for entry in labels if entry.source}
-        for entry in sources.labels():
+        uploads = sources.labels()
+        used |= {id_ for e in uploads if e.id in used for id_ in e.facts.get("files", {}).values()}
+        for entry in uploads:
             old = entry.created < time.time() - ORPHAN_SECONDS
             if old and entry.id not in used and not entry.published:
                 with suppress(InputError):

@@ -47,7 +47,7 @@ def _owners_choices(view: View, run: Entry) -> list[Component]:
     what = "and each sample's values" if run.with_samples else "but nothing about any one sample"
     state = f"{who} can see its networks, {what}." if run.shared else "Only you can see this run."
     warning = "Others will see, and can keep, each sample's expression and sheet row. Go on?"
-    parts = [html.P(state)]
+    parts: list[Component] = [html.P(state)]
     if run.shared:
         again = ("published" if run.published else "linked", "samples" * run.with_samples)
         parts.append(_copy_button(then=does(share, *again), look="primary"))
