@@ -143,7 +143,7 @@
       // A few chosen genes light up their edges, and an inspected edge only itself.
       const few = cy.nodes("[?chosen]");
       const around = app.query.inspect?.[0] === "edge" ? few.edgesWith(few) : few.connectedEdges();
-      const lit = drawing.titles?.length && few.length <= MOST_LIT ? around : cy.collection();
+      const lit = drawing.titles?.length && !drawing.unlit && few.length <= MOST_LIT ? around : cy.collection();
       cy.edges("[?lit]").difference(lit).data("lit", false);
       lit.data("lit", true);
     });

@@ -5,7 +5,9 @@
   (window.dash_clientside ??= {}).condnet = app;
 
   // These follow the visitor from page to page. Other keys belong to one page.
-  const CARRIED = ["run", "data", "job", "level", "condition", "conditions", "against", "fdr", "genes", "inspect", "collection"];
+  const CARRIED = ["run", "data", "job", "level", "condition", "conditions", "against", "fdr", "genes", "inspect"];
+  // So do the inspector's gene sets, and the steps and cut that define a linked neighbourhood.
+  CARRIED.push("collection", "steps", "probability", "frequency", "strength");
   const left = {};
 
   const asList = (value) => [value ?? []].flat().map(String).filter(Boolean);

@@ -1,6 +1,6 @@
 """The analyses that several pages show, shared between their panels."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 from dashboard.jobs import analyses as tasks
@@ -49,9 +49,9 @@ def is_large(view: View) -> bool:
     return sum(len(view.result.networks[name].edges) for name in view.conditions) > MANY_EDGES
 
 
-def centralities_of(view: View, networks: list[str] | None = None) -> Centralities:
-    """The chosen measure, in these networks or in the chosen conditions."""
-    measure = view.choice("measure", MEASURES)
+def centralities_of(view: View, networks: Sequence[str] = (), measure: str = "") -> Centralities:
+    """A measure in some networks. By default, both are the chosen ones."""
+    measure = measure if measure in MEASURES else view.choice("measure", MEASURES)
     slow = MEASURES[measure].slow or (measure != "degree" and is_large(view))
     arguments = measure, tuple(networks or view.conditions)
     found = analysed(view, f"Measuring {measure}", tasks.centrality, *arguments, slow=slow)

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dashboard.analyses import analysed, collection_of, modules_of
+from dashboard.analyses import analysed, centralities_of, collection_of, modules_of
 from dashboard.jobs import analyses as tasks
 from dashboard.memory import open_union
 from dashboard.view import View
 from engine.analysis.communities import components
 from engine.analysis.findings import names_of
+from engine.analysis.hubs import top_hubs
 from engine.analysis.partition import partition
 from engine.analysis.titles import title_of
 from engine.messages import InputError, some
@@ -72,6 +73,17 @@ def _set(view: View, words: list[str]) -> Group:
     return Group(title_of(name), collection_of(view, sets).genes(name))
 
 
+def _hubs(view: View, words: list[str]) -> Group:
+    """The words are a centrality, the worst rank of a hub, and networks."""
+    if len(words) < 3 or not words[1].isdecimal():
+        raise InputError("This link does not say which hubs it means.")
+    measure, top, *networks = words
+    hubs = top_hubs(centralities_of(view, networks, measure), int(top))
+    if hubs.table.empty:
+        raise InputError(f"{hubs.notes[-1]}. Choose other genes.")
+    return Group(f"Top hubs of {some(networks, 4)}", tuple(hubs.table["gene"]))
+
+
 def _part(parts: Callable[[View, str], GeneSets]) -> Callable[[View, list[str]], Group]:
     def find(view: View, words: list[str]) -> Group:
         """The words are a network and the name of one of its parts."""
@@ -84,7 +96,7 @@ def _part(parts: Callable[[View, str], GeneSets]) -> Callable[[View, list[str]],
     return find
 
 
-def communities_of(view: View, network: str) -> GeneSets:
+def _communities(view: View, network: str) -> GeneSets:
     return analysed(view, "Finding communities", tasks.communities, network, slow=True)
 
 
@@ -106,7 +118,8 @@ KINDS: dict[str, Callable[[View, list[str]], Group]] = {
     "module": _module,
     "neighbourhood": _neighbourhood,
     "set": _set,
+    "hubs": _hubs,
     "part": _overlap,
-    "community": _part(communities_of),
+    "community": _part(_communities),
     "component": _part(lambda view, network: components(view.result, network)),
 }

@@ -51,6 +51,7 @@ def select(
 ) -> Component:
     props = {"data": options_of(options), "value": value, "aria-label": label, "w": width}
     many = len(options) > 12
+    props |= {"limit": 100} if many else {}
     return _bound(
         key, label, dmc.Select, help_, redraw, searchable=many, allowDeselect=False, **props
     )
@@ -80,6 +81,13 @@ def multiple(
         limit=50,
         **props,
     )
+
+
+def text_box(key: str, label: str, value: str, placeholder: str) -> Component:
+    """Free text of several lines, which takes effect after a pause in typing."""
+    props = {"value": value, "placeholder": placeholder, "aria-label": label, "w": 320}
+    sized = {"size": "xs", "autosize": True, "maxRows": 3}
+    return _bound(key, label, dmc.Textarea, "", False, debounce=250, **props, **sized)
 
 
 def slider(

@@ -69,9 +69,12 @@ def gene(view: View) -> tuple[Any, list[Component]]:
     nearby = {"page": "network", "show": "neighbourhood"}
     links = [button("Neighbourhood", nearby | {"genes": name}, "primary")]
     links += [
-        button("In every condition", {"page": "hubs", "show": "gene", "gene": name}),
+        button("In every condition", {"page": "hubs", "tab": "gene", "gene": name}),
         button("Pathways nearby", {"inspect": ["pathways", "neighbourhood", name]}),
-        button("Propagate from here", {"page": "propagate", "from": "selection", "genes": name}),
+        button(
+            "Propagate from here",
+            {"page": "propagate", "tab": None, "from": "selection", "genes": name},
+        ),
     ]
     if view.genes and name not in view.genes:
         links.append(button("Add to selection", {"genes": [*view.genes, name]}))

@@ -39,7 +39,7 @@ def on_network(*group: str) -> dict[str, Any]:
 
 
 def propagated(*group: str) -> Effect:
-    return {"page": "propagate", "show": None, "from": "group", "group": list(group)}
+    return {"page": "propagate", "tab": None, "from": "group", "group": list(group)}
 
 
 def group_buttons(*group: str) -> list[Component]:

@@ -17,7 +17,7 @@ from dashboard.view import View
 
 LINKS = "_links"
 GENE_COLUMNS = ("gene", "gene_a", "gene_b")
-CONDITION_COLUMNS = ("network", "condition", "stronger_in")
+CONDITION_COLUMNS = ("network", "condition", "stronger_in", "highest_in")
 MOST_ROWS = 5000
 ROWS_IN_VIEW = 10
 ROW_HEIGHT = 34

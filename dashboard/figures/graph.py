@@ -74,8 +74,8 @@ def drawing(
     """The zoom is kept for as long as the nodes' places are.
 
     `more` may hold `link`, a name shared by drawings that zoom together; `titles`, each a `text`
-    in a `colour` at `x` and `y`, with the `room` that it may fill; and `explorer`, as
-    `figures.network` fills it.
+    in a `colour` at `x` and `y`, with the `room` that it may fill; `unlit`, which stops selected
+    genes from lighting up their edges; and `explorer`, as `figures.network` fills it.
     """
     place = fingerprint([(node["id"], node["x"], node["y"]) for node in nodes])
     return {"nodes": nodes, "edges": edges, "legends": list(legends), "place": place} | more

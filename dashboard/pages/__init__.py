@@ -16,5 +16,8 @@ PAGES = {
     "network": Page("Network", "What does a condition look like, and who neighbours my gene?"),
     "compare": Page("Compare", "Which edges are shared, and which really differ?"),
     "export": Page("Export", "How do I take this run to a paper, to Cytoscape or to a colleague?"),
+    "hubs": Page("Hubs", "Which genes are central, and where does that change?"),
+    "propagate": Page("Propagate", "What lies close to my genes, and in which pathways?"),
+    "validate": Page("Validate", "Does this network look like biology?"),
 }
 FIRST_PAGE = "network"

@@ -1,14 +1,15 @@
 """Split a network into its components or its communities, as named lists of genes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+import pandas as pd
 
-from engine.analysis.findings import names_of, with_edges
+from engine.analysis.findings import Findings, names_of, with_edges
 from engine.analysis.graphs import graph_of
 from engine.arrays import Ints
 from engine.execution import Context
-from engine.messages import InputError
+from engine.messages import InputError, Note
 from engine.results.result import Result
 from engine.settings import GeneSets
 
@@ -21,6 +22,18 @@ def components(result: Result, network: str) -> GeneSets:
     """The connected parts with an edge, as 'Component 1', 'Component 2', … by falling size."""
     parts = graph_of(len(result.genes), _pairs(result, network)).connected_components()
     return _named(result, "Component", (part for part in parts if len(part) > 1))
+
+
+def component_table(result: Result, networks: Sequence[str] | None = None) -> Findings:
+    """The components of the named networks, or of all, the largest first."""
+    notes: list[Note] = []
+    rows = [
+        {"network": network, "component": name, "size": len(genes), "genes": genes}
+        for network in with_edges(result, networks, notes)
+        for name, genes in components(result, network).items()
+    ]
+    table = pd.DataFrame(rows).sort_values("size", ascending=False, kind="stable")
+    return Findings(table.reset_index(drop=True), tuple(notes))
 
 
 def communities(result: Result, network: str, context: Context | None = None) -> GeneSets:

@@ -8,9 +8,10 @@ import pandas as pd
 from scipy import sparse
 
 from engine.analysis.communities import communities
-from engine.analysis.enrichment import FDR
+from engine.analysis.enrichment import FDR, list_labels
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import matched, names_of
+from engine.analysis.gene_sets import Collection
 from engine.analysis.significance import hypergeometric_tail
 from engine.analysis.walks import Walk
 from engine.arrays import Bools, Ints
@@ -33,6 +34,11 @@ class DiseaseNeighbourhoods:
     communities: pd.DataFrame
     candidates: pd.DataFrame
     notes: tuple[Note, ...] = ()
+
+    def with_pathways(self, collection: Collection) -> pd.DataFrame:
+        """The communities, each with its most enriched `pathway` or ''."""
+        lists = dict(zip(self.communities["community"], self.communities["genes"], strict=True))
+        return self.communities.assign(pathway=list_labels(collection, lists)["title"].to_numpy())
 
 
 def disease_neighbourhoods(

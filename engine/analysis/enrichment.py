@@ -129,16 +129,21 @@ def enrich_rankings(
     )
 
 
+def list_labels(collection: Collection, lists: Mapping[str, Iterable[str]]) -> pd.DataFrame:
+    """Each list's most enriched set, by the list's name, or '' where none passes `FDR`."""
+    tests = enrich_lists(collection, lists).table
+    best = tests.drop_duplicates("group").set_index("group").loc[list(lists)]
+    best.loc[best["q_value"] > FDR, ["set", "title"]] = ""
+    return best[["set", "title", "q_value"]]
+
+
 def module_labels(collection: Collection, modules: Modules) -> Findings:
-    """Each primary module's most enriched set. `set` and `title` are '' where none passes `FDR`."""
+    """The `list_labels` of the modules' primary members."""
     if not modules.names:
         raise InputError("There are no modules to label: none was found in these genes.")
     genes = [names_of(collection.dataset, np.flatnonzero(core)) for core in modules.core]
-    enrichment = enrich_lists(collection, dict(zip(modules.names, genes, strict=True)))
-    best = enrichment.table.drop_duplicates("group").set_index("group").loc[list(modules.names)]
-    best.loc[best["q_value"] > FDR, ["set", "title"]] = ""
-    table = best[["set", "title", "q_value"]].rename_axis("module").reset_index()
-    return Findings(table, enrichment.notes)
+    labels = list_labels(collection, dict(zip(modules.names, genes, strict=True)))
+    return Findings(labels.rename_axis("module").reset_index(), collection.notes)
 
 
 def _table(

@@ -12,6 +12,7 @@ from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import matched
 from engine.analysis.ranks import ranked
 from engine.analysis.significance import kolmogorov_smirnov, rank_sum
+from engine.data.dataset import Dataset
 from engine.messages import InputError, Note, count
 
 FEWEST_SCORED = 10
@@ -58,6 +59,12 @@ def drivers_among_hubs(central: Centralities, drivers: Iterable[str]) -> HubChec
         }
         curves.append(pd.DataFrame(curve))
     return _check(tests, curves, notes)
+
+
+def mean_expression(dataset: Dataset) -> dict[str, float]:
+    """A score that every run has. Hubs that differ in it may owe their edges to less noise."""
+    dataset.require_samples()
+    return dict(zip(dataset.genes, dataset.expression.mean(axis=0).tolist(), strict=True))
 
 
 def score_against_centrality(

@@ -10,12 +10,13 @@ import pandas as pd
 from engine.analysis.enrichment import Enrichment, enrich_rankings
 from engine.analysis.findings import by_gene, check_range, matched, names_of, with_edges
 from engine.analysis.gene_sets import Collection
-from engine.analysis.ranks import rank_differences, ranked
+from engine.analysis.ranks import rank_differences, ranked, ranks_across
 from engine.analysis.walks import Normalisation, Walk, against_random_seeds
 from engine.execution import Context
 from engine.messages import InputError, Note, count, some
 from engine.results.result import Result
 
+RESTART = 0.5
 RESTARTS = (0.01, 0.99)
 MOST_DRAWS = 100_000
 LEVEL = 0.05
@@ -26,7 +27,8 @@ class Propagation:
     """Proximity to the seeds, as genes × networks. Each column of `scores` sums to 1.
 
     `folds` and `p_values` compare a score with those from random seeds of like degree; for the
-    seeds themselves, both are 1. A network where no seed has an edge has no column.
+    seeds themselves, both are 1. A network where no seed has an edge has no column. `reach`
+    tells of isolated seeds and of genes that the walk cannot get to.
     """
 
     seeds: tuple[str, ...]
@@ -34,6 +36,7 @@ class Propagation:
     folds: pd.DataFrame
     p_values: pd.DataFrame
     notes: tuple[Note, ...] = ()
+    reach: tuple[Note, ...] = ()
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
@@ -76,6 +79,10 @@ class Propagation:
             )
         return rank_differences(self.ranks)
 
+    def across(self) -> pd.DataFrame:
+        """The genes other than the seeds, with their rank and p-value in each network."""
+        return ranks_across(self.ranks).join(self.p_values.add_prefix("p_in_")).reset_index()
+
     def enrichment(self, collection: Collection) -> Enrichment:
         """The sets that lie close. Seeds are left out, or their own pathway would always win."""
         return enrich_rankings(collection, self.scores, leave_out=self.seeds)
@@ -86,7 +93,7 @@ def propagate(
     seeds: Iterable[str],
     networks: Sequence[str] | None = None,
     *,
-    restart: float = 0.5,
+    restart: float = RESTART,
     normalisation: Normalisation = "symmetric",
     draws: int = 499,
     context: Context | None = None,
@@ -100,6 +107,7 @@ def propagate(
     if normalisation not in get_args(Normalisation):
         raise InputError(f"normalisation is 'symmetric' or 'column', not '{normalisation}'.")
     notes: list[Note] = []
+    reach: list[Note] = []
     dataset, context = result.dataset, context or Context()
     columns = matched(dataset, seeds, "seed genes", notes)
     chosen = with_edges(result, networks, notes)
@@ -112,10 +120,10 @@ def propagate(
             continue
         if isolated:
             text = f"In {name}, nothing spreads from {count(len(isolated), 'seed')} with no edge"
-            notes.append(Note(text, isolated))
+            reach.append(Note(text, isolated))
         scores[name] = walk.proximity(columns)
         if unreached := int((scores[name] == 0).sum()):
-            notes.append(Note(f"In {name}, the walk does not reach {count(unreached, 'gene')}"))
+            reach.append(Note(f"In {name}, the walk does not reach {count(unreached, 'gene')}"))
         step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Propagating in {name}")
         surprise = against_random_seeds(walk, columns, draws, step)
         folds[name], p_values[name] = surprise.fold, surprise.p_value
@@ -125,4 +133,4 @@ def propagate(
             "nothing is close to them. Choose other seeds or another network."
         )
     score, fold, p_value = (by_gene(dataset, table) for table in (scores, folds, p_values))
-    return Propagation(names_of(dataset, columns), score, fold, p_value, tuple(notes))
+    return Propagation(names_of(dataset, columns), score, fold, p_value, tuple(notes), tuple(reach))

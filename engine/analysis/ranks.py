@@ -30,3 +30,12 @@ def rank_differences(ranks: pd.DataFrame) -> pd.DataFrame:
         }
     )
     return table.sort_values("score", ascending=False, kind="stable").reset_index()
+
+
+def ranks_across(ranks: pd.DataFrame) -> pd.DataFrame:
+    """Each gene's rank in each network. With several, the greatest `change` comes first."""
+    named = ranks.add_prefix("rank_in_")
+    if ranks.shape[1] < 2:
+        return named.sort_values(list(named), kind="stable")
+    changes = rank_differences(ranks).set_index("gene")[["score", "highest_in"]]
+    return changes.rename(columns={"score": "change"}).join(named)

@@ -45,3 +45,9 @@ def centrality_against_survival(central: Centralities, association: Findings) ->
     correlation = -strength.T @ standardise(central.ranks.to_numpy()) / len(strength)
     table = pd.DataFrame({"network": central.values.columns, "spearman": correlation[0]})
     return Findings(table, central.notes + association.notes)
+
+
+def survival_table(central: Centralities, association: Findings) -> pd.DataFrame:
+    """Each gene's Cox model beside its centrality in each network, the smallest p first."""
+    table = association.table.join(central.values, on="gene")
+    return table.sort_values("p_value", kind="stable", ignore_index=True)

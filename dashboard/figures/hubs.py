@@ -1,0 +1,156 @@
+"""Hubs: their neighbours in each condition, their firmness, their pairs and survival."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard.figures import graph
+from dashboard.figures.graph import Drawing
+from dashboard.figures.ranks import MOST_GENES, gene_axis, gene_effects, rank_axis, whiskers
+from dashboard.figures.theme import DIVERGING, GREY, NEGATIVE, POSITIVE, Figure, axis, chart, guide
+from engine.analysis.enrichment import FDR
+from engine.analysis.union import Union
+from engine.messages import count
+
+MOST_NEIGHBOURS = 48
+MOST_PAIRS = 20
+LABELLED = 6
+RADIUS = 125
+CELL = 2.9 * RADIUS
+
+
+def side_by_side(
+    genes: tuple[str, ...], centre: int, edges: Union, colours: Mapping[str, str]
+) -> Drawing:
+    """A star for each network, from the `edges` at `centre`. Neighbours go round by name."""
+    shown = edges[:MOST_NEIGHBOURS]
+    others, stars = shown.ends.sum(axis=1) - centre, len(shown.networks)
+    turns = np.argsort(np.argsort(others)) / len(shown)
+    ring = RADIUS * np.column_stack([np.sin(2 * np.pi * turns), -np.cos(2 * np.pi * turns)])
+    everywhere = shown.called.all(axis=1) & (stars > 1)
+    across = stars if stars <= 4 else int(np.ceil(np.sqrt(2 * stars)))
+    nodes, lines, titles = [], [], []
+    for k, name in enumerate(shown.networks):
+        middle, held = CELL * np.array([k % across, k // across]), shown.called[:, k]
+        members, partial = np.r_[centre, others[held]], shown.partial_correlation[held, k]
+        ids = members + k * len(genes)
+        nodes += graph.nodes(
+            ids,
+            [genes[gene] for gene in members],
+            middle + np.vstack([[0, 0], ring[held]]),
+            colour=np.where(np.r_[False, everywhere[held]], GREY, colours[name]),
+            size=np.where(members == centre, 26, 13),
+        )
+        lines += graph.edges(
+            np.column_stack([np.full(len(partial), ids[0]), ids[1:]]),
+            colour=np.where(partial > 0, POSITIVE, NEGATIVE),
+            width=1.5 * graph.edge_widths(partial),
+            hint=[f"partial correlation {r:+.2f}" for r in partial],
+        )
+        text = f"{name}: {count(int(edges.called[:, k].sum()), 'neighbour')}"
+        place = {"x": middle[0], "y": middle[1] - 1.35 * RADIUS, "room": CELL}
+        titles.append({"text": text, "colour": colours[name]} | place)
+    shared = [graph.legend("Neighbour", {"in every condition": GREY})] * (stars > 1)
+    return graph.drawing(nodes, lines, [graph.SIGNS, *shared], titles=titles, unlit=True)
+
+
+def firmness(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
+    """From `hub_firmness`: the first genes' ranks, with their intervals."""
+    hubs = hubs.head(min(top, MOST_GENES))
+    dots = {
+        "x": hubs["gene"],
+        "y": hubs["rank"],
+        "mode": "markers",
+        "marker": {"color": colour, "size": 10},
+        "hovertext": [
+            f"{hub.gene}: {count(int(hub.degree), 'edge')}, a hub in {hub.firmness:.0%} of draws"
+            for hub in hubs.itertuples()
+        ],
+        "hoverinfo": "text",
+        "customdata": gene_effects(hubs["gene"]),
+    }
+    shares = [
+        {"x": at, "y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
+        | {"text": f"{share:.0%}", "font": {"size": 11}}
+        for at, share in enumerate(hubs["firmness"])
+    ]
+    return chart(
+        [whiskers(hubs["gene"], hubs["rank_low"], hubs["rank_high"]), dots],
+        gene_axis("Hub, from the highest degree", hubs["gene"]),
+        rank_axis("Rank by degree"),
+        360,
+        shapes=[guide(y=top)],
+        annotations=shares,
+        margin={"t": 24},
+        showlegend=False,
+    )
+
+
+def specific_bars(hubs: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
+    """From `specific_hubs`: each gene's specific edges, stacked by condition."""
+    totals = hubs.groupby("gene", sort=False)["specific"].sum().nlargest(MOST_GENES)
+    bars = [
+        {
+            "type": "bar",
+            "name": name,
+            "x": own["gene"],
+            "y": own["specific"],
+            "marker": {"color": colours[str(name)]},
+            "customdata": gene_effects(own["gene"]),
+        }
+        for name, own in hubs[hubs["gene"].isin(totals.index)].groupby("network", sort=False)
+    ]
+    y = axis("Condition-specific edges", dtick=max(1, int(totals.max()) // 6))
+    x = gene_axis("Gene", totals.index)
+    return chart(bars, x, y, 340, barmode="stack", showlegend=True, legend={"traceorder": "normal"})
+
+
+def pair_effect(first: str, second: str) -> dict[str, Any]:
+    return {"page": "network", "show": "neighbourhood", "steps": None, "genes": [first, second]}
+
+
+def pair_bars(pairs: pd.DataFrame, colour: str) -> Figure:
+    """From `hub_pairs`."""
+    pairs = pairs.head(MOST_PAIRS)
+    names = pairs["gene_a"] + " & " + pairs["gene_b"]
+    bars = {
+        "type": "bar",
+        "x": names,
+        "y": pairs["shared"],
+        "marker": {"color": colour},
+        "customdata": list(map(pair_effect, pairs["gene_a"], pairs["gene_b"])),
+    }
+    y = axis("Shared neighbours", dtick=max(1, int(pairs["shared"].max()) // 6))
+    return chart([bars], gene_axis("Pair of hubs", names), y, 340)
+
+
+def survival_scatter(genes: pd.DataFrame, measure: str) -> Figure:
+    """`genes` has the column `measure` beside those of `survival_association`."""
+    strength = -np.log10(genes["p_value"])
+    named = genes.index.isin([*strength.nlargest(LABELLED).index, genes[measure].idxmax()])
+    passing, worse = genes["q_value"] <= FDR, genes["hazard_ratio"] > 1
+    kinds = [
+        (f"q > {FDR}", ~passing, GREY),
+        ("more expression, more risk", passing & worse, DIVERGING[-1]),
+        ("more expression, less risk", passing & ~worse, DIVERGING[0]),
+    ]
+    points = [
+        {
+            "name": name,
+            "x": genes[measure][kind],
+            "y": strength[kind].round(2),
+            "mode": "markers+text",
+            "marker": {"color": colour, "size": 6, "opacity": 0.6},
+            "text": genes["gene"].where(named, "")[kind],
+            "textposition": "top center",
+            "cliponaxis": False,
+            "hovertext": genes["gene"][kind],
+            "hoverinfo": "text",
+            "customdata": gene_effects(genes["gene"][kind]),
+        }
+        for name, kind, colour in kinds
+    ]
+    x, y = axis(measure.capitalize(), zeroline=False), axis("Association with survival (−log₁₀ p)")
+    return chart(points, x, y, 400, showlegend=True)

@@ -1,0 +1,155 @@
+"""Proximity to seeds, the pathways that lie close, and disease neighbourhoods."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard.figures import graph
+from dashboard.figures.graph import MOST_EDGES, Drawing
+from dashboard.figures.ranks import gene_effects
+from dashboard.figures.theme import (
+    DIVERGING,
+    FAINT,
+    GREY,
+    SEQUENTIAL,
+    Figure,
+    axis,
+    blend,
+    chart,
+    colour_scale,
+)
+from engine.analysis.enrichment import FDR
+from engine.analysis.propagation import LEVEL
+from engine.analysis.union import Union
+from engine.data.dataset import Dataset
+
+SEED = DIVERGING[-1]
+NEARNESS = SEQUENTIAL[:-1]
+MOST_SEEDS = 60
+MOST_CLOSEST = 50
+MOST_POINTS = 300
+MOST_COMMUNITIES = 14
+LONGEST_TITLE = 60
+
+
+def proximity_network(
+    dataset: Dataset,
+    edges: Union,
+    scores: pd.Series,
+    seeds: Collection[str],
+    seed_label: str,
+    druggable: Collection[str] = (),
+) -> Drawing:
+    """The genes with the highest `scores`, and the `seeds` with the most edges to them."""
+    closest = scores[scores > 0].nlargest(MOST_CLOSEST)
+    near, starts = dataset.match(closest.index)[0], dataset.match(seeds)[0]
+    touching = edges.ends[np.isin(edges.ends, near).any(axis=1)]
+    ties = np.bincount(touching.ravel(), minlength=len(dataset.genes))[starts]
+    genes = np.union1d(near, starts[np.argsort(-ties, kind="stable")[:MOST_SEEDS]])
+    names = pd.Index([dataset.genes[gene] for gene in genes])
+    share = (closest / closest.max()).reindex(names, fill_value=0).to_numpy()
+    seed, inside = np.isin(genes, starts), edges.among(genes)[:MOST_EDGES]
+    scale = {seed_label: SEED, "closest": NEARNESS[-1], "further": NEARNESS[1]}
+    marked = [graph.legend("Shape", {"druggable": GREY}, "diamond")] * bool(len(druggable))
+    return graph.drawing(
+        graph.nodes(
+            genes,
+            list(names),
+            edges.layout(genes),
+            colour=np.where(seed, SEED, blend(NEARNESS, np.sqrt(share))),
+            size=np.where(seed, 18, graph.node_sizes(share)),
+            shape=np.where(names.isin(druggable), "diamond", "ellipse"),
+            hint=[f"proximity {closest[n]:.2g}" if n in closest else seed_label for n in names],
+        ),
+        graph.edges(inside.ends, colour="#a9b3c4", width=1.2),
+        [graph.legend("Gene", scale), *marked],
+    )
+
+
+def surprise_scatter(genes: pd.DataFrame, colour: str) -> Figure:
+    """The first genes of `Propagation.table`, without the seeds."""
+    genes = genes[genes["fold"] > 0].head(MOST_POINTS)
+    beyond = genes["p_value"] <= LEVEL
+    kinds = [(f"p ≤ {LEVEL}", genes[beyond], colour), ("as for random seeds", genes[~beyond], GREY)]
+    points = [
+        {
+            "name": name,
+            "x": own["score"],
+            "y": own["fold"].round(2),
+            "mode": "markers",
+            "marker": {"color": shade, "size": 7, "opacity": 0.75},
+            "hovertext": [f"{g.gene}: p = {g.p_value:.2g}" for g in own.itertuples()],
+            "hoverinfo": "text",
+            "customdata": gene_effects(own["gene"]),
+        }
+        for name, own, shade in kinds
+    ]
+    x = axis("Proximity to the seeds", type="log", dtick=1)
+    y = axis("Times closer than to random seeds", type="log", dtick="D2")
+    return chart(points, x, y, 480, showlegend=True)
+
+
+def dot_plot(
+    tests: pd.DataFrame, labels: Mapping[str, str], effect: Callable[[str, str], Any]
+) -> Figure:
+    """From `Enrichment.top`. `labels` name the groups, and `effect(set, group)` is a click's."""
+    sets = tests.drop_duplicates("set")
+    row_of = {name: row for row, name in enumerate(sets["set"])}
+    strength, passing = np.abs(np.log10(tests["q_value"])), tests["q_value"] <= FDR
+    dots = {
+        "x": tests["group"].map(labels),
+        "y": tests["set"].map(row_of),
+        "mode": "markers",
+        "marker": {
+            "size": (7 + 17 * np.sqrt(tests["statistic"])).round(1),
+            "symbol": np.where(passing, "circle", "circle-open"),
+            "color": strength.round(2),
+            "cmin": 0,
+            "cmax": max(strength.max(), 3),
+            "colorscale": colour_scale([GREY, *SEQUENTIAL[1:4]]),
+            "colorbar": {"title": {"text": "−log₁₀ q"}, "thickness": 10, "outlinewidth": 0},
+            "opacity": 1,
+            "line": {"width": np.where(passing, 0, 1.2)},
+        },
+        "hovertext": [
+            f"{t.title} in {t.group}\n{t.overlap} of its {t.size} genes are among the closest "
+            f"{t.depth}\nq = {t.q_value:.2g}"
+            for t in tests.itertuples()
+        ],
+        "hoverinfo": "text",
+        "customdata": list(map(effect, tests["set"], tests["group"])),
+    }
+    titles = [
+        (title if len(title) <= LONGEST_TITLE else f"{title[: LONGEST_TITLE - 1]}…")
+        + (f" (+{len(similar)})" if similar else "")
+        for title, similar in zip(sets["title"], sets["similar"], strict=True)
+    ]
+    columns = {"categoryarray": list(labels.values()), "range": [-0.5, len(labels) - 0.5]}
+    rows = {"tickvals": list(row_of.values()), "ticktext": titles, "range": [len(sets) - 0.4, -0.6]}
+    return chart(
+        [dots],
+        axis("Condition", type="category", **columns),
+        axis("Gene set", zeroline=False, **rows),
+        90 + 27 * max(len(sets), 5),
+    )
+
+
+def community_bars(communities: pd.DataFrame) -> Figure:
+    """From `DiseaseNeighbourhoods.communities`."""
+    shown = communities[communities["overlap"] > 0].head(MOST_COMMUNITIES)
+    effects = [{"community": name} for name in shown["community"]]
+    bars = {"type": "bar", "orientation": "h", "y": shown["community"], "customdata": effects}
+    found = {
+        "name": "found",
+        "x": shown["overlap"],
+        "marker": {"color": SEED, "opacity": np.where(shown["enriched"], 1, 0.5)},
+        "text": [f"q = {q:.2g}" for q in shown["q_value"]],
+        "textposition": "outside",
+        "cliponaxis": False,
+    }
+    chance = {"name": "by chance", "x": shown["expected"].round(1), "marker": {"color": FAINT}}
+    x = axis("Disease genes in the community", range=[0, 1.25 * shown["overlap"].max()])
+    y = {"type": "category", "range": [max(len(shown), 6) - 0.5, -0.5]}
+    return chart([bars | found, bars | chance], x, y, 480)

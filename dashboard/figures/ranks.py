@@ -1,0 +1,91 @@
+"""Genes' ranks across conditions, whether by centrality or by proximity to seeds."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard.figures.theme import FAINT, SEQUENTIAL, Figure, axis, chart, colour_scale
+
+MOST_GENES = 36
+PALEST_RANK = 300
+RANK_TICKS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000]
+
+
+def gene_effects(genes: Iterable[str]) -> list[dict[str, Any]]:
+    return [{"inspect": ["gene", gene]} for gene in genes]
+
+
+def gene_axis(title: str, genes: Iterable[str]) -> dict[str, Any]:
+    order = {"categoryorder": "array", "categoryarray": list(genes)}
+    return axis(title, type="category", tickangle=-45, dtick=1, showgrid=False, **order)
+
+
+def rank_axis(title: str) -> dict[str, Any]:
+    return axis(title, type="log", autorange="reversed", tickvals=RANK_TICKS)
+
+
+def whiskers(genes: Iterable[str], low: Iterable[float], high: Iterable[float]) -> dict[str, Any]:
+    """A faint upright line for each gene."""
+    return {
+        "x": [end for gene in genes for end in (gene, gene, None)],
+        "y": [end for ends in zip(low, high, strict=True) for end in (*ends, None)],
+        "mode": "lines",
+        "line": {"color": FAINT, "width": 4},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def rank_map(ranks: pd.DataFrame, labels: Mapping[str, str], title: str) -> Figure:
+    """The genes (rows of `ranks`) with the best ranks, grouped by where they rank best."""
+    best = ranks.loc[ranks.min(axis=1).nsmallest(MOST_GENES).index]
+    best = best.iloc[np.lexsort([best.min(axis=1), best.to_numpy().argmin(axis=1)])]
+    ticks = [tick for tick in RANK_TICKS if tick <= PALEST_RANK]
+    cells = {
+        "type": "heatmap",
+        "x": best.index,
+        "y": [labels[name] for name in best],
+        "z": -np.log10(best.T.to_numpy()).round(2),
+        "zmin": -np.log10(PALEST_RANK),
+        "zmax": 0,
+        "xgap": 2,
+        "ygap": 2,
+        "colorscale": colour_scale(["#f1f5fa", *SEQUENTIAL]),
+        "colorbar": {
+            "title": {"text": "Rank"},
+            "tickvals": -np.log10(ticks),
+            "ticktext": [*map(str, ticks[:-1]), f"{PALEST_RANK}+"],
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
+        "text": best.T.to_numpy().astype(int),
+        "texttemplate": "%{text}",
+        "textfont": {"size": 10},
+        "hovertemplate": "%{x} in %{y}: rank %{text}<extra></extra>",
+        "customdata": [gene_effects(best.index)] * best.shape[1],
+    }
+    y = axis("Condition", type="category", autorange="reversed", showgrid=False)
+    return chart([cells], gene_axis(title, best.index), y, 110 + max(140, 24 * best.shape[1]))
+
+
+def rank_dots(ranks: pd.DataFrame, colours: Mapping[str, str], measure: str) -> Figure:
+    """The first genes of `ranks`, each with a dot for each condition."""
+    shown = ranks.head(MOST_GENES)
+    dots = [
+        {
+            "name": name,
+            "x": shown.index,
+            "y": column,
+            "mode": "markers",
+            "marker": {"color": colours[str(name)], "size": 9},
+            "hovertext": [f"{gene} in {name}: rank {rank:g}" for gene, rank in column.items()],
+            "hoverinfo": "text",
+            "customdata": gene_effects(shown.index),
+        }
+        for name, column in shown.items()
+    ]
+    spans = whiskers(shown.index, shown.min(axis=1), shown.max(axis=1))
+    x = gene_axis("Gene, from the greatest change", shown.index)
+    return chart([spans, *dots], x, rank_axis(f"Rank by {measure}"), 330 + 3 * len(dots))

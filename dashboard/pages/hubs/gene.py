@@ -1,0 +1,68 @@
+"""One gene's neighbourhood in every condition."""
+
+import numpy as np
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import cards, row, toolbar
+from dashboard.components.controls import conditions_picker, level_picker, select
+from dashboard.components.findings import explained
+from dashboard.components.panels import content, graph, table
+from dashboard.components.pathways import group_buttons
+from dashboard.components.tables import LINKS
+from dashboard.figures.graph import Drawing
+from dashboard.figures.hubs import MOST_NEIGHBOURS, side_by_side
+from dashboard.memory import open_union
+from dashboard.view import Empty, View
+from engine.analysis.hubs import neighbour_table
+from engine.messages import some
+
+
+def layout(view: View) -> list[Component]:
+    return [controls(view), cards(stars(view), listing(view))]
+
+
+def _gene(view: View) -> str:
+    """The gene asked for, or else the first selected, or else the one with the most edges."""
+    if (column := view.dataset.find(view.text("gene"))) is not None:
+        return view.dataset.genes[column]
+    if view.genes:
+        return view.genes[0]
+    edges = open_union(view.result, tuple(view.networks)).edges
+    totals = np.bincount(edges.ends.ravel(), edges.called.sum(axis=1).repeat(2), minlength=1)
+    return view.dataset.genes[totals.argmax()]
+
+
+@content()
+def controls(view: View) -> Component:
+    gene = _gene(view)
+    picker = select("gene", "Gene", view.dataset.genes, gene, redraw=True)
+    around = row(*group_buttons("neighbourhood", gene))
+    return toolbar(level_picker(view), conditions_picker(view), picker, around)
+
+
+@graph(
+    "Neighbours in each condition",
+    "A neighbour keeps its place in every star. One that is missing may only lack samples: click "
+    "an edge for its support.",
+)
+def stars(view: View) -> Drawing:
+    centre = view.dataset.position[_gene(view)]
+    edges = open_union(view.result, tuple(view.conditions)).edges
+    edges = edges[np.asarray((edges.ends == centre).any(axis=1))]
+    if not len(edges):
+        raise Empty(f"{_gene(view)} has no edges in {some(view.conditions)}. Try another gene.")
+    if len(edges) > MOST_NEIGHBOURS:
+        view.say(f"Showing the strongest {MOST_NEIGHBOURS} of {len(edges):,} neighbours.")
+    return side_by_side(view.dataset.genes, centre, edges, view.colours)
+
+
+@table("Neighbours", "The partial correlation in each condition, or 0 where there is no edge.")
+def listing(view: View) -> pd.DataFrame:
+    gene = _gene(view)
+    frame = explained(
+        neighbour_table(view.result, gene, view.conditions).table,
+        neighbour_in="The number of conditions that have this edge.",
+    )
+    frame[LINKS] = [{"Details": {"inspect": ["edge", gene, other]}} for other in frame["gene"]]
+    return frame

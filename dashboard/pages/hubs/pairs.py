@@ -1,0 +1,56 @@
+"""Pairs of hubs, by the neighbours that they share."""
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import cards, toolbar
+from dashboard.components.controls import condition_picker, level_picker
+from dashboard.components.findings import explained
+from dashboard.components.panels import content, figure, table
+from dashboard.components.tables import LINKS
+from dashboard.figures.hubs import pair_bars, pair_effect
+from dashboard.figures.theme import Figure
+from dashboard.memory import remembered
+from dashboard.pages.hubs.ranks import chosen_top, top_picker
+from dashboard.view import Empty, View
+from engine.analysis.hubs import hub_pairs
+
+_hub_pairs = remembered(12)(hub_pairs)
+
+
+def layout(view: View) -> list[Component]:
+    return [controls(view), cards(bars(view), listing(view))]
+
+
+def _pairs(view: View) -> pd.DataFrame:
+    found = _hub_pairs(view.result, view.condition, chosen_top(view))
+    if found.table.empty:
+        raise Empty(f"{found.notes[-1]}. Try more hubs.")
+    return found.table
+
+
+@content()
+def controls(view: View) -> Component:
+    return toolbar(level_picker(view), condition_picker(view), top_picker(view))
+
+
+@figure(
+    "Hubs that share neighbours",
+    "Two hubs with many neighbours in common may act on one process. Click a bar to see both.",
+    12,
+)
+def bars(view: View) -> Figure:
+    return pair_bars(_pairs(view), view.colours[view.condition])
+
+
+@table("Pairs of hubs", "Hubs here are by degree. Click a row to see both on the network.")
+def listing(view: View) -> pd.DataFrame:
+    frame = explained(
+        _pairs(view),
+        shared="The number of neighbours that both have.",
+        jaccard="The shared neighbours, over the neighbours of either.",
+        linked="Whether an edge joins the two hubs.",
+    )
+    effects = map(pair_effect, frame["gene_a"], frame["gene_b"])
+    frame[LINKS] = [{"Network": effect} for effect in effects]
+    return frame

@@ -1,0 +1,91 @@
+"""The top hubs of each condition: which are conserved, and which change."""
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from dashboard.analyses import centralities_of
+from dashboard.components.blocks import cards, row, stats, toolbar
+from dashboard.components.controls import conditions_picker, level_picker, segments
+from dashboard.components.findings import explained, measure_picker, sized_labels
+from dashboard.components.panels import content, figure, table
+from dashboard.components.pathways import group_buttons
+from dashboard.components.tables import LINKS
+from dashboard.figures.ranks import rank_dots, rank_map
+from dashboard.figures.theme import Figure
+from dashboard.view import Empty, View
+from engine.analysis.hubs import TOP, differential_centrality, hub_table, top_hubs
+
+TOPS = ["10", "25", "50", "100"]
+
+
+def layout(view: View) -> list[Component]:
+    return [controls(view), totals(view), cards(heat_map(view), changes(view), listing(view))]
+
+
+def chosen_top(view: View) -> int:
+    return int(view.choice("top", TOPS, str(TOP)))
+
+
+def top_picker(view: View) -> Component:
+    help_ = "More samples give more edges, so a hub is defined by its rank within its condition."
+    return segments("top", "Hubs are the top", TOPS, str(chosen_top(view)), help_)
+
+
+@content()
+def controls(view: View) -> Component:
+    return toolbar(
+        level_picker(view), conditions_picker(view), measure_picker(view), top_picker(view)
+    )
+
+
+@content()
+def totals(view: View) -> list[Component]:
+    central = centralities_of(view)
+    hubs = top_hubs(central, chosen_top(view)).table
+    group = "hubs", central.measure, str(chosen_top(view)), *central.values.columns
+    buttons = row(html.Strong("These hubs"), *group_buttons(*group))
+    if central.values.shape[1] < 2:
+        return [buttons]
+    counts = {
+        "genes are a hub somewhere": len(hubs),
+        "are conserved: a hub in every condition": int(hubs["conserved"].sum()),
+        "are a hub in several": int((hubs["hub_in"] > 1).sum()),
+        "are a hub in one only": int((hubs["hub_in"] == 1).sum()),
+    }
+    return [stats(counts), buttons]
+
+
+@figure("Top hubs", "Rank 1 is a condition's most central gene. A dark column is conserved.", 12)
+def heat_map(view: View) -> Figure:
+    central = centralities_of(view)
+    hubs = top_hubs(central, chosen_top(view))
+    if hubs.table.empty:
+        raise Empty(f"{hubs.notes[-1]}. Try another centrality, or more hubs.")
+    view.say(*hubs.notes)
+    ranks = central.ranks.loc[hubs.table["gene"]]
+    return rank_map(ranks, sized_labels(view), "Hub, grouped by where it ranks best")
+
+
+@figure(
+    "Differentially central genes",
+    "A long line is a gene that is central in one condition and not in another. Ranks also differ "
+    "by chance: this orders genes, and 'Specific edges' tests them.",
+    12,
+)
+def changes(view: View) -> Figure:
+    central = centralities_of(view)
+    genes = differential_centrality(central).table["gene"]
+    return rank_dots(central.ranks.loc[genes], view.colours, central.measure)
+
+
+@table("Centrality by condition", "The most conserved hubs come first. Click a row for its edges.")
+def listing(view: View) -> pd.DataFrame:
+    frame = explained(
+        hub_table(centralities_of(view), chosen_top(view)).table,
+        hub_in="The number of conditions where the gene is a hub.",
+        conserved="Whether it is a hub in all of them.",
+        change="Differential centrality: how far its best rank stands out from its others.",
+    )
+    frame[LINKS] = [{"Neighbours": {"tab": "gene", "gene": gene}} for gene in frame["gene"]]
+    return frame

@@ -1,0 +1,81 @@
+"""Centrality against each gene's association with survival."""
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.analyses import analysed, centralities_of
+from dashboard.components.blocks import cards, toolbar
+from dashboard.components.controls import condition_picker, level_picker, segments, select
+from dashboard.components.findings import explained, measure_picker
+from dashboard.components.panels import content, figure, table
+from dashboard.figures.hubs import survival_scatter
+from dashboard.figures.theme import Figure
+from dashboard.jobs import analyses as tasks
+from dashboard.view import Empty, View
+from engine.analysis.findings import Findings
+from engine.analysis.survival import centrality_against_survival, survival_table
+from engine.data.hierarchy import ROOT
+from engine.data.survival import likely_columns
+
+AMONG = {"all": "All samples", "own": "This condition"}
+MANY_VALUES = 1_000_000
+
+
+def layout(view: View) -> list[Component]:
+    return [controls(view), cards(scatter(view), listing(view))]
+
+
+def _columns(view: View) -> list[str | None]:
+    """The sheet's columns for the time and the event: as chosen, or else as their names suggest."""
+    sheet = view.dataset.sheet
+    return [
+        view.text(key) if view.text(key) in sheet else likely
+        for key, likely in zip(["time", "event"], likely_columns(sheet), strict=True)
+    ]
+
+
+def _association(view: View) -> Findings:
+    view.dataset.require_samples()
+    if not all(columns := _columns(view)):
+        raise Empty("Choose the sample sheet's columns for the follow-up time and for the event.")
+    among = ROOT if view.choice("among", AMONG) == "all" else view.condition
+    slow = view.dataset.values.size > MANY_VALUES
+    return analysed(view, "Fitting Cox models", tasks.survival, *columns, among, slow=slow)
+
+
+@content()
+def controls(view: View) -> list[Component]:
+    (time, event), columns = _columns(view), list(view.dataset.sheet)
+    among = "Whose survival is modelled. All samples give more events, and so more power."
+    return [
+        toolbar(level_picker(view), condition_picker(view), measure_picker(view)),
+        toolbar(
+            select("time", "Follow-up time", columns, time, "A column of times, in any unit."),
+            select("event", "Event", columns, event, "1 or 'dead' for an event; 0 or 'alive'."),
+            segments("among", "Patients", AMONG, view.choice("among", AMONG), among),
+        ),
+    ]
+
+
+@figure(
+    "Centrality against survival",
+    "Each point is a gene. If hubs matter for survival, the points rise to the right.",
+    12,
+)
+def scatter(view: View) -> Figure:
+    association, central = _association(view), centralities_of(view, [view.condition])
+    found = centrality_against_survival(central, association)
+    view.say(f"Spearman's correlation is {found.table['spearman'][0]:+.2f}.", *found.notes)
+    genes = survival_table(central, association).rename(columns={view.condition: central.measure})
+    return survival_scatter(genes, central.measure)
+
+
+@table("Survival of every gene", "One Cox model a gene, the strongest association first.")
+def listing(view: View) -> pd.DataFrame:
+    association, central = _association(view), centralities_of(view, [view.condition])
+    return explained(
+        survival_table(central, association).rename(columns={view.condition: central.measure}),
+        hazard_ratio="The factor on the risk for each standard deviation of expression.",
+        p_value="From the likelihood-ratio test.",
+        q_value="The p-value, adjusted for testing every gene.",
+    )

@@ -1,0 +1,53 @@
+"""Proximity to the seeds, compared across conditions by rank."""
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.components.blocks import cards, toolbar
+from dashboard.components.controls import conditions_picker, level_picker
+from dashboard.components.findings import explained, sized_labels
+from dashboard.components.panels import content, figure, table
+from dashboard.figures.ranks import rank_dots, rank_map
+from dashboard.figures.theme import Figure
+from dashboard.pages.propagate import seeds
+from dashboard.view import Empty, View
+
+
+def layout(view: View) -> list[Component]:
+    panels = cards(heat_map(view), changes(view), listing(view))
+    return [seeds.controls(view), controls(view), seeds.summary(view), panels]
+
+
+@content()
+def controls(view: View) -> Component:
+    return toolbar(level_picker(view), conditions_picker(view))
+
+
+@figure("Closest in each condition", "Rank 1 is closest. A dark column is close everywhere.", 12)
+def heat_map(view: View) -> Figure:
+    spread = seeds.propagation(view, view.conditions)
+    reached = spread.ranks[spread.scores.loc[spread.ranks.index].any(axis=1)]
+    if reached.empty:
+        raise Empty("The seeds' edges lead to no other gene. Try other seeds.")
+    view.say(*(note for note in spread.notes if note.caution))
+    return rank_map(reached, sized_labels(view), "Gene, grouped by where it is closest")
+
+
+@figure(
+    "Where proximity changes",
+    "A long line is a gene that is close in one condition and far in another. Ranks also differ by "
+    "chance, so this is an ordering and not a test.",
+    12,
+)
+def changes(view: View) -> Figure:
+    spread = seeds.propagation(view, view.conditions)
+    return rank_dots(spread.ranks.loc[spread.differences()["gene"]], view.colours, "proximity")
+
+
+@table("Proximity by condition", "The greatest change comes first.")
+def listing(view: View) -> pd.DataFrame:
+    return explained(
+        seeds.propagation(view, view.conditions).across(),
+        change="How far the gene's best rank stands out from its others.",
+        highest_in="The condition where it ranks closest to the seeds.",
+    )

@@ -1,0 +1,132 @@
+"""Where the walk starts, and how it goes."""
+
+from dash.development.base_component import Component
+
+from dashboard.analyses import analysed, collection_of, is_large
+from dashboard.components.blocks import element, note_list, toolbar
+from dashboard.components.controls import (
+    gene_picker,
+    list_picker,
+    segments,
+    select,
+    slider,
+    text_box,
+)
+from dashboard.components.panels import content
+from dashboard.components.pathways import SETS_HELP
+from dashboard.groups import Group, group_of
+from dashboard.jobs import analyses as tasks
+from dashboard.lists import chosen_id, chosen_list
+from dashboard.view import Empty, View
+from engine.analysis.findings import matched
+from engine.analysis.hubs import TOP
+from engine.analysis.propagation import RESTART, Propagation
+from engine.data.lists import split_genes
+from engine.messages import Note, count, some
+
+SOURCES = {
+    "hubs": "Top hubs",
+    "selection": "Selection",
+    "pasted": "Pasted genes",
+    "set": "Gene set",
+    "list": "Gene list",
+}
+RESTARTS = (0.1, 0.9, 0.05)
+NORMALISATIONS = {"symmetric": "Symmetric", "column": "By column"}
+
+
+def _sources(view: View) -> dict[str, str]:
+    """A 'Propagate from here' button adds its group of genes to the choice."""
+    return SOURCES | ({"group": "Linked genes"} if view.texts("group") else {})
+
+
+def _source(view: View) -> str:
+    if (asked := view.text("from")) in _sources(view):
+        return asked
+    return "selection" if view.genes else "hubs"
+
+
+def _sets(view: View) -> tuple[str, dict[str, str]]:
+    """The collection that seeds come from, and the titles of its sets."""
+    id_ = chosen_id(view, "library", "sets")
+    collection = collection_of(view, id_)
+    return id_, dict(zip(collection.names, collection.titles, strict=True))
+
+
+def _hubs_of(view: View) -> str:
+    return view.choice("hubs-of", view.networks, view.largest)
+
+
+def _seeds(view: View) -> Group:
+    """The seeds as they were given, so some may not be in the run."""
+    source = _source(view)
+    if source == "pasted":
+        if not (genes := split_genes(view.text("pasted"))):
+            raise Empty("Paste gene names above, separated by spaces, commas or lines.")
+        return Group("Pasted genes", genes)
+    if source == "list":
+        return Group("The gene list", tuple(chosen_list(view, "list", "genes")))
+    if source == "set":
+        sets, titles = _sets(view)
+        return group_of(view, ["set", sets, view.choice("set", titles)])
+    if source == "hubs":
+        return group_of(view, ["hubs", "degree", str(TOP), _hubs_of(view)])
+    return group_of(view, view.texts("group") if source == "group" else ["selection"])
+
+
+def _restart(view: View) -> float:
+    return view.number("restart", RESTART, *RESTARTS[:2])
+
+
+def propagation(view: View, networks: list[str]) -> Propagation:
+    settings = _restart(view), view.choice("normalisation", NORMALISATIONS)
+    arguments = _seeds(view).genes, tuple(networks), *settings
+    slow = len(networks) > 1 and is_large(view)
+    return analysed(view, "Propagating", tasks.propagation, *arguments, slow=slow)
+
+
+def _detail(view: View) -> list[Component]:
+    source = _source(view)
+    if source == "selection":
+        return [gene_picker(view, "Selected genes")]
+    if source == "pasted":
+        return [text_box("pasted", "Genes", view.text("pasted"), "ESR1, FOXA1, GATA3")]
+    if source == "list":
+        return [list_picker(view, "list", "genes", "List", "A file with one gene on each line.")]
+    if source == "set":
+        return [list_picker(view, "library", "sets", "Collection", SETS_HELP), set_picker(view)]
+    if source == "hubs" and len(view.networks) > 1:
+        return [select("hubs-of", "Hubs of", view.networks, _hubs_of(view), width=130)]
+    return []
+
+
+@content()
+def set_picker(view: View) -> Component:
+    titles = _sets(view)[1]
+    return select("set", "Set", titles, view.choice("set", titles), width=260)
+
+
+@content()
+def controls(view: View) -> Component:
+    seeds = (
+        "A random walk starts from the seeds and follows edges. Genes it often visits are close."
+    )
+    restart = "How often the walk returns to the seeds. A higher value stays closer to them."
+    weights = "Symmetric damps the pull of hubs, as in the SHINE paper. By column is a plain walk."
+    normalisation = view.choice("normalisation", NORMALISATIONS)
+    return toolbar(
+        select("from", "Seeds", _sources(view), _source(view), seeds, redraw=True, width=140),
+        *_detail(view),
+        slider("restart", "Restart", _restart(view), RESTARTS, restart),
+        segments("normalisation", "Edge weights", NORMALISATIONS, normalisation, weights),
+    )
+
+
+@content()
+def summary(view: View) -> Component:
+    """Name the seeds, and every one that matches no gene."""
+    seeds, notes = _seeds(view), list[Note]()
+    genes = [view.dataset.genes[at] for at in matched(view.dataset, seeds.genes, "seeds", notes)]
+    found = Note(f"{seeds.title}: {count(len(genes), 'seed')} ({some(genes, 8)})")
+    unmatched = [Note(f"{note.text}: {some(note.names)}", note.names, True) for note in notes]
+    return element("div", note_list([found, *unmatched]), "seeds")
