@@ -27,13 +27,14 @@ _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xf
 _ZIP = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _SAMPLE_BYTES = 2**22
 
 
 @contextmanager
 def refusing_damage(path: Path, *errors: type[Exception]) -> Iterator[None]:
     """Turn a failure to read the file, or one of a library's `errors`, into a refusal."""
-    damage = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, *errors)
+    damage: tuple[type[Exception], ...] = (*_DAMAGE, *errors)
     try:
         yield
     except InputError:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,9 @@ def index_sheet(
     wanted = set(map(spelling, samples))
     table = _table(file, wanted, notes)
     found = {name: len(wanted.intersection(map(spelling, cells))) for name, cells in table.items()}
-    column = column_named(table, column) if column else max(found, key=found.__getitem__)
+    # Samples called 1, 2, 3 must not be matched to unnamed row numbers while a named column fits.
+    best = max(found, key=lambda name: (found[name], not name.startswith("column ")))
+    column = column_named(table, column) if column else best
     if not found[column]:
         raise InputError(
             f"The samples of the matrix ({some(samples, 3)}) are not in {file.name}, whose column "
@@ -83,18 +86,18 @@ def _plain_numbers(column: pd.Series, notes: list[Note]) -> pd.Series:
     if mark == "point" and all(re.fullmatch(r"-?[\d.]+(?<!\.0)", cell) for cell in filled):
         return column
     numbers, bad = parse_numbers(pa.array(column.tolist(), pa.string()), mark)
-    plain_ = ["" if np.isnan(number) else f"{number:.15g}" for number in numbers]
-    return column if bad.any() else pd.Series(plain_, column.index, dtype=str)
+    texts = ["" if np.isnan(number) else f"{number:.15g}" for number in numbers]
+    return column if bad.any() else pd.Series(texts, column.index, dtype=str)
 
 
 def _table(file: SheetFile, wanted: set[str], notes: list[Note]) -> pd.DataFrame:
     """The rows under the header, without titles, comments and empty columns."""
-    rows = [(row, row.cells) for row in file.rows]
-    named = [len(wanted.intersection(map(spelling, cells))) for _, cells in rows]
+    rows = [row.cells for row in file.rows]
+    named = [len(wanted.intersection(map(spelling, cells))) for cells in rows]
     if max(named) > max(2, sum(map(bool, named))) and max(named) > len(wanted) / 2:
         top = rows[named.index(max(named)) :]
         notes.append(Note(f"Read {file.name} with its samples in columns"))
-        flipped = pd.DataFrame([cells for _, cells in top]).fillna("").T.to_numpy()
+        flipped = zip_longest(*top, fillvalue="")
         turned = [Row(at, "\t".join(cells)) for at, cells in enumerate(flipped, 1)]
         return _under_header(file.name, turned, 1, notes)
     first = next((at for at, found in enumerate(named) if found), len(rows))
@@ -107,9 +110,8 @@ def _under_header(name: str, rows: list[Row], first: int, notes: list[Note]) -> 
     width = commonest(map(extent, body))
     above = [at for at in range(first) if not rows[at].is_comment] or list(range(first))[-1:]
     filled = {at: sum(map(bool, rows[at].cells[1:])) for at in above}
-    if not above or (
-        (width > 1 and not max(filled.values())) and len(rows[above[-1]].cells) >= width
-    ):
+    only_titles = width > 1 and not any(filled.values())
+    if not above or (only_titles and len(rows[above[-1]].cells) >= width):
         notes.append(Note(f"{name} has no header, so its columns are numbered", caution=True))
         start, header = first, [""] * max(map(extent, body))
     else:

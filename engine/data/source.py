@@ -31,6 +31,8 @@ from engine.messages import InputError, Note, count
 FORMAT = 1
 AS_FOUND = Reading()
 
+_SAMPLES_TAB = re.compile(r"sample(s|sheet|info)?$|meta|pheno|clinical|design|coldata")
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -121,11 +123,8 @@ def _open_sheet(expression: Path, sheet: Path | None, reading: Reading) -> Sheet
     tab = reading.samples_worksheet
     if tab is None:
         tabs = worksheets(sheet or expression)
-        about = re.compile(r"sample(s|sheet|info)?$|meta|pheno|clinical|design|coldata")
-        named = [
-            t for t in tabs if len(tabs) > 1 and t != reading.worksheet and about.match(plain(t))
-        ]
-        tab = named[0] if named else None
+        others = [name for name in tabs if len(tabs) > 1 and name != reading.worksheet]
+        tab = next((name for name in others if _SAMPLES_TAB.match(plain(name))), None)
     if sheet is None and not (tab and worksheets(expression)):
         return None
     return open_sheet(sheet or expression, tab)

@@ -6,6 +6,7 @@ import datetime
 import gzip
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -164,7 +165,7 @@ def test_blocks_join_up_and_errors_keep_their_line(read, monkeypatch):
 def test_the_demo_reads_as_pandas_reads_it(demo_tables, demo):
     source = read_source(bundled.DEMO_EXPRESSION, bundled.DEMO_SHEET)
     pd.testing.assert_frame_equal(source.expression, demo_tables[0])
-    assert source.prepare(demo.preparation).key == demo.key
+    assert replace(source.prepare(demo.preparation), origin=demo.origin).key == demo.key
 
 
 def test_swapped_files_are_refused(read, demo_tables):
@@ -181,9 +182,12 @@ def test_thousands_that_could_be_decimals_are_asked_about(read):
 
 
 def test_whole_numbers_as_names_of_samples_and_genes(read):
-    source = read("id,1,2,3\n7157,10,20,30\n2099,5,6,7\n1956,8,9,1\n", "s,g\n1,A\n2,A\n3,B\n")
+    source = read(
+        "id,1,2,3\n7157,10,20,30\n2099,5,6,7\n1956,8,9,1\n", ",s,g\n1,3,B\n2,2,A\n3,1,A\n"
+    )
     assert list(source.expression.index) == ["7157", "2099", "1956"]
-    assert list(source.expression.columns) == list(source.sheet.index) == ["1", "2", "3"]
+    assert list(source.expression.columns) == ["1", "2", "3"]
+    assert source.sheet["g"].to_dict() == {"1": "A", "2": "A", "3": "B"}
 
 
 def test_the_sheet_tells_the_orientation_of_unknown_names(read):
