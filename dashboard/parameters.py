@@ -17,7 +17,7 @@ KINDS: dict[Any, str] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Parameter:
     """A field of a model. `kind` is one of `KINDS`, or 'choice'."""
 

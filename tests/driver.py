@@ -93,7 +93,7 @@ class Tab:
             self.page.wait_for_timeout(60)
             self.page.wait_for_function(SETTLED)
         failed = self.page.locator("[data-state=error]")
-        assert not failed.evaluate_all("all => all.map(panel => panel.dataset.panel)")
+        assert not failed.count(), failed.first.get_attribute("data-panel")
         return self
 
     @property

@@ -8,6 +8,7 @@ of clickable genes, joined by commas.
 """
 
 from typing import Any
+from zlib import crc32
 
 import dash_ag_grid
 import pandas as pd
@@ -45,7 +46,8 @@ def grid_data(frame: pd.DataFrame, view: View) -> tuple[Any, ...]:
             f"Showing the first {MOST_ROWS:,} of {len(frame):,} rows. Downloads hold them all."
         )
     shown = frame.head(MOST_ROWS)
-    fields = [f"c{number}" for number in range(shown.shape[1])]
+    # Columns and rows reach the grid one after the other, so a field must always mean one column.
+    fields = [f"c{crc32(str(name).encode()):x}" for name in shown]
     columns = [
         {"field": field, "headerTooltip": frame.attrs.get("help", {}).get(name)}
         | _column(str(name), shown[name], view)

@@ -49,7 +49,8 @@ def new_tab(browser):
     yield open_tab
     for tab in tabs:
         tab.context.close()
-    assert not [problem for tab in tabs for problem in tab.problems]
+    problems = [problem for tab in tabs for problem in tab.problems]
+    assert not problems, "\n".join(problems)
 
 
 @pytest.fixture

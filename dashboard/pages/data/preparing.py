@@ -86,16 +86,10 @@ def editor(view: View) -> list[Component]:
     names = [condition.name for condition in view.dataset.hierarchy if condition.path]
     if len(names) < 2:
         raise Empty("Group the samples by a column first.")
-    condition = dmc.Select(
-        id={"field": "edited"}, data=names, searchable=True, w=150, **{"aria-label": "Take"}
-    )
-    target = dmc.Autocomplete(
-        id={"field": "target"},
-        data=[ROOT, *names],
-        placeholder="old or new",
-        w=150,
-        **{"aria-label": "Name"},
-    )
+    menu: dict[str, Any] = {"aria-label": "Take", "searchable": True, "allowDeselect": False}
+    condition = dmc.Select(id={"field": "edited"}, data=names, value=None, w=150, **menu)
+    text: dict[str, Any] = {"aria-label": "Name", "placeholder": "old or new"}
+    target = dmc.Autocomplete(id={"field": "target"}, data=[ROOT, *names], value="", w=150, **text)
     edited = any(getattr(settings, name) for name in UNEDITED)
     return [
         toolbar(
