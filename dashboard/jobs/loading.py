@@ -75,6 +75,7 @@ def read(
     facts = {
         "files": {role: file.id for role, file in files.items()},
         "reading": source.reading.model_dump(mode="json"),
+        "corrected": source.origin["reading"],
         "shape": source.expression.shape,
         "preview": source.expression.iloc[:PREVIEW_GENES, :PREVIEW_SAMPLES].to_dict("split"),
     }

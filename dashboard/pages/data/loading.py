@@ -112,7 +112,12 @@ def add_file(view: View, request: Request) -> Changes:
 
 @action
 def read_again(view: View, request: Request) -> Changes:
-    return _read(view, _files(view), read_form(view, request, _reading(view)))
+    """Only the visitor's own corrections are passed on, so that the rest is understood afresh."""
+    source, understood = _read_source(view), _reading(view)
+    typed = read_form(view, request, understood)
+    corrected = {name: value for name, value in typed if value != getattr(understood, name)}
+    earlier = source.facts["corrected"] if source else {}
+    return _read(view, _files(view), Reading.build(**earlier | corrected))
 
 
 def _read(view: View, files: dict[str, Entry], reading: Reading) -> Changes:

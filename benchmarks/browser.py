@@ -1,0 +1,196 @@
+"""How long the dashboard takes to start and to answer, in Chromium.
+
+Each time runs from the input event to the first frame with everything drawn, and is the median of
+the repeats. The peer is a bare Dash app: a button whose callback redraws one Plotly figure.
+"""
+
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks.common import data_parser, load, print_table
+from dashboard.shelf import Entry
+from dashboard.workspace import ADMINISTRATOR, Workspace
+from engine.api import learn
+from engine.execution import Context
+from tests.driver import SETTLED, Server, Tab, chromium
+
+WARM_UP_SECONDS = 15
+WATCH = """(settled) => {
+    const done = eval(settled);
+    window.answered = new Promise((resolve) => {
+        const types = ["pointerup", "keydown"];
+        const start = ({ timeStamp }) => {
+            for (const type of types) removeEventListener(type, start, true);
+            const before = JSON.stringify(window.condnet?.query ?? {});
+            const look = () => {
+                if (!done(before)) return requestAnimationFrame(look);
+                const stop = () => resolve(performance.now() - timeStamp);
+                requestAnimationFrame(() => setTimeout(stop));
+            };
+            look();
+        };
+        for (const type of types) addEventListener(type, start, true);
+    });
+}"""
+MOVED = f"(before) => JSON.stringify(condnet.query) !== before && ({SETTLED})()"
+REDRAWN = """(before) => JSON.stringify(condnet.query) !== before && !condnet.query.job
+    && !document.querySelector('.panel[aria-busy=true]:is(%s)')"""
+FIRST_NETWORK = """() => { const panel = document.querySelector('[data-panel=network-network]');
+    return panel && condnet.graphOf(panel)?.cy.edges().length }"""
+BARE_APP = """
+import sys, dash, waitress
+from dash import dcc, html
+app = dash.Dash()
+app.layout = [html.Button("Go", "go"), dcc.Graph("plot")]
+draw = lambda n: {"data": [{"y": [n or 0, 1]}], "layout": {"title": {"text": str(n)}}}
+app.callback(dash.Output("plot", "figure"), dash.Input("go", "n_clicks"))(draw)
+server = waitress.create_server(app.server, host="127.0.0.1", port=0)
+print(f"condnet is at http://127.0.0.1:{server.effective_port}/ ", file=sys.stderr, flush=True)
+server.run()
+"""
+
+
+def answer(tab: Tab, act: Callable[[], Any], done: str = MOVED) -> float:
+    """Milliseconds from the last gesture of `act` until the page is `done`."""
+    tab.page.evaluate(WATCH, done)
+    act()
+    return tab.page.evaluate("window.answered")
+
+
+class Timer:
+    """Times gestures on one tab."""
+
+    def __init__(self, tab: Tab, repeats: int) -> None:
+        self.tab, self.repeats = tab, repeats
+        self.times: dict[str, list[float]] = {}
+
+    def note(self, name: str, act: Callable[[], Any], done: str = MOVED) -> None:
+        self.times.setdefault(name, []).append(answer(self.tab, act, done))
+        self.tab.settle().page.wait_for_timeout(250)
+
+    def slide(self, name: str, label: str, key: str = "ArrowLeft", done: str = MOVED) -> None:
+        thumb = self.tab.control(label).get_by_role("slider")
+        for _ in range(self.repeats):
+            self.note(name, lambda: thumb.press(key), done)
+
+    def choose(self, name: str, label: str, options: list[str], done: str = MOVED) -> None:
+        control = self.tab.control(label)
+        for option in (options * self.repeats)[: max(self.repeats, len(options))]:
+            if control.get_by_role("radiogroup").count():
+                target = control.locator("label", has_text=option).first
+            else:
+                control.locator("input:not([type=hidden])").click(force=True)
+                target = self.tab.page.get_by_role("option", name=option).first
+                target.hover()
+            self.note(name, target.click, done)
+
+    def visit(self, *titles: str) -> None:
+        for title in titles:
+            link = self.tab.page.locator("nav").get_by_role("link", name=title)
+            self.note(f"Open {title}, first time", link.click)
+
+
+def starts(browser: Any, folder: Path, repeats: int) -> dict[str, list[float]]:
+    """From the command to the first network: with nothing compiled, and then again."""
+    times = []
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "numba")}
+    for _ in range(1 + repeats):
+        tab, start = Tab(browser, ""), time.perf_counter()
+        with Server(folder / "fresh", env=environment) as server:
+            tab.page.goto(server.url)
+            tab.page.wait_for_function(FIRST_NETWORK)
+            times.append(1000 * (time.perf_counter() - start))
+            tab.context.close()
+    return {"Very first start, to a network": times[:1], "Later start, to a network": times[1:]}
+
+
+def bare_dash(browser: Any, folder: Path, repeats: int) -> float:
+    with Server(folder / "bare", command=[sys.executable, "-c", BARE_APP]) as server:
+        tab = Tab(browser, server.url)
+        tab.page.goto(server.url)
+        tab.page.locator(".gtitle").wait_for()
+        shows = "() => document.querySelector('.gtitle').textContent === '%d'"
+        click = tab.page.locator("#go").click
+        times = [answer(tab, click, shows % (n + 1)) for n in range(2 * repeats)]
+        tab.context.close()
+    return statistics.median(times)
+
+
+def explore(timer: Timer, run: str, names: list[str]) -> None:
+    tab, drawn = timer.tab, REDRAWN % ".graph, .figure, .content"
+    tab.open("network", run=run)
+    timer.choose("Change of condition", "Condition", [*names[1:], names[0]], drawn)
+    timer.slide("Probability cut", "Probability cut", done=drawn)
+    timer.visit("Modules")
+    timer.slide("Mp: sizes and boundary", "Membership probability (Mp)")
+    timer.visit("Data", "Learn")
+    timer.slide("Mp: new networks", "Membership probability (Mp)")
+    tab.open("network", run=run, condition=names[0], against=names[1])
+    timer.visit("Compare")
+    timer.choose("Compare: another rate", "False discovery rate", ["0.2", "0.1"])
+    timer.visit("Hubs")
+    timer.choose("Hubs: another condition", "Condition", [*names[1:], names[0]])
+    timer.visit("Propagate")
+    tab.choose("Gene sets", "Reactome")
+    timer.slide("Propagate, with all of Reactome", "Restart")
+    timer.visit("Validate")
+    timer.choose("Validate: another condition", "Condition", [*names[1:], names[0]])
+
+
+def main() -> None:
+    parser = data_parser(__doc__)
+    parser.set_defaults(by="lineage,pam50")
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--parts", default="start,explore,tune", help="(default: %(default)s)")
+    parser.add_argument("--lambda1", type=float, default=0.3, help="where the sliders start")
+    arguments = parser.parse_args()
+    dataset, parts, repeats = load(arguments), arguments.parts.split(","), arguments.repeats
+    leaves = sorted(dataset.learnable(dataset.hierarchy.leaves), key=lambda leaf: -leaf.size)
+    methods = {
+        "explore": ("shine", {}),
+        "tune": ("cfgl", {"lambda1": arguments.lambda1, "lambda2": 0.02}),
+    }
+
+    with TemporaryDirectory() as name, chromium() as browser:
+        folder = Path(name)
+        times = starts(browser, folder, 3) if "start" in parts else {}
+        peer = bare_dash(browser, folder, repeats)
+        with Workspace(folder / "workspace") as workspace:
+            for part in methods.keys() & parts:
+                method, settings = methods[part]
+                result = learn(dataset, method, context=Context(cache=workspace.stages), **settings)
+                workspace.add_run(
+                    result, Entry(id=part, owner=ADMINISTRATOR, facts={"data": "Data"})
+                )
+        with Server(folder / "workspace") as server:
+            timer = Timer(Tab(browser, server.url), repeats)
+            time.sleep(WARM_UP_SECONDS)
+            if "explore" in parts:
+                explore(timer, "explore", [leaf.name for leaf in leaves[:4]])
+            if "tune" in parts:
+                timer.tab.open("learn", run="tune")
+                timer.slide("CFGL: a step of λ1", "Sparsity (λ1)")
+                timer.slide("CFGL: a step of λ2", "Similarity (λ2)", "ArrowRight")
+    rows = [
+        {
+            "what": what,
+            "ms": round(middle := statistics.median(own)),
+            "worst": round(max(own)),
+            "× bare Dash": middle / peer,
+        }
+        for what, own in (times | timer.times).items()
+    ]
+    print_table(
+        f"{len(dataset.genes):,} genes, {len(leaves)} conditions; bare Dash takes {peer:.0f} ms",
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    main()
