@@ -34,7 +34,7 @@ class Axes:
         cls, problem: Problem, samples: float, lambda1: float | None, lambda2: float | None
     ) -> "Axes":
         """A given penalty is its axis' only value. The ladder starts where there is no edge."""
-        rungs = [_rounded(RUNG**power) for power in range(-10, 32)]
+        rungs = [_rounded(RUNG**power) for power in range(-20, 31)]
         top = min(rung for rung in rungs if rung >= problem.reach.max())
         bottom = min(
             top, max(NOISE_SHARE * np.sqrt(np.log(problem.genes) / samples), LEAST_LAMBDA1)

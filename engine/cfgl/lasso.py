@@ -11,7 +11,6 @@ from engine.cfgl.active_sets import admit, combine, gather, padded
 TOLERANCE = 1e-4
 """On a coordinate's step, and so on the optimality conditions. glmnet's default is 3e-4."""
 
-RELAXATION = 1.3
 MOST_PASSES = 2_000
 BLOCK = 32
 
@@ -98,7 +97,9 @@ def _paths(
 def _descend(
     correlation: Floats, j: int, penalty: np.float32, active: Ints, size: int, beta: Floats
 ) -> None:
-    """Solve gene j's lasso on the active genes, by over-relaxed coordinate descent."""
+    """Solve gene j's lasso on the active genes, by coordinate descent."""
+    if size == 0:
+        return
     width = padded(size)
     gram = np.empty((size, width), np.float32)
     gather(correlation, active, size, gram)
@@ -108,18 +109,17 @@ def _descend(
         value = beta[a]
         for b in range(width):
             gradient[b] -= value * gram[a, b]
-    stride = np.float32(RELAXATION)
-    threshold = stride * penalty
     for _ in range(MOST_PASSES):
-        largest = np.float32(0)
+        largest, upcoming = np.float32(0), gradient[0]
         for a in range(size):
-            free = beta[a] + stride * gradient[a]
-            value = free - min(max(free, -threshold), threshold)
-            change = value - beta[a]
-            if change != 0:
-                beta[a] = value
-                largest = max(largest, abs(change))
-                for b in range(width):
-                    gradient[b] -= change * gram[a, b]
+            free = beta[a] + upcoming
+            value = free - min(max(free, -penalty), penalty)
+            change, beta[a] = value - beta[a], value
+            largest = max(largest, abs(change))
+            # The next step gets its gradient here, so that it need not wait for the loop below.
+            following = np.uint64(min(a + 1, size - 1))
+            upcoming = gradient[following] - change * gram[a, following]
+            for b in range(width):
+                gradient[b] -= change * gram[a, b]
         if largest <= TOLERANCE:
             break
