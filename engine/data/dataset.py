@@ -61,7 +61,7 @@ class Dataset:
         """A hash of the content, under which the dataset and its stages are cached."""
         samples = self.sheet.to_csv(), self.hierarchy.paths
         report = self.preparation, self.notes, self.origin
-        return fingerprint(self.genes, *samples, self.expression, *report)
+        return fingerprint(self.genes, *samples, self.expression, self.values, *report)
 
     @cached_property
     def units(self) -> Ints:

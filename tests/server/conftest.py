@@ -1,0 +1,9 @@
+import pytest
+
+from dashboard.workspace import Workspace
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    with Workspace(tmp_path / "workspace") as opened:
+        yield opened

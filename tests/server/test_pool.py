@@ -1,0 +1,157 @@
+"""Real worker processes, and what can go wrong with them."""
+
+import random
+import time
+from contextlib import closing
+
+import psutil
+import pytest
+
+from dashboard.jobs import pool as pool_module
+from dashboard.jobs import process, queue
+from dashboard.jobs.job import Job
+from dashboard.jobs.journal import needed_ids
+from dashboard.jobs.pool import MOST_CRASHES, Pool
+from dashboard.limits import GIGABYTE, Limits
+from dashboard.workspace import Workspace
+from tests.server import tasks
+from tests.server.tasks import PATIENCE, mark, marks, until
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    with Workspace(tmp_path_factory.mktemp("pool")) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def pool(shared):
+    with closing(Pool(shared.root, limits=Limits(memory=GIGABYTE, each=50))) as running:
+        yield running
+
+
+def start(pool, task, *arguments, owner="ana", **options):
+    return pool.submit(Job(owner, task.__name__, task, arguments, **options))
+
+
+def ended(job):
+    assert job.ended.wait(PATIENCE)
+    return job
+
+
+def half_done(job, folder):
+    """Wait until step 0 is kept and step 1 is under way."""
+    until(lambda: marks(folder, "began-1") and job.progress.fraction >= 0.75)
+
+
+def test_a_quick_step_passes_long_jobs_and_a_step_that_proves_slow(pool, tmp_path, monkeypatch):
+    monkeypatch.setattr(queue, "QUICK_SECONDS", 0.1)
+    (other := tmp_path / "other").mkdir()
+    long, waiting = start(pool, tasks.steps, tmp_path), start(pool, tasks.echo, 1)
+    slow = start(pool, tasks.steps, other, owner="ben", quick=True)
+    half_done(slow, other)
+    assert ended(start(pool, tasks.echo, 2, owner="cy", quick=True)).value == 2
+    assert (long.state, pool.place(waiting), slow.ended.is_set()) == ("running", 1, False)
+    mark(tmp_path, "go"), mark(other, "go")
+    assert [ended(job).value for job in (long, waiting, slow)] == [[10, 11], 1, [10, 11]]
+
+
+def test_a_job_goes_on_from_its_finished_tasks_when_its_worker_is_killed(pool, tmp_path):
+    job = start(pool, tasks.steps, tmp_path)
+    half_done(job, tmp_path)
+    psutil.Process(marks(tmp_path, "began-1")[0]).kill()
+    until(lambda: len(marks(tmp_path, "began-1")) == 2)
+    mark(tmp_path, "go")
+    assert ended(job).value == [10, 11]
+    assert len(marks(tmp_path, "began-0")) == 1
+
+
+def test_identical_requests_do_the_work_once(pool, tmp_path):
+    first, again, others = (
+        start(pool, tasks.shared_stage, tmp_path, owner=owner, quick=True, work="same")
+        for owner in ("ana", "ana", "ben")
+    )
+    assert again is first
+    half_done(first, tmp_path)
+    assert others.state == "queued"
+    mark(tmp_path, "go")
+    assert ended(first).value == ended(others).value == [10, 11]
+    assert len(marks(tmp_path, "computed")) == 1
+
+
+def test_a_cancel_at_any_moment_ends_that_job_and_no_other(pool, shared, tmp_path):
+    chance = random.Random(0)
+    for number in range(30):
+        quick = chance.random() < 0.5
+        doomed = start(pool, tasks.steps, tmp_path, quick=quick)
+        racing, spared = (start(pool, tasks.echo, number, quick=quick) for _ in range(2))
+        for job in (doomed, racing):
+            time.sleep(chance.choice([0, 0.001, 0.02]))
+            pool.cancel(job)
+        assert (doomed.state, ended(spared).value) == ("cancelled", number)
+        assert (racing.state, racing.value) in [("cancelled", None), ("done", number)]
+    until(lambda: pool.health() == {"workers": 2, "running": 0, "waiting": 0})
+    assert not list((shared.root / "jobs").iterdir())
+
+
+def test_a_step_replaces_its_owners_earlier_one(pool, tmp_path):
+    old = start(pool, tasks.steps, tmp_path, quick=True, slot="tuning")
+    others = start(pool, tasks.echo, 1, owner="ben", quick=True, slot="tuning")
+    new = start(pool, tasks.echo, 2, quick=True, slot="tuning")
+    assert (old.state, ended(others).value, ended(new).value) == ("cancelled", 1, 2)
+
+
+def test_a_panels_job_is_dropped_once_no_page_asks_for_it(pool):
+    asked = time.monotonic() - pool_module.FORGOTTEN_SECONDS - 1
+    job = start(pool, tasks.echo, 1, quick=True, background=True, asked=asked)
+    assert ended(job).state == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("task", "arguments"), [(tasks.fail, ()), (tasks.unsendable, ()), (tasks.echo, (lambda: 0,))]
+)
+def test_a_bug_fails_its_job_and_keeps_the_details_for_the_log(pool, task, arguments):
+    job = ended(start(pool, task, *arguments))
+    assert (job.state, job.message) == ("failed", process.UNEXPECTED)
+    assert ended(start(pool, tasks.echo, 1)).value == 1
+
+
+def test_a_job_that_ignores_its_cancel_loses_its_worker(pool, tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "CANCEL_SECONDS", 0.1)
+    job = start(pool, tasks.deaf, tmp_path)
+    [worker] = until(lambda: marks(tmp_path, "deaf"))
+    pool.cancel(job)
+    until(lambda: not psutil.pid_exists(worker))
+    assert job.state == "cancelled"
+
+
+def test_a_job_past_the_memory_limit_is_stopped(pool):
+    assert "than the 1 GB of memory" in ended(start(pool, tasks.hoard, GIGABYTE)).message
+
+
+def test_a_job_that_always_kills_its_worker_fails(pool, tmp_path):
+    assert "kept stopping" in ended(start(pool, tasks.die, tmp_path)).message
+    assert len(marks(tmp_path, "died")) == MOST_CRASHES
+
+
+def test_a_job_past_the_time_limit_is_stopped(workspace, tmp_path):
+    with closing(Pool(workspace.root, limits=Limits(seconds=0.2))) as pool:
+        assert "than the 0.2 seconds" in ended(start(pool, tasks.deaf, tmp_path)).message
+
+
+def test_the_next_server_takes_up_a_job_and_a_second_one_leaves_it_alone(workspace, tmp_path):
+    with closing(Pool(workspace.root)) as first:
+        job = start(first, tasks.steps, tmp_path)
+        half_done(job, tmp_path)
+        with closing(Pool(workspace.root)) as second:
+            second.resume()
+            assert second.get(job.id) is None
+    assert not psutil.pid_exists(marks(tmp_path, "began-1")[0])
+    assert tmp_path.name in needed_ids(workspace.root)
+    mark(tmp_path, "go")
+    (workspace.root / "jobs" / "damaged.job").write_bytes(b"not a record")
+    with closing(Pool(workspace.root)) as third:
+        third.resume()
+        assert ended(third.get(job.id)).value == [10, 11]
+    assert len(marks(tmp_path, "began-0")) == 1
+    assert not list((workspace.root / "jobs").iterdir())
