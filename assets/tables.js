@@ -8,6 +8,7 @@
     readable(value) {
       if (value === null || value === undefined) return "";
       if (Number.isInteger(value) || Math.abs(value) >= 1000) return Math.round(value).toLocaleString("en");
+      if (Number.isInteger(2 * value) && value > 1) return String(value); // A tied rank.
       return Math.abs(value) < 0.001 ? value.toExponential(1) : value.toPrecision(3);
     },
     longText: (value) => (String(value ?? "").length > 18 ? value : null),

@@ -19,7 +19,7 @@ from engine.settings import GeneSets
 Value = TypeVar("Value")
 
 MANY_EDGES = 60_000
-"""Past this many in all, an analysis of the chosen conditions is left to a worker."""
+"""Past this many in all, an analysis of several networks is left to a worker."""
 
 
 def analysed(
@@ -45,16 +45,16 @@ def _here(task: Callable[..., Value], _: Hashable, *arguments: Any) -> Value:
     return task(*arguments)
 
 
-def is_large(view: View) -> bool:
-    return sum(len(view.result.networks[name].edges) for name in view.conditions) > MANY_EDGES
+def is_large(view: View, networks: Sequence[str]) -> bool:
+    return sum(len(view.result.network(name).edges) for name in networks) > MANY_EDGES
 
 
 def centralities_of(view: View, networks: Sequence[str] = (), measure: str = "") -> Centralities:
     """A measure in some networks. By default, both are the chosen ones."""
     measure = measure if measure in MEASURES else view.choice("measure", MEASURES)
-    slow = MEASURES[measure].slow or (measure != "degree" and is_large(view))
-    arguments = measure, tuple(networks or view.conditions)
-    found = analysed(view, f"Measuring {measure}", tasks.centrality, *arguments, slow=slow)
+    networks = tuple(networks or view.conditions)
+    slow = MEASURES[measure].slow or (measure != "degree" and is_large(view, networks))
+    found = analysed(view, f"Measuring {measure}", tasks.centrality, measure, networks, slow=slow)
     return Centralities(view.dataset, measure, found.table, found.notes)
 
 

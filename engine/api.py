@@ -7,8 +7,10 @@ from typing import Any
 import pandas as pd
 
 from engine import bundled
+from engine.analysis.gene_sets import Collection, index_sets
 from engine.data import preparation
 from engine.data.dataset import Dataset
+from engine.data.lists import read_gene_sets
 from engine.data.parameters import Preparation, Reading
 from engine.data.source import read_source
 from engine.execution import Context
@@ -62,3 +64,8 @@ def learn(
     """
     chosen = method_named(method).parameters.build(preset=preset, **parameters)
     return run_method(dataset, method, chosen, context or Context())
+
+
+def gene_sets(dataset: Dataset, sets: str | Path = "hallmark") -> Collection:
+    """The sets 'hallmark', 'reactome' or those of a GMT file, on the dataset's genes."""
+    return index_sets(dataset, read_gene_sets(bundled.GENE_SETS.get(str(sets).lower(), Path(sets))))

@@ -106,7 +106,7 @@ def _entry(found: Any, sets: str, longest: float) -> Component:
     return element("div", parts, "pathway" if found.q_value <= FDR else "pathway weak")
 
 
-@table("Every set", "All that hold one of the genes, with similar sets kept apart.")
+@table("Every set", "All that hold one of the genes. Click a row for its network.")
 def all_sets(view: View) -> pd.DataFrame:
     tests = _enrichment(view).table.query("overlap > 0")
     if tests.empty:

@@ -16,7 +16,7 @@ from engine.messages import count
 
 MOST_NEIGHBOURS = 48
 MOST_PAIRS = 20
-LABELLED = 6
+LABELLED = 4
 RADIUS = 125
 CELL = 2.9 * RADIUS
 
@@ -89,8 +89,8 @@ def firmness(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
 
 
 def specific_bars(hubs: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
-    """From `specific_hubs`: each gene's specific edges, stacked by condition."""
-    totals = hubs.groupby("gene", sort=False)["specific"].sum().nlargest(MOST_GENES)
+    """From `specific_hubs`: each gene's specific edges, by condition."""
+    totals = hubs.groupby("gene", sort=False)["specific"].max().nlargest(MOST_GENES)
     bars = [
         {
             "type": "bar",
@@ -104,7 +104,7 @@ def specific_bars(hubs: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
     ]
     y = axis("Condition-specific edges", dtick=max(1, int(totals.max()) // 6))
     x = gene_axis("Gene", totals.index)
-    return chart(bars, x, y, 340, barmode="stack", showlegend=True, legend={"traceorder": "normal"})
+    return chart(bars, x, y, 340, showlegend=True)
 
 
 def pair_effect(first: str, second: str) -> dict[str, Any]:
@@ -142,7 +142,7 @@ def survival_scatter(genes: pd.DataFrame, measure: str) -> Figure:
             "x": genes[measure][kind],
             "y": strength[kind].round(2),
             "mode": "markers+text",
-            "marker": {"color": colour, "size": 6, "opacity": 0.6},
+            "marker": {"color": colour, "size": 6 if colour == GREY else 9, "opacity": 0.7},
             "text": genes["gene"].where(named, "")[kind],
             "textposition": "top center",
             "cliponaxis": False,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
-from dashboard.figures.ranks import gene_effects
+from dashboard.figures.ranks import LOG_TICKS, gene_effects
 from dashboard.figures.theme import (
     DIVERGING,
     FAINT,
@@ -26,9 +26,9 @@ from engine.analysis.union import Union
 from engine.data.dataset import Dataset
 
 SEED = DIVERGING[-1]
-NEARNESS = SEQUENTIAL[:-1]
-MOST_SEEDS = 60
-MOST_CLOSEST = 50
+NEARNESS = SEQUENTIAL[1:-1]
+MOST_SEEDS = 25
+MOST_CLOSEST = 40
 MOST_POINTS = 300
 MOST_COMMUNITIES = 14
 LONGEST_TITLE = 60
@@ -49,21 +49,21 @@ def proximity_network(
     ties = np.bincount(touching.ravel(), minlength=len(dataset.genes))[starts]
     genes = np.union1d(near, starts[np.argsort(-ties, kind="stable")[:MOST_SEEDS]])
     names = pd.Index([dataset.genes[gene] for gene in genes])
-    share = (closest / closest.max()).reindex(names, fill_value=0).to_numpy()
+    share = closest.rank(pct=True).reindex(names, fill_value=0).to_numpy()
     seed, inside = np.isin(genes, starts), edges.among(genes)[:MOST_EDGES]
-    scale = {seed_label: SEED, "closest": NEARNESS[-1], "further": NEARNESS[1]}
+    scale = {seed_label: SEED, "closest": NEARNESS[-1], "further": NEARNESS[0]}
     marked = [graph.legend("Shape", {"druggable": GREY}, "diamond")] * bool(len(druggable))
     return graph.drawing(
         graph.nodes(
             genes,
             list(names),
             edges.layout(genes),
-            colour=np.where(seed, SEED, blend(NEARNESS, np.sqrt(share))),
-            size=np.where(seed, 18, graph.node_sizes(share)),
+            colour=np.where(seed, SEED, blend(NEARNESS, share)),
+            size=np.where(seed, 22, 11 + 15 * share).round(1),
             shape=np.where(names.isin(druggable), "diamond", "ellipse"),
             hint=[f"proximity {closest[n]:.2g}" if n in closest else seed_label for n in names],
         ),
-        graph.edges(inside.ends, colour="#a9b3c4", width=1.2),
+        graph.edges(inside.ends, width=2),
         [graph.legend("Gene", scale), *marked],
     )
 
@@ -86,8 +86,8 @@ def surprise_scatter(genes: pd.DataFrame, colour: str) -> Figure:
         }
         for name, own, shade in kinds
     ]
-    x = axis("Proximity to the seeds", type="log", dtick=1)
-    y = axis("Times closer than to random seeds", type="log", dtick="D2")
+    x = axis("Proximity to the seeds", type="log", tickvals=LOG_TICKS, exponentformat="e")
+    y = axis("Times closer than to random seeds", type="log", tickvals=LOG_TICKS)
     return chart(points, x, y, 480, showlegend=True)
 
 
@@ -109,7 +109,11 @@ def dot_plot(
             "cmin": 0,
             "cmax": max(strength.max(), 3),
             "colorscale": colour_scale([GREY, *SEQUENTIAL[1:4]]),
-            "colorbar": {"title": {"text": "−log₁₀ q"}, "thickness": 10, "outlinewidth": 0},
+            "colorbar": {
+                "title": {"text": "−log₁₀ q", "side": "right"},
+                "thickness": 10,
+                "outlinewidth": 0,
+            },
             "opacity": 1,
             "line": {"width": np.where(passing, 0, 1.2)},
         },

@@ -11,6 +11,7 @@ from dashboard.figures.theme import FAINT, SEQUENTIAL, Figure, axis, chart, colo
 MOST_GENES = 36
 PALEST_RANK = 300
 RANK_TICKS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000]
+LOG_TICKS = [float(f"{digit}e{power}") for power in range(-6, 4) for digit in (1, 2, 5)]
 
 
 def gene_effects(genes: Iterable[str]) -> list[dict[str, Any]]:
@@ -54,7 +55,7 @@ def rank_map(ranks: pd.DataFrame, labels: Mapping[str, str], title: str) -> Figu
         "ygap": 2,
         "colorscale": colour_scale(["#f1f5fa", *SEQUENTIAL]),
         "colorbar": {
-            "title": {"text": "Rank"},
+            "title": {"text": "Rank", "side": "right"},
             "tickvals": -np.log10(ticks),
             "ticktext": [*map(str, ticks[:-1]), f"{PALEST_RANK}+"],
             "thickness": 10,

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.figures.ranks import gene_effects
+from dashboard.figures.ranks import LOG_TICKS, gene_effects
 from dashboard.figures.theme import FAINT, GREY, Figure, axis, chart
 
 Colours = Mapping[str, str]
@@ -53,7 +53,7 @@ def degree_curves(distribution: pd.DataFrame, colours: Colours) -> Figure:
         }
         for name, own in distribution.query("degree > 0").groupby("network", sort=False)
     ]
-    x = axis("Degree (a gene's number of edges)", type="log", dtick="D2")
+    x = axis("Degree (a gene's number of edges)", type="log", tickvals=LOG_TICKS)
     y = axis("Genes with at least that degree", type="log", dtick=1, tickformat="~%")
     return chart(curves, x, y, 360, showlegend=True)
 

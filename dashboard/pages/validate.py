@@ -78,7 +78,9 @@ def _title(name: str) -> str:
 
 def _properties(view: View) -> Findings:
     networks = tuple(view.conditions)
-    return analysed(view, "Drawing random graphs", tasks.properties, networks, slow=is_large(view))
+    return analysed(
+        view, "Drawing random graphs", tasks.properties, networks, slow=is_large(view, networks)
+    )
 
 
 @content()
@@ -124,7 +126,7 @@ def components(view: View) -> pd.DataFrame:
 
 def _overlap(view: View) -> Findings:
     pairs, networks = chosen_list(view, "known", "pairs"), tuple(view.conditions)
-    key, slow = (chosen_id(view, "known", "pairs"), networks), is_large(view)
+    key, slow = (chosen_id(view, "known", "pairs"), networks), is_large(view, networks)
     return analysed(view, "Rewiring", tasks.overlap, pairs, networks, slow=slow, key=key)
 
 

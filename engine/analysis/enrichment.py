@@ -4,7 +4,7 @@ The background is always the run's genes, never the genome.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,10 @@ from engine.analysis.gene_sets import SMALLEST_SET, Collection
 from engine.analysis.ranks import ranked
 from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov
 from engine.arrays import Ints
+from engine.data.dataset import Dataset
 from engine.messages import InputError, Note
 from engine.results.modules import Modules
+from engine.settings import GeneSets
 
 FDR = 0.05
 REDUNDANT = 0.3
@@ -63,6 +65,24 @@ class Enrichment:
             genes=[self._overlap(row_of[r.set], r.group, r.depth) for r in table.itertuples()],
         )
         return Findings(table, notes)
+
+    def by_group(self, most: int = 20) -> Findings:
+        """Each group's own `top`, for groups that have little in common, such as modules.
+
+        Groups with no enriched set are left out and named, unless that is all of them.
+        """
+        passing = set(self.table[self.table["q_value"] <= FDR]["group"])
+        if not passing:
+            best = self.top(most)
+            return Findings(best.table[best.table["overlap"] > 0], best.notes)
+        tables = [
+            replace(self, table=self.table[self.table["group"] == group]).top(most).table
+            for group in self.depths
+            if group in passing
+        ]
+        rest = tuple(str(group) for group in self.depths if group not in passing)
+        notes = (*self.notes, Note("Some have no enriched set", rest)) if rest else self.notes
+        return Findings(pd.concat(tables, ignore_index=True), notes)
 
     def _overlap(self, row: int, group: str, depth: int) -> tuple[str, ...]:
         members = self.collection.members
@@ -137,12 +157,17 @@ def list_labels(collection: Collection, lists: Mapping[str, Iterable[str]]) -> p
     return best[["set", "title", "q_value"]]
 
 
+def module_lists(dataset: Dataset, modules: Modules | None) -> GeneSets:
+    """Each module's primary members."""
+    if not modules or not modules.names:
+        raise InputError("There are no modules to test in this run. Give a list of genes instead.")
+    genes = [names_of(dataset, np.flatnonzero(core)) for core in modules.core]
+    return dict(zip(modules.names, genes, strict=True))
+
+
 def module_labels(collection: Collection, modules: Modules) -> Findings:
     """The `list_labels` of the modules' primary members."""
-    if not modules.names:
-        raise InputError("There are no modules to label: none was found in these genes.")
-    genes = [names_of(collection.dataset, np.flatnonzero(core)) for core in modules.core]
-    labels = list_labels(collection, dict(zip(modules.names, genes, strict=True)))
+    labels = list_labels(collection, module_lists(collection.dataset, modules))
     return Findings(labels.rename_axis("module").reset_index(), collection.notes)
 
 

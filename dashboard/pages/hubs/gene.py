@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from dash import html
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import cards, row, toolbar
@@ -15,11 +16,12 @@ from dashboard.figures.hubs import MOST_NEIGHBOURS, side_by_side
 from dashboard.memory import open_union
 from dashboard.view import Empty, View
 from engine.analysis.hubs import neighbour_table
+from engine.analysis.union import Union
 from engine.messages import some
 
 
 def layout(view: View) -> list[Component]:
-    return [controls(view), cards(stars(view), listing(view))]
+    return [controls(view), buttons(view), cards(stars(view), listing(view))]
 
 
 def _gene(view: View) -> str:
@@ -33,12 +35,22 @@ def _gene(view: View) -> str:
     return view.dataset.genes[totals.argmax()]
 
 
+def _edges(view: View) -> Union:
+    edges = open_union(view.result, tuple(view.conditions)).edges
+    return edges[np.asarray((edges.ends == view.dataset.position[_gene(view)]).any(axis=1))]
+
+
 @content()
 def controls(view: View) -> Component:
-    gene = _gene(view)
-    picker = select("gene", "Gene", view.dataset.genes, gene, redraw=True)
-    around = row(*group_buttons("neighbourhood", gene))
-    return toolbar(level_picker(view), conditions_picker(view), picker, around)
+    picker = select("gene", "Gene", view.dataset.genes, _gene(view))
+    return toolbar(level_picker(view), conditions_picker(view), picker)
+
+
+@content()
+def buttons(view: View) -> Component | None:
+    genes, edges = view.dataset.genes, _edges(view)[:MOST_NEIGHBOURS]
+    shown = dict.fromkeys([_gene(view), *(genes[end] for end in edges.ends.ravel())])
+    return row(html.Strong("These genes"), *group_buttons("genes", *shown)) if len(edges) else None
 
 
 @graph(
@@ -47,9 +59,7 @@ def controls(view: View) -> Component:
     "an edge for its support.",
 )
 def stars(view: View) -> Drawing:
-    centre = view.dataset.position[_gene(view)]
-    edges = open_union(view.result, tuple(view.conditions)).edges
-    edges = edges[np.asarray((edges.ends == centre).any(axis=1))]
+    centre, edges = view.dataset.position[_gene(view)], _edges(view)
     if not len(edges):
         raise Empty(f"{_gene(view)} has no edges in {some(view.conditions)}. Try another gene.")
     if len(edges) > MOST_NEIGHBOURS:

@@ -70,7 +70,7 @@ def heat_map(view: View) -> Figure:
 @figure(
     "Differentially central genes",
     "A long line is a gene that is central in one condition and not in another. Ranks also differ "
-    "by chance: this orders genes, and 'Specific edges' tests them.",
+    "by chance: this is an ordering, and 'Specific edges' has a test.",
     12,
 )
 def changes(view: View) -> Figure:

@@ -19,7 +19,6 @@ from dashboard.jobs import analyses as tasks
 from dashboard.lists import chosen_id, chosen_list
 from dashboard.view import Empty, View
 from engine.analysis.findings import matched
-from engine.analysis.hubs import TOP
 from engine.analysis.propagation import RESTART, Propagation
 from engine.data.lists import split_genes
 from engine.messages import Note, count, some
@@ -31,6 +30,7 @@ SOURCES = {
     "set": "Gene set",
     "list": "Gene list",
 }
+SEED_HUBS = 10
 RESTARTS = (0.1, 0.9, 0.05)
 NORMALISATIONS = {"symmetric": "Symmetric", "column": "By column"}
 
@@ -70,7 +70,7 @@ def _seeds(view: View) -> Group:
         sets, titles = _sets(view)
         return group_of(view, ["set", sets, view.choice("set", titles)])
     if source == "hubs":
-        return group_of(view, ["hubs", "degree", str(TOP), _hubs_of(view)])
+        return group_of(view, ["hubs", "degree", str(SEED_HUBS), _hubs_of(view)])
     return group_of(view, view.texts("group") if source == "group" else ["selection"])
 
 
@@ -81,7 +81,7 @@ def _restart(view: View) -> float:
 def propagation(view: View, networks: list[str]) -> Propagation:
     settings = _restart(view), view.choice("normalisation", NORMALISATIONS)
     arguments = _seeds(view).genes, tuple(networks), *settings
-    slow = len(networks) > 1 and is_large(view)
+    slow = is_large(view, networks)
     return analysed(view, "Propagating", tasks.propagation, *arguments, slow=slow)
 
 

@@ -1,0 +1,66 @@
+"""Print each gene's proximity to some seeds, by a random walk with restart.
+
+With one network: each gene's score, and its p-value against random seeds of like degree. With
+several: its rank in each, the greatest change first.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import engine
+from dashboard.cli import analysis
+from dashboard.cli.options import names
+
+if TYPE_CHECKING:
+    from engine.results.result import Result
+
+MOST_SETS = 100
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    analysis.add_run(parser)
+    seeds = parser.add_mutually_exclusive_group(required=True)
+    seeds.add_argument("--seeds", metavar=analysis.GENES, help="genes, or @FILE")
+    seeds.add_argument("--seed-set", metavar="NAME", help="start from this set of --sets")
+    seeds.add_argument("--seed-hubs", type=int, metavar="N", help="start from the top N by degree")
+    restart = "how often the walk returns to the seeds (default: 0.5)"
+    parser.add_argument("--restart", type=float, default=0.5, metavar="X", help=restart)
+    parser.add_argument("--normalisation", choices=["symmetric", "column"], default="symmetric")
+    draws = "random sets of seeds behind each p-value (default: 499)"
+    parser.add_argument("--draws", type=int, default=499, metavar="N", help=draws)
+    parser.add_argument("--pathways", action="store_true", help="print the closest gene sets")
+    analysis.add_sets(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from dashboard.cli.output import tell
+    from engine.analysis.propagation import propagate
+    from engine.results.storage import load
+
+    result = load(arguments.run)
+    seeds = _seeds(result, arguments)
+    settings = {name: getattr(arguments, name) for name in ("restart", "normalisation", "draws")}
+    spread = propagate(result, seeds, arguments.network, **settings)
+    notes, first = spread.notes + spread.reach, spread.scores.columns[0]
+    if arguments.pathways:
+        best = spread.enrichment(engine.gene_sets(result.dataset, arguments.sets)).top(MOST_SETS)
+        analysis.report(best.table.rename(columns={"group": "network"}), notes + best.notes)
+    elif len(set(arguments.network or result.networks)) > 1:
+        analysis.report(spread.across(), notes)
+    else:
+        analysis.report(spread.table(first), (*notes, spread.chance(first)))
+    if unmatched := result.dataset.match(seeds)[1]:
+        tell(f"Unmatched: {', '.join(unmatched)}")
+
+
+def _seeds(result: "Result", arguments: Namespace) -> Sequence[str]:
+    from engine.analysis.centrality import centralities
+    from engine.analysis.hubs import top_hubs
+
+    if arguments.seed_set is not None:
+        return engine.gene_sets(result.dataset, arguments.sets).genes(arguments.seed_set)
+    if arguments.seed_hubs is not None:
+        central = centralities(result, "degree", arguments.network)
+        return list(top_hubs(central, arguments.seed_hubs).table["gene"])
+    return names(arguments.seeds)
