@@ -1,9 +1,12 @@
 """Run tasks on a Dask cluster: `Context(executor=Cluster("tcp://host:8786"))`."""
 
+import pickle
 import secrets
 import time
 from concurrent.futures import CancelledError, Future
 from typing import Any
+
+import numpy as np
 
 from engine import __version__
 from engine.execution import BatchExecutor, Calls, Cancelled, Tick, Work, one_blas_thread, relay
@@ -83,7 +86,7 @@ class Cluster(BatchExecutor):
         from distributed import KilledWorker
 
         try:
-            return future.result()
+            return pickle.loads(future.result())
         except KilledWorker:
             raise InputError(
                 "One task killed several of the cluster's workers. Give them more memory."
@@ -126,11 +129,13 @@ def _hold(array: Any) -> Any:
     return array
 
 
-def _run(version: str, body: bytes, arrays: dict[str, Any]) -> Any:
+def _run(version: str, body: bytes, arrays: dict[str, Any]) -> bytes:
     if version != __version__:
         raise InputError(
             f"The cluster has condnet {__version__}, and this is {version}. Install the same one."
         )
     one_blas_thread()  # Never undone, since the worker's other threads are in tasks too.
-    function, task = Packed(body, arrays).unpack()
-    return function(task, _RemoteTick())
+    # Dask's arrays can start at any byte of a message, and NumPy rounds differently on those.
+    aligned = {name: np.require(array, requirements="AW") for name, array in arrays.items()}
+    function, task = Packed(body, aligned).unpack()
+    return pickle.dumps(function(task, _RemoteTick()), protocol=4)
