@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import lapack
 
-from engine.cfgl.certificate import project
-from engine.cfgl.columns import update_columns
+from engine.cfgl.columns import make_feasible, update_columns
 from engine.cfgl.problem import Fit, Precisions, Problem
 
 MOST_COLUMNS = 16
@@ -24,6 +23,7 @@ class Ascent:
 
     def __init__(self, problem: Problem, lambda1: float, lambda2: float) -> None:
         self.problem, self.lambda1, self.lambda2 = problem, lambda1, lambda2
+        self.terms = problem.terms(lambda1, lambda2)
 
     def start_cold(self, dtype: type = np.float32) -> None:
         """V = (1 − c) S + c I with c = min(1, λ1/w), which is feasible and positive definite."""
@@ -52,7 +52,7 @@ class Ascent:
             inverse *= scale
             inverse *= scale[:, None]
             matrix += inverse
-        project(problem, self.lambda1, self.lambda2, self.covariances)
+        make_feasible(self.terms, self.covariances)
         upper = ~np.tri(problem.genes, dtype=bool)
         for matrix in self.covariances:
             np.copyto(matrix, matrix.T, where=upper)
@@ -72,7 +72,6 @@ class Ascent:
 
     def sweep(self, tolerance: float, relaxation: float, pause: Callable[[], None]) -> float:
         """Update every column once, and return the mean squared length of V's columns' changes."""
-        problem, fusion = self.problem, self.problem.fusion
         genes, conditions = self.diagonals.shape
         old_values = self.values.astype(self.covariances.dtype, copy=False)
         rows = np.empty(MOST_COLUMNS * genes, dtype=np.uint32)
@@ -83,9 +82,8 @@ class Ascent:
             old_starts = self.starts[first : first + width + 1]
             starts = np.empty_like(old_starts)
             moved += update_columns(
-                first, problem.correlations, problem.weights, self.lambda1, self.lambda2,
-                fusion.patterns, fusion.links, tolerance, relaxation, self.covariances,
-                self.diagonals, old_starts, self.rows, old_values, starts, rows, values,
+                first, self.terms, tolerance, relaxation, self.covariances, self.diagonals,
+                old_starts, self.rows, old_values, starts, rows, values,
             )  # fmt: skip
             sizes = starts[1:] - starts[:-1]
             blocks.append((sizes, rows[: starts[-1]].copy(), values[: starts[-1]].copy()))

@@ -31,7 +31,7 @@ def certify(
     a, b, values = precisions.a, precisions.b, precisions.values.astype(float)
     feasible = covariances.copy()
     feasible[:, b, a] += (values / problem.weights).T
-    project(problem, lambda1, lambda2, feasible)
+    make_feasible(problem.terms(lambda1, lambda2), feasible)
 
     products = problem.correlations[:, a, b].T * values
     losses = precisions.diagonals.sum(axis=0) + 2 * products.sum(axis=0)
@@ -53,15 +53,6 @@ def certify(
     least = problem.genes * problem.weights @ (1 + np.log(np.minimum(1, lambda1 / problem.weights)))
     gap = float(max(objective - max(bound, least), 0) / (problem.genes * problem.weights.sum()))
     return Fit(lambda1, lambda2, precisions, losses, objective, gap, gap <= tolerance)
-
-
-def project(problem: Problem, lambda1: float, lambda2: float, covariances: Floats) -> None:
-    """Move the lower triangles of V (K × p × p) to the nearest point that the dual allows."""
-    fusion = problem.fusion
-    make_feasible(
-        problem.correlations, problem.weights, lambda1, lambda2, fusion.patterns, fusion.links,
-        covariances,
-    )  # fmt: skip
 
 
 def _log_determinant(matrix: Floats) -> float:

@@ -10,9 +10,10 @@ the column is solved. This extends Friedman, Hastie and Tibshirani (2008) to fus
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints, kernel
+from engine.arrays import Floats, Ints, kernel
 from engine.cfgl.active_sets import admit, combine, gather, padded
 from engine.cfgl.inlining import step
+from engine.cfgl.problem import Terms
 from engine.cfgl.prox import CURVATURE, PULL, VALUE, bound_pulls, prox, workspace
 
 MOST_PASSES = 300
@@ -21,12 +22,7 @@ MOST_PASSES = 300
 @kernel
 def update_columns(
     first: int,
-    correlations: Floats,
-    weights: Floats,
-    lambda1: float,
-    lambda2: float,
-    patterns: Ints,
-    links: Bools,
+    terms: Terms,
     tolerance: float,
     relaxation: float,
     covariances: Floats,
@@ -44,6 +40,7 @@ def update_columns(
     entries are read from `starts`, `rows` and `values` (entries × K), in compressed sparse columns,
     and written to their `new_` twins. `tolerance` is on the scale of V.
     """
+    correlations, weights, lambda1, lambda2, patterns, links = terms
     conditions, genes, _ = covariances.shape
     real = covariances.dtype.type
     numbers, places = workspace(conditions)
@@ -73,10 +70,7 @@ def update_columns(
                         covariances[k, active[a], done] = covariances[k, done, active[a]]
                 gather(covariances[k], active, size, gram[k])
             mirrored = size
-            _descend(
-                j, correlations, weights, lambda1, lambda2, patterns, links, tolerance,
-                gram, active, theta, diagonal, numbers, places,
-            )  # fmt: skip
+            _descend(j, terms, tolerance, gram, active, theta, diagonal, numbers, places)
 
             for k in range(conditions):
                 combine(covariances[k], active, size, theta[k], column[k])
@@ -168,12 +162,7 @@ def _stride(
 @kernel
 def _descend(
     j: int,
-    correlations: Floats,
-    weights: Floats,
-    lambda1: float,
-    lambda2: float,
-    patterns: Ints,
-    links: Bools,
+    terms: Terms,
     tolerance: float,
     gram: Floats,
     active: Ints,
@@ -183,6 +172,7 @@ def _descend(
     places: Ints,
 ) -> None:
     """Solve column j on its active rows by coordinate descent, in `theta` and `diagonal`."""
+    correlations, weights, lambda1, lambda2, patterns, links = terms
     conditions, size, width = gram.shape
     real = gram.dtype.type
     product = np.zeros((conditions, width), real)
@@ -225,16 +215,9 @@ def _descend(
 
 
 @kernel
-def make_feasible(
-    correlations: Floats,
-    weights: Floats,
-    lambda1: float,
-    lambda2: float,
-    patterns: Ints,
-    links: Bools,
-    covariances: Floats,
-) -> None:
+def make_feasible(terms: Terms, covariances: Floats) -> None:
     """Project each w (V − S) below the diagonal on the penalty's subgradients, z − prox(z)."""
+    correlations, weights, lambda1, lambda2, patterns, links = terms
     conditions, genes, _ = covariances.shape
     real = covariances.dtype.type
     numbers, places = workspace(conditions)

@@ -72,8 +72,7 @@ def search(
     fits: dict[Cell, Fit] = {}
     above: dict[float, Fit | None] = dict.fromkeys(axes.lambda2)
     for row, lambda1 in enumerate(axes.lambda1):
-        # Denser rows take longer, and most searches stop well before the last.
-        step = context.part(_share(row, axes), _share(row + 1, axes))
+        step = context.part(row / len(axes.lambda1), (row + 1) / len(axes.lambda1))
         step.report(0, _partial(axes, cells))
         tasks = [(problem, lambda1, lambda2, start) for lambda2, start in above.items()]
         for fit in map_fits(_fit_cell, tasks, problem, step):
@@ -109,10 +108,6 @@ def _fit_cell(task: tuple[Problem, float, float, Fit | None], tick: Tick) -> Fit
 def _partial(axes: Axes, cells: Sequence[Cell]) -> dict[str, object]:
     rows = [asdict(cell) for cell in cells]
     return {"grid": rows, "lambda1": list(axes.lambda1), "lambda2": list(axes.lambda2)}
-
-
-def _share(row: int, axes: Axes) -> float:
-    return row / len(axes.lambda1)
 
 
 def _rounded(value: float) -> float:

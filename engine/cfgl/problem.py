@@ -9,6 +9,7 @@ Over positive definite Θ¹..Θᴷ, minimise (Lyu et al. 2018)
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,6 +60,17 @@ class Fusion:
         self.links = np.concatenate([self.links, links[linked]])
 
 
+class Terms(NamedTuple):
+    """A problem with its penalties, in the form that kernels take."""
+
+    correlations: Floats
+    weights: Floats
+    lambda1: float
+    lambda2: float
+    patterns: Ints
+    links: Bools
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """The correlations S (K × p × p, in single precision), the weights w and the screening W."""
@@ -88,6 +100,12 @@ class Problem:
             np.fill_diagonal(sizes, 0)
             np.maximum(reach, weight * sizes.max(axis=1), out=reach)
         return reach
+
+    def terms(self, lambda1: float, lambda2: float) -> Terms:
+        fusion = self.fusion
+        return Terms(
+            self.correlations, self.weights, lambda1, lambda2, fusion.patterns, fusion.links
+        )
 
     def among(self, genes: Ints) -> "Problem":
         """The problem of these genes alone."""
