@@ -1,6 +1,7 @@
 """Enrichment anywhere: the pathways of any of `dashboard.groups`, in the inspector."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -46,6 +47,17 @@ def group_buttons(*group: str) -> list[Component]:
     return [
         button("Pathways", pathways_of(*group)),
         button("Propagate from here", propagated(*group)),
+    ]
+
+
+def part_links(kind: str, networks: Iterable[str], names: Iterable[str]) -> list[dict[str, Effect]]:
+    """The `LINKS` of a table of communities or components."""
+    return [
+        {
+            "Pathways": pathways_of(kind, network, name),
+            "Network": on_network(kind, network, name) | {"condition": network},
+        }
+        for network, name in zip(networks, names, strict=True)
     ]
 
 

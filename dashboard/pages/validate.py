@@ -3,12 +3,12 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.analyses import analysed, centralities_of, is_large
+from dashboard.analyses import MANY_EDGES, analysed, centralities_of, is_large
 from dashboard.components.blocks import cards, toolbar
 from dashboard.components.controls import conditions_picker, level_picker, list_picker, select
 from dashboard.components.findings import Tabs, explained, measure_picker, tab_layout, tab_picker
 from dashboard.components.panels import content, figure, table
-from dashboard.components.pathways import on_network, pathways_of
+from dashboard.components.pathways import part_links
 from dashboard.components.tables import LINKS
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
@@ -117,16 +117,14 @@ def properties(view: View) -> pd.DataFrame:
 @table("Components", "The connected parts of each network. Click a row for its pathways.")
 def components(view: View) -> pd.DataFrame:
     frame = explained(component_table(view.result, view.conditions).table)
-    groups = [
-        ("component", *part) for part in zip(frame["network"], frame["component"], strict=True)
-    ]
-    frame[LINKS] = [{"Pathways": pathways_of(*g), "Network": on_network(*g)} for g in groups]
+    frame[LINKS] = part_links("component", frame["network"], frame["component"])
     return frame
 
 
 def _overlap(view: View) -> Findings:
     pairs, networks = chosen_list(view, "known", "pairs"), tuple(view.conditions)
-    key, slow = (chosen_id(view, "known", "pairs"), networks), is_large(view, networks)
+    key = chosen_id(view, "known", "pairs"), networks
+    slow = len(pairs) > MANY_EDGES or is_large(view, networks)
     return analysed(view, "Rewiring", tasks.overlap, pairs, networks, slow=slow, key=key)
 
 

@@ -102,7 +102,7 @@ def specific_hubs(result: Result, comparisons: Sequence[Comparison]) -> Findings
     return Findings(table, (*dict.fromkeys(cautions), Note(text)))
 
 
-def hub_pairs(result: Result, network: str, top: int = 2 * TOP) -> Findings:
+def hub_pairs(result: Result, network: str, top: int = TOP) -> Findings:
     """Pairs among the `top` genes by degree that have neighbours in common, the most first."""
     hubs = np.flatnonzero(centralities(result, "degree", [network]).hubs(top))
     rows = result.network(network).adjacency(len(result.genes))[hubs]

@@ -1,6 +1,5 @@
 """Every panel of the Hubs, Propagate and Validate pages, on ordinary runs and on awkward ones."""
 
-import json
 from dataclasses import replace
 
 import pytest
@@ -48,7 +47,7 @@ def explained(found):
 
 def with_edges(result, **pairs):
     networks = {n: network_of(pairs.get(n, []), probability=1.0) for n in result.networks}
-    return replace(result, networks=networks)
+    return replace(result, networks=networks, diagnostics={"edges": str(pairs)})
 
 
 def test_no_panel_is_empty_on_first_arrival(answers, shine):
@@ -95,8 +94,17 @@ def test_withheld_samples_only_stop_what_needs_them(answers, shine):
 
 @pytest.mark.parametrize(
     "words",
-    [[], ["module"], ["module", "M99"], ["genes", "NOPE"], ["set", "hallmark"], ["set", "x", "y"]]
-    + [["hubs", "degree", "x", "LumA"], ["community", "LumA", "99"], ["component", "Nope"]],
+    [
+        [],
+        ["module"],
+        ["module", "M99"],
+        ["genes", "NOPE"],
+        ["set", "hallmark"],
+        ["set", "x", "y"],
+        ["hubs", "degree", "x", "LumA"],
+        ["community", "LumA", "99"],
+        ["component", "Nope"],
+    ],
 )
 def test_a_broken_link_is_explained(answers, shine, words):
     panels = ["pathways-best-sets", "propagate-closest-network"]
@@ -105,7 +113,9 @@ def test_a_broken_link_is_explained(answers, shine, words):
 
 
 def test_a_module_is_titled_by_the_first_pathway_in_its_inspector(answers, shine):
-    _, _, rows, _ = answers(shine, ["modules-listing"])["modules-listing"]
-    module, title = next(row["c0"].split(" · ") for row in rows if " · " in row["c0"])
-    found = answers(shine, ["pathways-all-sets"], inspect=["pathways", "module", module])
-    assert json.loads(to_json_plotly(found["pathways-all-sets"][2]))[0]["c0"] == title
+    def first_column(panel, **query):
+        _, columns, rows, _ = answers(shine, [panel], **query)[panel]
+        return [row[columns[0]["field"]] for row in rows]
+
+    module, title = next(m.split(" · ") for m in first_column("modules-listing") if " · " in m)
+    assert first_column("pathways-all-sets", inspect=["pathways", "module", module])[0] == title

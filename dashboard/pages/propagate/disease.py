@@ -8,7 +8,7 @@ from dashboard.components.blocks import cards, toolbar
 from dashboard.components.controls import condition_picker, level_picker, list_picker
 from dashboard.components.findings import explained
 from dashboard.components.panels import content, figure, graph, table
-from dashboard.components.pathways import SETS_HELP, on_network, pathways_of
+from dashboard.components.pathways import SETS_HELP, part_links
 from dashboard.components.tables import LINKS
 from dashboard.figures import propagation as figures
 from dashboard.figures.graph import Drawing
@@ -90,8 +90,7 @@ def communities(view: View) -> pd.DataFrame:
         q_value="The hypergeometric p-value, adjusted for testing every community.",
         pathway="The community's most enriched gene set, if one is enriched.",
     ).drop(columns=["genes", "enriched", "p_value"])
-    groups = [("community", view.condition, name) for name in frame["community"]]
-    frame[LINKS] = [{"Pathways": pathways_of(*g), "Network": on_network(*g)} for g in groups]
+    frame[LINKS] = part_links("community", [view.condition] * len(frame), frame["community"])
     return frame
 
 

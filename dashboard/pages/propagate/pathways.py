@@ -11,6 +11,7 @@ from dashboard.components.controls import conditions_picker, level_picker, list_
 from dashboard.components.findings import sized_labels
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import SETS_HELP, on_network, set_table
+from dashboard.components.tables import LINKS
 from dashboard.figures.propagation import dot_plot
 from dashboard.figures.theme import Figure
 from dashboard.lists import chosen_id
@@ -79,4 +80,7 @@ def dots(view: View) -> Figure:
 def listing(view: View) -> pd.DataFrame:
     tests = printable(_best(view).table).rename(columns={"group": "network"})
     columns = ["network", "q_value", "overlap", "size", "genes", "similar"]
-    return set_table(tests, _sets(view), columns)
+    frame = set_table(tests, _sets(view), columns)
+    for links, condition in zip(frame[LINKS], frame["network"], strict=True):
+        links["Network"]["condition"] = condition
+    return frame
