@@ -1,27 +1,13 @@
 """What the Hubs, Propagate and Validate pages share."""
 
-from collections.abc import Callable, Mapping
-
 import pandas as pd
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import toolbar
-from dashboard.components.controls import segments, select
+from dashboard.components.controls import condition_picker, conditions_picker, level_picker, select
 from dashboard.view import View
 from engine.analysis.centrality import MEASURES
 from engine.analysis.findings import printable
-
-Tabs = Mapping[str, tuple[str, Callable[[View], list[Component]]]]
-"""Each view of a page, by its name in the URL: its title, and its layout."""
-
-
-def tab_picker(view: View, tabs: Tabs) -> Component:
-    titles = {name: title for name, (title, _) in tabs.items()}
-    return toolbar(segments("tab", "View", titles, view.choice("tab", tabs)))
-
-
-def tab_layout(view: View, tabs: Tabs) -> list[Component]:
-    return tabs[view.choice("tab", tabs)][1](view)
 
 
 def measure_picker(view: View) -> Component:
@@ -39,3 +25,13 @@ def explained(table: pd.DataFrame, **help_: str) -> pd.DataFrame:
 
 def sized_labels(view: View) -> dict[str, str]:
     return {name: view.sized(name) for name in view.conditions}
+
+
+def conditions_toolbar(view: View, *more: Component) -> Component:
+    """The level and the conditions to set side by side, then further controls."""
+    return toolbar(level_picker(view), conditions_picker(view), *more)
+
+
+def condition_toolbar(view: View, *more: Component) -> Component:
+    """The level and the one condition in focus, then further controls."""
+    return toolbar(level_picker(view), condition_picker(view), *more)

@@ -29,7 +29,7 @@ def side_by_side(
     others, stars = shown.ends.sum(axis=1) - centre, len(shown.networks)
     turns = np.argsort(np.argsort(others)) / len(shown)
     ring = RADIUS * np.column_stack([np.sin(2 * np.pi * turns), -np.cos(2 * np.pi * turns)])
-    everywhere = shown.called.all(axis=1) & (stars > 1)
+    everywhere = (shown.called.sum(axis=1) == stars) & (stars > 1)
     across = stars if stars <= 4 else int(np.ceil(np.sqrt(2 * stars)))
     nodes, lines, titles = [], [], []
     for k, name in enumerate(shown.networks):

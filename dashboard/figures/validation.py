@@ -82,7 +82,7 @@ def driver_curves(
     """From `drivers_among_hubs`."""
     p_values = dict(zip(tests["network"], tests["p_value"], strict=True))
     diagonal = {"x": [0, 1], "y": [0, 1], "mode": "lines", "name": "chance", "hoverinfo": "skip"}
-    diagonal["line"] = {"color": GREY, "dash": "dash", "width": 1}
+    dashed = {"line": {"color": GREY, "dash": "dash", "width": 1}}
     curves = [
         {
             "name": f"{name} (p = {p_values[name]:.2g})",
@@ -99,7 +99,9 @@ def driver_curves(
     ]
     shares = {"tickformat": ".0%", "range": [-0.01, 1.02]}
     x = axis(f"Share of all genes, from the highest {measure}", **shares)
-    return chart([diagonal, *curves], x, axis("Share of the listed genes found", **shares), 400)
+    return chart(
+        [diagonal | dashed, *curves], x, axis("Share of the listed genes found", **shares), 400
+    )
 
 
 def score_boxes(genes: pd.DataFrame, score: str, colours: Colours) -> Figure:

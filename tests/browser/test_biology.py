@@ -46,6 +46,6 @@ def test_an_uploaded_score_is_tested(tab, run, shine, tmp_path):
     with tab.page.expect_file_chooser() as chooser:
         tab.control("Gene score").get_by_role("button", name="Upload").click()
     chooser.value.set_files(tmp_path / "dependency.csv")
-    tab.panel("validate-scores").locator(".ytitle", has_text="dependency").wait_for()
-    most, least = tab.figure("validate-scores", "plot.data.slice(0, 2).map(box => box.y)")
+    tab.panel("validate-score-boxes").locator(".ytitle", has_text="dependency").wait_for()
+    most, least = tab.figure("validate-score-boxes", "plot.data.slice(0, 2).map(box => box.y)")
     assert min(most) > max(least)

@@ -87,7 +87,6 @@ def test_withheld_samples_only_stop_what_needs_them(answers, shine):
     assert {name.rpartition("-")[0] for name in explained(answers(withheld, **SELECTED))} == {
         "hubs-specific",
         "hubs-survival",
-        "validate",
         "validate-score",
     }
 

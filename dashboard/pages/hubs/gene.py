@@ -5,9 +5,9 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from dashboard.components.blocks import cards, row, toolbar
-from dashboard.components.controls import conditions_picker, level_picker, select
-from dashboard.components.findings import explained
+from dashboard.components.blocks import cards, row
+from dashboard.components.controls import select
+from dashboard.components.findings import conditions_toolbar, explained
 from dashboard.components.panels import content, graph, table
 from dashboard.components.pathways import group_buttons
 from dashboard.components.tables import LINKS
@@ -43,7 +43,7 @@ def _edges(view: View) -> Union:
 @content()
 def controls(view: View) -> Component:
     picker = select("gene", "Gene", view.dataset.genes, _gene(view))
-    return toolbar(level_picker(view), conditions_picker(view), picker)
+    return conditions_toolbar(view, picker)
 
 
 @content()

@@ -3,9 +3,8 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.components.blocks import cards, toolbar
-from dashboard.components.controls import condition_picker, level_picker
-from dashboard.components.findings import explained
+from dashboard.components.blocks import cards
+from dashboard.components.findings import condition_toolbar, explained
 from dashboard.components.panels import content, figure, table
 from dashboard.components.tables import LINKS
 from dashboard.figures.hubs import pair_bars, pair_effect
@@ -31,7 +30,7 @@ def _pairs(view: View) -> pd.DataFrame:
 
 @content()
 def controls(view: View) -> Component:
-    return toolbar(level_picker(view), condition_picker(view), top_picker(view))
+    return condition_toolbar(view, top_picker(view))
 
 
 @figure(

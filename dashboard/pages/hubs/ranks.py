@@ -5,9 +5,14 @@ from dash import html
 from dash.development.base_component import Component
 
 from dashboard.analyses import centralities_of
-from dashboard.components.blocks import cards, row, stats, toolbar
-from dashboard.components.controls import conditions_picker, level_picker, segments
-from dashboard.components.findings import explained, measure_picker, sized_labels
+from dashboard.components.blocks import cards, row, stats
+from dashboard.components.controls import segments
+from dashboard.components.findings import (
+    conditions_toolbar,
+    explained,
+    measure_picker,
+    sized_labels,
+)
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import group_buttons
 from dashboard.components.tables import LINKS
@@ -34,9 +39,7 @@ def top_picker(view: View) -> Component:
 
 @content()
 def controls(view: View) -> Component:
-    return toolbar(
-        level_picker(view), conditions_picker(view), measure_picker(view), top_picker(view)
-    )
+    return conditions_toolbar(view, measure_picker(view), top_picker(view))
 
 
 @content()

@@ -4,9 +4,8 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from dashboard.comparisons import comparison_of
-from dashboard.components.blocks import cards, toolbar
-from dashboard.components.controls import conditions_picker, level_picker
-from dashboard.components.findings import explained
+from dashboard.components.blocks import cards
+from dashboard.components.findings import conditions_toolbar, explained
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import pathways_of
 from dashboard.components.tables import LINKS
@@ -36,7 +35,7 @@ def _hubs(view: View) -> Findings:
 
 @content()
 def controls(view: View) -> Component:
-    return toolbar(level_picker(view), conditions_picker(view))
+    return conditions_toolbar(view)
 
 
 @figure(

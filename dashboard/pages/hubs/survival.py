@@ -5,8 +5,12 @@ from dash.development.base_component import Component
 
 from dashboard.analyses import analysed, centralities_of
 from dashboard.components.blocks import cards, toolbar
-from dashboard.components.controls import condition_picker, level_picker, segments, select
-from dashboard.components.findings import explained, measure_picker
+from dashboard.components.controls import segments, select
+from dashboard.components.findings import (
+    condition_toolbar,
+    explained,
+    measure_picker,
+)
 from dashboard.components.panels import content, figure, table
 from dashboard.figures.hubs import survival_scatter
 from dashboard.figures.theme import Figure
@@ -48,7 +52,7 @@ def controls(view: View) -> list[Component]:
     (time, event), columns = _columns(view), list(view.dataset.sheet)
     among = "Whose survival is modelled. All samples give more events, and so more power."
     return [
-        toolbar(level_picker(view), condition_picker(view), measure_picker(view)),
+        condition_toolbar(view, measure_picker(view)),
         toolbar(
             select("time", "Follow-up time", columns, time, "A column of times, in any unit."),
             select("event", "Event", columns, event, "1 or 'dead' for an event; 0 or 'alive'."),

@@ -3,9 +3,12 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.components.blocks import cards, toolbar
-from dashboard.components.controls import conditions_picker, level_picker
-from dashboard.components.findings import explained, sized_labels
+from dashboard.components.blocks import cards
+from dashboard.components.findings import (
+    conditions_toolbar,
+    explained,
+    sized_labels,
+)
 from dashboard.components.panels import content, figure, table
 from dashboard.figures.ranks import rank_dots, rank_map
 from dashboard.figures.theme import Figure
@@ -20,7 +23,7 @@ def layout(view: View) -> list[Component]:
 
 @content()
 def controls(view: View) -> Component:
-    return toolbar(level_picker(view), conditions_picker(view))
+    return conditions_toolbar(view)
 
 
 @figure("Closest in each condition", "Rank 1 is closest. A dark column is close everywhere.", 12)

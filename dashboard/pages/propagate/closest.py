@@ -3,9 +3,8 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.components.blocks import cards, toolbar
-from dashboard.components.controls import condition_picker, level_picker
-from dashboard.components.findings import explained
+from dashboard.components.blocks import cards
+from dashboard.components.findings import condition_toolbar, explained
 from dashboard.components.panels import content, figure, graph, table
 from dashboard.figures import propagation as figures
 from dashboard.figures.graph import Drawing
@@ -30,7 +29,7 @@ def _reached(view: View) -> pd.DataFrame:
 
 @content()
 def controls(view: View) -> Component:
-    return toolbar(level_picker(view), condition_picker(view))
+    return condition_toolbar(view)
 
 
 @graph(

@@ -5,8 +5,8 @@ from dash.development.base_component import Component
 
 from dashboard.analyses import analysed, collection_of
 from dashboard.components.blocks import cards, toolbar
-from dashboard.components.controls import condition_picker, level_picker, list_picker
-from dashboard.components.findings import explained
+from dashboard.components.controls import list_picker
+from dashboard.components.findings import condition_toolbar, explained
 from dashboard.components.panels import content, figure, graph, table
 from dashboard.components.pathways import SETS_HELP, part_links
 from dashboard.components.tables import LINKS
@@ -44,7 +44,7 @@ def controls(view: View) -> list[Component]:
             list_picker(view, "druggable", "genes", "Druggable genes", druggable, optional=True),
             list_picker(view, "sets", "sets", "Gene sets to test", SETS_HELP),
         ),
-        toolbar(level_picker(view), condition_picker(view)),
+        condition_toolbar(view),
     ]
 
 

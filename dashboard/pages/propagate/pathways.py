@@ -6,9 +6,9 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from dashboard.analyses import collection_of
-from dashboard.components.blocks import cards, toolbar
-from dashboard.components.controls import conditions_picker, level_picker, list_picker
-from dashboard.components.findings import sized_labels
+from dashboard.components.blocks import cards
+from dashboard.components.controls import list_picker
+from dashboard.components.findings import conditions_toolbar, sized_labels
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import SETS_HELP, on_network, set_table
 from dashboard.components.tables import LINKS
@@ -53,7 +53,7 @@ def _best(view: View) -> Findings:
 @content()
 def controls(view: View) -> Component:
     sets = list_picker(view, "sets", "sets", "Gene sets to test", SETS_HELP)
-    return toolbar(level_picker(view), conditions_picker(view), sets)
+    return conditions_toolbar(view, sets)
 
 
 @figure(

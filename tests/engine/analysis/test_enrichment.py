@@ -8,7 +8,7 @@ from scipy import sparse, stats
 from engine import bundled
 from engine.analysis.enrichment import enrich_lists, enrich_rankings, module_labels
 from engine.analysis.gene_sets import index_sets
-from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov
+from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov, rank_sum
 from engine.analysis.titles import title_of
 from engine.data.lists import read_gene_sets
 from engine.execution import Context
@@ -63,6 +63,25 @@ def test_random_sets_are_enriched_no_more_than_by_chance(size):
     p_values = lead_of(members, np.arange(300.0)).p_value
     assert 0.03 < (p_values <= 0.05).mean() < 0.057
     assert (p_values <= 0.005).mean() < 0.007
+
+
+def test_hypergeometric_tail_holds_among_millions_of_pairs():
+    expected = stats.hypergeom.sf(39, 12_497_500, 11_000, 17_000)
+    assert hypergeometric_tail(40, 11_000, 17_000, 12_497_500) == pytest.approx(expected, rel=1e-5)
+
+
+@given(st.integers(0, 1000), st.integers(2, 30))
+def test_rank_sum_matches_scipy_with_ties(seed, distinct):
+    values = np.random.default_rng(seed).integers(distinct, size=45).astype(float)
+    expected = stats.mannwhitneyu(values[:15], values[15:], method="asymptotic")
+    found = rank_sum(values[:15], values[15:])
+    assert (found.auc, found.p_value) == pytest.approx((expected.statistic / 450, expected.pvalue))
+
+
+def test_with_nothing_enriched_the_best_sets_come_with_a_caution(collection):
+    top = enrich_lists(collection, {"mine": names([30, *range(100, 110)])}).top()
+    assert top.table["set"].tolist() == ["second"]
+    assert top.notes[-1].caution
 
 
 def test_ties_give_no_enrichment(collection):

@@ -1,0 +1,59 @@
+"""Whether the genes of a list are central."""
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.analyses import centralities_of
+from dashboard.components.blocks import cards
+from dashboard.components.controls import list_picker
+from dashboard.components.findings import conditions_toolbar, explained, measure_picker
+from dashboard.components.panels import content, figure, table
+from dashboard.figures import validation as figures
+from dashboard.figures.theme import Figure
+from dashboard.lists import chosen_list
+from dashboard.view import View
+from engine.analysis.hub_validation import (
+    HubCheck,
+    drivers_among_hubs,
+)
+
+
+def layout(view: View) -> list[Component]:
+    return [controls(view), cards(curves(view), tests(view), ranks(view))]
+
+
+def _drivers(view: View) -> HubCheck:
+    return drivers_among_hubs(centralities_of(view), chosen_list(view, "drivers", "genes"))
+
+
+@content()
+def controls(view: View) -> Component:
+    help_ = "Genes expected to be central, such as cancer drivers. Upload a file with one a line."
+    drivers = list_picker(view, "drivers", "genes", "Driver genes", help_)
+    return conditions_toolbar(view, measure_picker(view), drivers)
+
+
+@figure(
+    "Driver genes among hubs",
+    "A curve above the diagonal finds the listed genes among the central ones.",
+    12,
+)
+def curves(view: View) -> Figure:
+    check, measure = _drivers(view), centralities_of(view).measure
+    view.say(*check.notes)
+    return figures.driver_curves(check.tests, check.genes, measure, view.colours)
+
+
+@table("Tests of the ranking", "Whether the listed genes rank higher than the rest.", 7)
+def tests(view: View) -> pd.DataFrame:
+    return explained(
+        _drivers(view).tests.drop(columns="listed"),
+        statistic="The listed genes' greatest lead over the others, from 0 to 1.",
+        p_value="The one-sided Kolmogorov–Smirnov test.",
+        q_value="The p-value, adjusted for testing every condition.",
+    )
+
+
+@table("The listed genes", "Rank 1 is the most central gene of a network.", 5)
+def ranks(view: View) -> pd.DataFrame:
+    return _drivers(view).genes[["gene", "network", "rank"]].sort_values("rank", kind="stable")

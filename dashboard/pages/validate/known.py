@@ -1,0 +1,57 @@
+"""The overlap of the edges with known interactions."""
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.analyses import MANY_EDGES, analysed, is_large
+from dashboard.components.blocks import cards
+from dashboard.components.controls import list_picker
+from dashboard.components.findings import conditions_toolbar, explained
+from dashboard.components.panels import content, figure, table
+from dashboard.figures import validation as figures
+from dashboard.figures.theme import Figure
+from dashboard.jobs import analyses as tasks
+from dashboard.lists import chosen_id, chosen_list
+from dashboard.view import View
+from engine.analysis.findings import Findings
+
+
+def layout(view: View) -> list[Component]:
+    return [controls(view), cards(bars(view), tests(view))]
+
+
+def _overlap(view: View) -> Findings:
+    pairs, networks = chosen_list(view, "known", "pairs"), tuple(view.conditions)
+    key = chosen_id(view, "known", "pairs"), networks
+    slow = len(pairs) > MANY_EDGES or is_large(view, networks)
+    return analysed(view, "Rewiring", tasks.overlap, pairs, networks, slow=slow, key=key)
+
+
+@content()
+def controls(view: View) -> Component:
+    help_ = "Pairs of genes known to interact. Upload a file with two columns of names."
+    return conditions_toolbar(view, list_picker(view, "known", "pairs", "Interactions", help_))
+
+
+@figure(
+    "Edges that are known interactions",
+    "A bar above both marks recovers known biology beyond chance, and beyond well-studied hubs.",
+    12,
+)
+def bars(view: View) -> Figure:
+    found = _overlap(view)
+    view.say(*found.notes)
+    return figures.overlap_bars(found.table, view.colours)
+
+
+@table("Tests of the overlap", "Pairs that the run was given as known are left out.")
+def tests(view: View) -> pd.DataFrame:
+    return explained(
+        _overlap(view).table,
+        known="The edges that are known interactions.",
+        expected="How many would be, among as many random pairs.",
+        fold="Known over expected.",
+        p_value="Fisher's one-sided test.",
+        rewired_expected="How many would be, with the edges shuffled and every degree kept.",
+        rewired_p_value="From 200 such shuffles, so it is never below 0.005.",
+    )

@@ -1,0 +1,83 @@
+"""The networks' shape, beside that of random graphs."""
+
+import pandas as pd
+from dash.development.base_component import Component
+
+from dashboard.analyses import analysed, is_large
+from dashboard.components.blocks import cards
+from dashboard.components.controls import select
+from dashboard.components.findings import conditions_toolbar, explained
+from dashboard.components.panels import content, figure, table
+from dashboard.components.pathways import part_links
+from dashboard.components.tables import LINKS
+from dashboard.figures import validation as figures
+from dashboard.figures.theme import Figure
+from dashboard.jobs import analyses as tasks
+from dashboard.view import View
+from engine.analysis.communities import component_table
+from engine.analysis.findings import Findings
+from engine.analysis.topology import degree_distribution
+
+PROPERTIES = {
+    "transitivity": "The share of two-edge paths that close into a triangle.",
+    "clustering": "The share of a gene's pairs of neighbours that are linked, on average.",
+    "assortativity": "Above 0, hubs link to hubs; below 0, to genes with few edges.",
+    "max_degree": "The edges of the largest hub.",
+    "largest_component": "The genes in the largest connected part.",
+}
+
+
+def layout(view: View) -> list[Component]:
+    return [
+        controls(view),
+        cards(against_random(view), degrees(view), properties(view), components(view)),
+    ]
+
+
+def _title(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _properties(view: View) -> Findings:
+    networks = tuple(view.conditions)
+    return analysed(
+        view, "Drawing random graphs", tasks.properties, networks, slow=is_large(view, networks)
+    )
+
+
+@content()
+def controls(view: View) -> Component:
+    titles = {name: _title(name) for name in PROPERTIES}
+    help_ = " ".join(f"{titles[name]}: {meaning}" for name, meaning in PROPERTIES.items())
+    chosen = view.choice("property", PROPERTIES)
+    return conditions_toolbar(view, select("property", "Property", titles, chosen, help_))
+
+
+@figure("Against random graphs", "Bars are the networks. Marks are random graphs of the same size.")
+def against_random(view: View) -> Figure:
+    found, name = _properties(view), view.choice("property", PROPERTIES)
+    view.say(PROPERTIES[name], *found.notes)
+    return figures.property_bars(found.table, name, _title(name), view.colours)
+
+
+@figure("Degree distribution", "A long, straight tail means that a few genes have very many edges.")
+def degrees(view: View) -> Figure:
+    distribution = degree_distribution(view.result, view.conditions)
+    return figures.degree_curves(distribution.table, view.colours)
+
+
+@table(
+    "Graph properties",
+    "Erdős–Rényi graphs join genes at random, and Barabási–Albert graphs grow hubs. Biology has "
+    "more triangles than either.",
+)
+def properties(view: View) -> pd.DataFrame:
+    density = "The share of all pairs that are edges."
+    return explained(_properties(view).table, density=density, **PROPERTIES)
+
+
+@table("Components", "The connected parts of each network. Click a row for its pathways.")
+def components(view: View) -> pd.DataFrame:
+    frame = explained(component_table(view.result, view.conditions).table)
+    frame[LINKS] = part_links("component", frame["network"], frame["component"])
+    return frame
