@@ -12,6 +12,7 @@ from pathlib import Path
 from threading import Event
 
 import pandas as pd
+import psutil
 
 import engine
 from benchmarks.common import print_table
@@ -93,7 +94,10 @@ def main() -> None:
             threads.submit(explore, user, result, run, seed, arguments.pause, stop)
             for seed, user in enumerate(users)
         ]
+        web = psutil.Process(server.process.pid)
+        web.cpu_percent()
         time.sleep(arguments.seconds)
+        busy = web.cpu_percent()
         stop.set()
         errors = [error for user in exploring for error in user.result()]
         running = learners[0].request("GET", "health").json()["running"]
@@ -105,6 +109,7 @@ def main() -> None:
     rows = [{"of": "all"} | summary(timings["seconds"]) | {"errors": len(errors)}]
     rows.append({"of": "those that drew something"} | summary(answered["seconds"]))
     print_table(title, rows)
+    print(f"The web process used {busy:.0f}% of a core.")
     panels = [{"panel": what} | summary(own["seconds"]) for what, own in timings.groupby("what")]
     print_table("Slowest panels", sorted(panels, key=lambda row: -row["median ms"])[:8])
     if errors:

@@ -17,6 +17,7 @@ from dashboard.housekeeping import RESERVE_BYTES
 from dashboard.jobs.runs import DEMO_RUN, start_run
 from dashboard.limits import DISK_IS_FULL
 from dashboard.pages import FIRST_PAGE, PAGES
+from dashboard.shelf import DEMO
 from dashboard.site import Site
 from dashboard.view import View, Waiting
 from engine import __version__
@@ -35,7 +36,7 @@ def register_routes(server: Flask, site: Site) -> None:
         if page not in PAGES or SUBJECTS & request.args.keys():
             return None
         query = request.args.to_dict(flat=False) | _latest(site)
-        return redirect(f"{page}?{urlencode(query, doseq=True)}")
+        return redirect(f"{request.script_root}/{page}?{urlencode(query, doseq=True)}")
 
     @server.before_request
     def make_room() -> None:
@@ -97,13 +98,14 @@ def register_routes(server: Flask, site: Site) -> None:
 
 
 def _latest(site: Site) -> dict[str, str]:
-    view = View(site, {"data": [site.workspace.demo().id]})
+    view = View(site, {"data": [DEMO]})
     jobs = [job.id for job in site.pool.active(view.visitor) if not (job.background or job.slot)]
     followed = {"job": jobs[-1]} if jobs else {}
     if kept := [run for run in view.runs if not run.draft]:
         latest = max(kept, key=lambda run: (run.owner == view.visitor, run.created))
         return {"run": latest.id} | followed
+    site.workspace.demo()
     if not followed:
         with suppress(InputError):  # With no room for the job, the page still opens.
             followed = start_run(view, "shine", METHODS["shine"].parameters(), name=DEMO_RUN)
-    return {"data": view.data.id} | followed
+    return {"data": DEMO} | followed

@@ -1,5 +1,6 @@
 """Serve the dashboard until it is interrupted."""
 
+import gc
 import logging
 import signal
 import socket
@@ -33,6 +34,7 @@ log = logging.getLogger("condnet")
 THREADS = 16
 CONNECTIONS = 400
 """A browser holds six. Windows can watch 512 sockets at most."""
+OBJECTS_A_COLLECTION = 20_000
 EVERY_ADDRESS = ("0.0.0.0", "::", "")
 
 
@@ -53,7 +55,7 @@ def serve(
         with Cluster(scheduler) as cluster:
             log.warning("Long jobs go to %s, which has %d threads now", scheduler, cluster.threads)
     if access.password and not is_loopback(access.host) and not access.url.startswith("https:"):
-        log.warning("Passwords and data cross the network unencrypted. Put an HTTPS proxy before.")
+        log.warning("Passwords and data cross the network unencrypted. Use an HTTPS proxy.")
     with _listen(access.host, ports) as listener, _site(root, access, limits, scheduler) as site:
         server = create_server(create_app(site).server, sockets=[listener], **_options(access))
         url = f"{_address(access, listener.getsockname()[1])}/{page}"
@@ -62,6 +64,9 @@ def serve(
             log.info("Visitors reach it at %s", access.url)
         if browser and access.personal:
             Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        # A full collection stalls every request, and a network's payload is enough to start one.
+        gc.freeze()
+        gc.set_threshold(OBJECTS_A_COLLECTION)
         server.run()
     log.info("Stopped")
 

@@ -83,7 +83,7 @@ def register_sign_in(server: Flask, access: Access, accounts: Accounts) -> None:
             g.visitor = session.setdefault("guest", f"{GUEST}{new_id()}")
         elif page in PAGES:
             query = request.query_string.decode(errors="replace")
-            return redirect(f"sign-in?{query}&page={page}")
+            return redirect(f"{request.script_root}/sign-in?{query}&page={page}")
         else:
             return Response("Sign in first.", 401, mimetype="text/plain")
         if page in PAGES:

@@ -45,14 +45,14 @@ class Job:
     seconds: float = 0.0
     """Time on a worker, compilation aside."""
     crashes: int = 0
-    overran: bool = False
-    """It was meant to be quick, and has had to make way."""
+    pauses: int = 0
+    """How often it has had to make way, since it was meant to be quick."""
     pausing: bool = False
     _pace_from: tuple[float, float] | None = None
 
     @property
     def brisk(self) -> bool:
-        return self.quick and not self.overran
+        return self.quick and not self.pauses
 
     def advance(self, progress: Progress, compiling: bool) -> None:
         """Note progress. Compilation says nothing of the pace, so the clock restarts after it."""

@@ -7,6 +7,7 @@ from engine.messages import InputError, count
 QUICK_SECONDS = 3.0
 """After this long, a job that was meant to be quick makes way for those that are."""
 
+MOST_PAUSES = 3
 PANELS_EACH = 24
 
 
@@ -49,8 +50,10 @@ class Queue:
         self._sort()
 
     def put_back(self, job: Job) -> None:
-        """An interrupted job keeps its turn."""
+        """An interrupted job keeps its turn. One that is paused too often goes on as a long job."""
         job.rewind()
+        if job.quick and job.pauses >= MOST_PAUSES:
+            job.quick, job.turn = False, self._turn[False]
         self.waiting.insert(0, job)
         self._sort()
 
@@ -74,7 +77,8 @@ class Queue:
             return
         slow = [j for j in self.running if j.quick and j.owner and j.seconds > QUICK_SECONDS]
         if slow and any(job.brisk for job in self._ready()):
-            slow[-1].overran = slow[-1].pausing = True
+            slow[-1].pausing = True
+            slow[-1].pauses += 1
 
     def _ready(self) -> list[Job]:
         """A job waits for one that does the same work, and then finds that work in the cache."""

@@ -97,7 +97,7 @@ def test_a_member_is_the_same_on_another_computer_and_after_a_restart(workspace)
     first = app_of(Access(password=LAB), workspace).test_client()
     assert first.get("/download/table/x.csv").status_code == 401
     door = first.get("/learn?run=abc&genes=A&genes=B").location
-    assert join(first, path=f"/{door}").location == "learn?run=abc&genes=A&genes=B"
+    assert join(first, path=door).location == "learn?run=abc&genes=A&genes=B"
 
     restarted = app_of(Access(password="a new lab password"), workspace)
     same, other = restarted.test_client(), restarted.test_client()

@@ -11,7 +11,7 @@ from dashboard.jobs import pool as pool_module
 from dashboard.jobs import process, queue
 from dashboard.jobs.job import Job
 from dashboard.jobs.journal import needed_ids
-from dashboard.jobs.pool import MOST_CRASHES, Pool
+from dashboard.jobs.pool import Pool
 from dashboard.limits import GIGABYTE, Limits
 from dashboard.workspace import Workspace
 from tests.server import tasks
@@ -129,9 +129,10 @@ def test_a_job_past_the_memory_limit_is_stopped(pool):
     assert "than the 1 GB of memory" in ended(start(pool, tasks.hoard, GIGABYTE)).message
 
 
-def test_a_job_that_always_kills_its_worker_fails(pool, tmp_path):
+def test_a_job_that_always_kills_its_worker_fails(pool, tmp_path, monkeypatch):
+    monkeypatch.setattr(pool_module, "MOST_CRASHES", 2)
     assert "kept stopping" in ended(start(pool, tasks.die, tmp_path)).message
-    assert len(marks(tmp_path, "died")) == MOST_CRASHES
+    assert len(marks(tmp_path, "died")) == 2
 
 
 def test_a_job_past_the_time_limit_is_stopped(workspace, tmp_path):

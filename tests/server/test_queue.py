@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dashboard.jobs.job import Job
-from dashboard.jobs.queue import QUICK_SECONDS, Queue
+from dashboard.jobs.queue import MOST_PAUSES, QUICK_SECONDS, Queue
 from dashboard.limits import Limits
 from engine.messages import InputError
 
@@ -67,6 +67,12 @@ def test_a_slow_step_makes_way_only_when_a_quick_one_waits():
     queue.running.remove(slow)
     queue.put_back(slow)
     assert drain(queue) == [step, slow]
+
+    slow.pauses = MOST_PAUSES
+    queue.put_back(slow)
+    assert queue.take() is None
+    queue.running.remove(long)
+    assert queue.take() is slow
 
 
 def test_the_queue_is_bounded_for_each_and_for_all():
