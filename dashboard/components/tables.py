@@ -92,6 +92,6 @@ def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
             "cellRendererParams": {"colours": view.colours},
         }
     letters = min(max((len(str(value)) for value in values.head(50)), default=0), 48)
-    sized: dict[str, Any] = {"flex": max(1, letters / 12), "minWidth": max(104, 4 * letters + 40)}
+    sized: dict[str, Any] = {"flex": max(1, letters / 12), "minWidth": max(104, 4 * letters + 72)}
     sized |= {"cellRenderer": "Genes"} if name.endswith("genes") else {}
     return column | sized | {"tooltipValueGetter": {"function": "longText(params.value)"}}

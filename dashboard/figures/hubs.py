@@ -30,7 +30,7 @@ def side_by_side(
     turns = np.argsort(np.argsort(others)) / len(shown)
     ring = RADIUS * np.column_stack([np.sin(2 * np.pi * turns), -np.cos(2 * np.pi * turns)])
     everywhere = (shown.called.sum(axis=1) == stars) & (stars > 1)
-    across = stars if stars <= 4 else int(np.ceil(np.sqrt(2 * stars)))
+    across = stars if stars <= 4 else int(np.ceil(np.sqrt(3 * stars)))
     nodes, lines, titles = [], [], []
     for k, name in enumerate(shown.networks):
         middle, held = CELL * np.array([k % across, k // across]), shown.called[:, k]

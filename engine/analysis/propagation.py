@@ -67,8 +67,8 @@ class Propagation:
         reached = self.table(network).query("score > 0 and not seed")["p_value"]
         return Note(
             f"In {network}, {(reached <= LEVEL).sum():,} of the {count(len(reached), 'gene')} "
-            f"reached have p ≤ {LEVEL}, and chance alone gives up to about "
-            f"{LEVEL * len(self.ranks):,.0f}. Use p to set hubs aside, not as proof"
+            f"reached have p ≤ {LEVEL}, and by chance the average is at most "
+            f"{LEVEL * len(self.ranks):,.0f}. That count varies widely, so read p as a guide"
         )
 
     def differences(self) -> pd.DataFrame:

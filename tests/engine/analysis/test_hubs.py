@@ -107,7 +107,7 @@ def test_hub_pairs_match_set_intersections():
     }
     table = hub_pairs(result, "one", top=12).table
     assert len(expected) > 10
-    assert {(row.gene_a, row.gene_b): row.neighbours for row in table.itertuples()} == expected
+    assert {(row.gene_a, row.gene_b): row.shared_genes for row in table.itertuples()} == expected
     assert table["shared"].is_monotonic_decreasing
 
 
