@@ -65,7 +65,14 @@ def test_the_hierarchy_is_edited_and_a_sample_left_out(tab, run):
     tab.page.on("dialog", lambda dialog: dialog.accept())
     tab.press("Undo all").press("Leave out")
     assert {"all · 643", "Luminal · 486", "Her2 · 40"} <= tree(tab)
-    assert len(pd.read_excel(io.BytesIO(tab.download("data-summary-samples", "Excel")))) == 643
+    assert (
+        len(
+            pd.read_excel(
+                io.BytesIO(tab.download("data-summary-samples", "Excel")), engine="openpyxl"
+            )
+        )
+        == 643
+    )
     assert tab.figure("data-summary-pca", "plot.data.flatMap(trace => trace.x).length") == 643
 
 
