@@ -136,6 +136,6 @@ def _run(version: str, body: bytes, arrays: dict[str, Any]) -> bytes:
         )
     one_blas_thread()  # Never undone, since the worker's other threads are in tasks too.
     # Dask's arrays can start at any byte of a message, and NumPy rounds differently on those.
-    aligned = {name: np.require(array, requirements="AW") for name, array in arrays.items()}
+    aligned = {name: np.require(array, requirements=["A", "W"]) for name, array in arrays.items()}
     function, task = Packed(body, aligned).unpack()
     return pickle.dumps(function(task, _RemoteTick()), protocol=4)

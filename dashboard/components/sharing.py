@@ -3,6 +3,7 @@
 import json
 import logging
 from contextlib import suppress
+from itertools import product
 
 from dash import html
 from dash.development.base_component import Component
@@ -19,6 +20,7 @@ from engine.messages import InputError
 log = logging.getLogger("condnet")
 
 COPIED = "Link copied. It opens this very view."
+WARNING = "Others will see, and can keep, each sample's expression and sheet row. Go on?"
 
 
 def share_menu(view: View) -> Component | None:
@@ -41,28 +43,19 @@ def share_menu(view: View) -> Component | None:
 
 
 def _owners_choices(view: View, run: Entry) -> list[Component]:
-    who = "Everyone on this server" if run.published else "Whoever has the link and can sign in"
-    if view.site.access.public and not run.published:
-        who = "Whoever has the link"
+    who = "Everyone on this server" if run.published else "Any visitor with the link"
     what = "and each sample's values" if run.with_samples else "but nothing about any one sample"
     state = f"{who} can see its networks, {what}." if run.shared else "Only you can see this run."
-    warning = "Others will see, and can keep, each sample's expression and sheet row. Go on?"
     parts: list[Component] = [html.P(state)]
+    now = ("Publish" if run.published else "Share", "with" if run.with_samples else "without")
     if run.shared:
-        again = ("published" if run.published else "linked", "samples" * run.with_samples)
-        parts.append(_copy_button(then=does(share, *again), look="primary"))
-    if not run.published:
-        look = "" if run.shared else "primary"
-        parts += [
-            _copy_button("Share without samples", does(share, "linked", ""), look),
-            _copy_button("Share with samples", does(share, "linked", "samples", confirm=warning)),
-        ]
-    if view.visitor == ADMINISTRATOR:
-        everything = does(share, "published", "samples", confirm=warning)
-        parts += [
-            _copy_button("Publish without samples", does(share, "published", "")),
-            _copy_button("Publish with samples", everything),
-        ]
+        parts.append(_copy_button(then=does(share, *now), look="primary"))
+    verbs = ["Share"] * (not run.published) + ["Publish"] * (view.visitor == ADMINISTRATOR)
+    for choice in product(verbs, ["without", "with"]):
+        if not run.shared or choice != now:
+            effect = does(share, *choice, **{"confirm": WARNING} if choice[1] == "with" else {})
+            look = "primary" if choice == now else ""
+            parts.append(_copy_button(f"{' '.join(choice)} samples", effect, look))
     if run.shared:
         parts.append(button("Stop sharing", does(stop_sharing)))
     explained = (
@@ -89,7 +82,7 @@ def copied(_: View, __: Request) -> Changes:
 
 @action
 def share(view: View, request: Request) -> Changes:
-    publish, with_samples = request.arguments[0] == "published", request.arguments[1] == "samples"
+    publish, with_samples = request.arguments[0] == "Publish", request.arguments[1] == "with"
     run, lists = view.run, view.workspace.lists
     view.workspace.share(run.id, view.visitor, with_samples=with_samples, publish=publish)
     named = {value for values in view.query.values() for value in values}

@@ -55,8 +55,9 @@ class Job:
         return self.quick and not self.pauses
 
     def advance(self, progress: Progress, compiling: bool) -> None:
-        """Note progress. Compilation says nothing of the pace, so the clock restarts after it."""
-        if compiling or self.compiling or self._pace_from is None:
+        """Note progress. Compilation and cached stages say nothing of the pace from here on."""
+        new_stage = progress.stage != self.progress.stage
+        if compiling or self.compiling or new_stage or self._pace_from is None:
             self._pace_from = time.monotonic(), progress.fraction
         self.progress, self.compiling = progress, compiling
         self.partial = progress.partial or self.partial

@@ -2,13 +2,17 @@
 
 import re
 from dataclasses import replace
+from io import BytesIO
+from itertools import product
 from pathlib import Path
+from zipfile import ZipFile, is_zipfile
 
 import pytest
 
 import engine
 from dashboard.accounts import Accounts
 from dashboard.cli import main
+from dashboard.exports.formats import FORMATS
 from dashboard.pages import PAGES
 from dashboard.shelf import Entry
 from dashboard.workspace import ADMINISTRATOR, WITHOUT_SAMPLES, Workspace
@@ -79,6 +83,14 @@ def everything(visitor, run, gene):
                 seen += visitor.request(
                     "GET", f"download/table/{name}.csv", params=visitor.query
                 ).text
+    for name, samples in product(FORMATS, ["no", "yes"]):
+        file = visitor.request("GET", f"download/run/{name}?run={run}&samples={samples}")
+        assert file.status_code in (200, 400)
+        if is_zipfile(content := BytesIO(file.content)):
+            with ZipFile(content) as archive:
+                seen += str([archive.read(member) for member in archive.namelist()])
+        else:
+            seen += file.content.decode()
     return seen
 
 
@@ -96,20 +108,20 @@ def test_a_run_is_its_owners_alone(members, run, secret):
     ana, ben, administrator = members
     assert "private3" in "".join(ana.open("data", run=run).received.values())
     for other in (ben, administrator):
-        assert not re.search("private|Ana's|Cohort", everything(other, run, secret.genes[0]))
-        for action, *arguments in [("delete_run", run), ("share", "linked", ""), ("learn",)]:
+        assert not re.search(r"private\d|Ana's|Cohort", everything(other, run, secret.genes[0]))
+        for action, *arguments in [("delete_run", run), ("share", "Share", "without"), ("learn",)]:
             assert "not here" in other.act(action, *arguments, run=run)["_problem"]
 
 
 def test_a_run_shared_without_samples_shows_none_anywhere(lab, members, run, secret):
     ana, ben, _ = members
-    ana.act("share", "linked", "", run=run)
+    ana.act("share", "Share", "without", run=run)
     seen = everything(ben, run, secret.genes[0])
     assert secret.genes[5] in seen
     assert "shared without them" in seen
     assert not re.search(r"private\d|anasupload", seen)
     assert "shared without them" in ben.act("learn", run=run)["_problem"]
-    assert "Only its owner" in ben.act("share", "linked", "samples", run=run)["_problem"]
+    assert "Only its owner" in ben.act("share", "Share", "with", run=run)["_problem"]
     assert "Ana's" not in "".join(ben.open("learn").received.values())
 
     folder = lab.workspace.run_folder(run, "ben")
@@ -125,9 +137,9 @@ def test_samples_show_while_their_owner_shares_them(members, run):
     def seen():
         return "".join(ben.open("data", run=run).received.values())
 
-    ana.act("share", "linked", "samples", run=run)
+    ana.act("share", "Share", "with", run=run)
     assert "private3" in seen()
-    ana.act("share", "linked", "", run=run)
+    ana.act("share", "Share", "without", run=run)
     assert "private3" not in seen()
     assert "Cohort" in seen()
     ana.act("stop_sharing", run=run)
@@ -140,7 +152,7 @@ def test_an_uploaded_list_goes_with_the_link_that_uses_it(lab, members, run):
         ana.request("POST", "upload/list/genes?name=../mine", data="ESR1").json()["option"]["value"]
         for _ in range(2)
     )
-    ana.act("share", "linked", "", run=run, known=used)
+    ana.act("share", "Share", "without", run=run, known=used)
     lists = lab.workspace.lists
     assert (lists.label(used).shared, lists.label(unused).shared) == (True, False)
     ana.act("stop_sharing", run=run)
@@ -159,11 +171,11 @@ def test_a_job_is_its_owners_alone(members, run):
 
 def test_the_administrator_alone_publishes(lab, members, run, secret, tmp_path):
     ana, ben, administrator = members
-    assert "Only the administrator" in ana.act("share", "published", "", run=run)["_problem"]
+    assert "Only the administrator" in ana.act("share", "Publish", "without", run=run)["_problem"]
     own = lab.workspace.import_run(
         replace(secret, diagnostics={"seconds": 1}), "Atlas", ADMINISTRATOR
     )
-    administrator.act("share", "published", "", run=own.id)
+    administrator.act("share", "Publish", "without", run=own.id)
     words = [bundled.DEMO_EXPRESSION, "--top-genes", 30, "--out", tmp_path / "Overnight"]
     assert main(["learn", *map(str, [*words, "--publish", "--workspace", lab.workspace.root])]) == 0
 

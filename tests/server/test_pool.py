@@ -3,6 +3,7 @@
 import random
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -13,6 +14,7 @@ from dashboard.jobs.job import Job
 from dashboard.jobs.journal import needed_ids
 from dashboard.jobs.pool import Pool
 from dashboard.limits import GIGABYTE, Limits
+from dashboard.view import View
 from dashboard.workspace import Workspace
 from tests.server import tasks
 from tests.server.tasks import PATIENCE, mark, marks, until
@@ -77,6 +79,16 @@ def test_identical_requests_do_the_work_once(pool, tmp_path):
     mark(tmp_path, "go")
     assert ended(first).value == ended(others).value == [10, 11]
     assert len(marks(tmp_path, "computed")) == 1
+
+
+def test_a_computed_value_is_kept_for_its_visitor_alone(pool, shared, monkeypatch):
+    monkeypatch.setattr("dashboard.view.PATIENCE_SECONDS", PATIENCE)
+
+    def computed(visitor, value):
+        site = SimpleNamespace(workspace=shared, pool=pool, visitor=lambda: visitor)
+        return View(site, {}).compute("", tasks.echo, value, key="one key")
+
+    assert [computed("ana", 1), computed("ana", 2), computed("ben", 3)] == [1, 1, 3]
 
 
 def test_a_cancel_at_any_moment_ends_that_job_and_no_other(pool, shared, tmp_path):
