@@ -93,7 +93,7 @@
     };
     const [[left, right], [top, bottom]] = [span("x"), span("y")];
     const rim = drawing.nodes.reduce((most, { size }) => Math.max(most, size), 26);
-    const room = [(cy.width() - 70) / (right - left + rim), (cy.height() - 30) / (bottom - top + rim)];
+    const room = [(cy.width() - 70) / (right - left + rim), (cy.height() - 40) / (bottom - top + rim)];
     const zoom = Math.max(Math.min(...room, LARGEST_FIT), cy.minZoom());
     const pan = { x: (cy.width() - zoom * (left + right)) / 2, y: (cy.height() - zoom * (top + bottom)) / 2 };
     graph.moved = false;

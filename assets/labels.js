@@ -4,6 +4,7 @@
   const app = (window.condnet ??= {});
   const SIZE = 11.5;
   const AREA_A_LABEL = 12000;
+  const TITLE_WIDTH = 104;
   const ruler = document.createElement("canvas").getContext("2d");
 
   app.ink = () => {
@@ -17,16 +18,37 @@
     return ruler.measureText(text).width;
   };
 
+  // At most two lines, the second cut short if need be.
+  function wrap(text, font, width) {
+    const fits = (line) => app.textWidth(line, font) <= width;
+    const words = text.split(" ");
+    const first = Math.max(1, words.findLastIndex((_, n) => fits(words.slice(0, n + 1).join(" "))) + 1);
+    let second = words.slice(first).join(" ");
+    while (second.length > 4 && !fits(second)) second = `${second.slice(0, -2)}…`;
+    return [words.slice(0, first).join(" ").replace(/ ·$/, ""), second].filter(Boolean);
+  }
+
+  // A colour moved towards the ink, so that pale ones can be read as text.
+  function towards(colour, ink) {
+    const channel = (hex, at) => parseInt(hex.trim().slice(at, at + 2), 16);
+    const mixed = [1, 3, 5].map((at) => Math.round(0.65 * channel(colour, at) + 0.35 * channel(ink, at)));
+    return `rgb(${mixed})`;
+  }
+
   // The labels that fit, as centred text in screen pixels.
   app.placeLabels = ({ cy, ranked, drawing }) => {
     const [zoom, pan, width, height] = [cy.zoom(), cy.pan(), cy.width(), cy.height()];
     const { text: colour, family } = app.ink();
-    const placed = (drawing.titles ?? []).map(({ text, x, y, colour, room = Infinity }) => {
-      const font = `700 12px ${family}`;
-      for (let kept = text.length - 1; kept > 3 && app.textWidth(text, font) > room * zoom + 16; kept--) {
-        text = `${text.slice(0, kept)}…`;
-      }
-      return { text, colour, font, half: app.textWidth(text, font) / 2, x: x * zoom + pan.x, y: y * zoom + pan.y };
+    const placed = (drawing.titles ?? []).flatMap(({ text, x, y, colour: own, room = Infinity }) => {
+      const font = `700 11.5px ${family}`;
+      return wrap(text, font, Math.max(room * zoom, TITLE_WIDTH)).map((line, number, { length }) => ({
+        text: line,
+        font,
+        colour: towards(own, colour),
+        half: app.textWidth(line, font) / 2,
+        x: x * zoom + pan.x,
+        y: y * zoom + pan.y - 12 * (length - 1 - number),
+      }));
     });
     const inside = ({ x, y }) => x > 0 && y > 0 && x < width && y < height;
     const visible = ranked.filter((node) => inside(node.renderedPosition()));

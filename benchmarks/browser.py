@@ -135,12 +135,14 @@ def explore(timer: Timer, run: str, names: list[str]) -> None:
     timer.visit("Compare")
     timer.choose("Compare: another rate", "False discovery rate", ["0.2", "0.1"])
     timer.visit("Hubs")
-    timer.choose("Hubs: another condition", "Condition", [*names[1:], names[0]])
+    timer.choose("Hubs: another number of them", "Hubs are the top", ["50", "25"])
     timer.visit("Propagate")
-    tab.choose("Gene sets", "Reactome")
+    timer.slide("Propagate", "Restart")
+    tab.open("propagate", run=run, tab="pathways", collection="reactome")
     timer.slide("Propagate, with all of Reactome", "Restart")
     timer.visit("Validate")
-    timer.choose("Validate: another condition", "Condition", [*names[1:], names[0]])
+    timer.choose("Validate: another property", "Property", ["Density", "Transitivity"])
+    timer.choose("Validate: known interactions", "View", ["Known", "Shape"])
 
 
 def main() -> None:

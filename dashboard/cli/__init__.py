@@ -3,7 +3,8 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 
 from engine import __version__
@@ -24,18 +25,21 @@ COMMANDS = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command. Only its own module is imported, so that each starts as quickly as it can."""
-    words = list(sys.argv[1:] if argv is None else argv)
-    name = words.pop(0) if words and words[0] in COMMANDS else None
+def parse(words: Sequence[str]) -> Callable[[], None]:
+    """The command, ready to run. Only its own module is imported, so that each starts quickly."""
+    name = words[0] if words and words[0] in COMMANDS else None
     command = import_module(f"{__name__}.{name or 'serve'}")
     parser = _parser(name, command.__doc__)
     if name is None and words and not words[0].startswith("-"):
         parser.error(f"there is no command '{words[0]}'. The commands are: {', '.join(COMMANDS)}")
     command.add_arguments(parser)
-    arguments = parser.parse_args(words)
+    return partial(command.run, parser.parse_args(words[1:] if name else words))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    run = parse(sys.argv[1:] if argv is None else argv)
     try:
-        command.run(arguments)
+        run()
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python flushes again at exit, so discard that.

@@ -156,6 +156,10 @@ def support(view: View) -> Component:
         rows.append(html.Tr(cells, className="called" if pair.called[:, k].any() else ""))
     headings = ["Condition", evidence.name.capitalize(), "Partial r"]
     head = html.Thead(html.Tr([html.Th(heading) for heading in headings]))
+    for name, network in view.result.networks.items():
+        own = network.pairs[(network.pairs["a"] == a) & (network.pairs["b"] == b)]
+        for differs in own.get("differs", ()):
+            view.say(f"Only some conditions of {name} have it, with probability {differs:.2f}.")
     return html.Table([head, html.Tbody(rows)], className="support")
 
 

@@ -15,9 +15,9 @@ PAGES = {
     "learn": Page("Learn", "Which method and parameters, and can I trust the run?"),
     "network": Page("Network", "What does a condition look like, and who neighbours my gene?"),
     "compare": Page("Compare", "Which edges are shared, and which really differ?"),
-    "export": Page("Export", "How do I take this run to a paper, to Cytoscape or to a colleague?"),
     "hubs": Page("Hubs", "Which genes are central, and where does that change?"),
     "propagate": Page("Propagate", "What lies close to my genes, and in which pathways?"),
     "validate": Page("Validate", "Does this network look like biology?"),
+    "export": Page("Export", "How do I take this run to a paper, to Cytoscape or to a colleague?"),
 }
 FIRST_PAGE = "network"

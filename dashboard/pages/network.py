@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.components.blocks import cards, element, row, toolbar
+from dashboard.components.blocks import button, cards, element, row, toolbar
 from dashboard.components.controls import (
     condition_picker,
     gene_picker,
@@ -19,6 +19,7 @@ from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures.graph import Drawing
 from dashboard.figures.network import explorable, module_overview
 from dashboard.groups import group_of
+from dashboard.jobs.runs import DEMO_RUN
 from dashboard.memory import open_atlas, open_union
 from dashboard.view import MOST_STEPS, Empty, View
 from engine.analysis.union import Union, evidence_of
@@ -52,9 +53,23 @@ CUTS = {
 }
 
 
-def layout(view: View) -> list[Component]:
+def layout(view: View) -> list[Component | None]:
     view.result  # noqa: B018  Without a run, the whole page says what to do.
-    return [controls(view), in_view(view), cards(network(view), edges(view))]
+    return [_welcome(view), controls(view), in_view(view), cards(network(view), edges(view))]
+
+
+def _welcome(view: View) -> Component | None:
+    """On the run that a first start learns, say what this is and what to try."""
+    if view.run.name != DEMO_RUN:
+        return None
+    near = {"show": "neighbourhood", "genes": "ESR1", "inspect": ["gene", "ESR1"]}
+    tries = [
+        button("the neighbours of ESR1", near, "link"),
+        button("what really differs between subtypes", {"page": "compare"}, "link"),
+        button("your own data", {"page": "data"}, "link"),
+    ]
+    words = "These networks were learned on this computer, from 644 breast tumours. Try "
+    return element("p", [words, tries[0], ", ", tries[1], " or ", tries[2], "."], "welcome")
 
 
 def _pairs(view: View) -> Union:
@@ -202,5 +217,10 @@ def edges(view: View) -> pd.DataFrame:
     )
     if evidence != "strength":
         frame[evidence] = pairs.evidence[:, 0]
+    if "differs" in (stored := result.networks[view.condition].pairs):
+        frame = frame.merge(result.named(stored[["a", "b", "differs"]]), "left")
+        frame.attrs["help"] = {
+            "differs": "The probability that only some conditions below have it."
+        }
     frame[LINKS] = edge_links(frame)
     return frame
