@@ -50,6 +50,13 @@ METHODS = {
         "engine.mcmc.shine:learn",
         "engine.mcmc.cost:estimate",
     ),
+    "joint": Method(
+        "Joint model",
+        "Learns all conditions together, and gives the probability that an edge differs.",
+        "engine.mcmc.parameters:Joint",
+        "engine.mcmc.joint:learn",
+        "engine.mcmc.cost:estimate_joint",
+    ),
     "cfgl": Method(
         "CFGL",
         "Makes the conditions' networks alike, except for the pairs that a test finds to differ.",

@@ -2,21 +2,35 @@
 
 from engine.costs import Estimate
 from engine.data.dataset import Dataset
-from engine.mcmc.parameters import Sampling
+from engine.execution import cores
+from engine.mcmc.parameters import Joint, Shine
 
 USUAL_BLOCK = 200
 """The size of the block around a typical gene, among a thousand genes."""
 
-SECONDS_A_VISIT = 1.2e-6
+CHILD_SHARE = 0.25
+SECONDS_A_GENE = 1e-6
 SECONDS_A_PAIR = 4e-9
-BYTES_A_PAIR = 60
+BYTES_A_CELL = 22
+BYTES_A_JOINT_CELL = 9
 
 
-def estimate(dataset: Dataset, parameters: Sampling) -> Estimate:
-    """Each sweep visits every gene, and a visit grows with the gene's block."""
-    genes, networks = len(dataset.genes), len(dataset.learnable())
-    settings = dict(parameters)
-    divided = settings.get("mp", 0) > 0 and settings.get("divide", True)
+def _seconds(parameters: Shine | Joint, networks: float, genes: int, block: float) -> float:
+    """Each sweep updates every gene, and an update grows with the gene's block."""
+    updates = networks * parameters.chains * parameters.sweeps * genes
+    return updates * (SECONDS_A_GENE + SECONDS_A_PAIR * block)
+
+
+def estimate(dataset: Dataset, parameters: Shine) -> Estimate:
+    genes, children = len(dataset.genes), len(dataset.learnable()) - 1
+    divided = parameters.mp > 0 and parameters.divide
     block = min(genes, USUAL_BLOCK * (genes / 1000) ** 0.6) if divided else genes
-    visits = networks * parameters.chains * parameters.sweeps * genes
-    return Estimate(visits * (SECONDS_A_VISIT + SECONDS_A_PAIR * block), BYTES_A_PAIR * block**2)
+    networks = 1 + children * (CHILD_SHARE if parameters.inherit else 1)
+    running = cores() if divided else min(cores(), parameters.chains)
+    return Estimate(_seconds(parameters, networks, genes, block), running * BYTES_A_CELL * block**2)
+
+
+def estimate_joint(dataset: Dataset, parameters: Joint) -> Estimate:
+    genes, networks = len(dataset.genes), len(dataset.learnable())
+    memory = min(cores(), parameters.chains) * (BYTES_A_CELL + BYTES_A_JOINT_CELL * networks)
+    return Estimate(_seconds(parameters, networks, genes, genes), memory * genes**2)

@@ -26,15 +26,14 @@ class Estimate:
     probability: Floats
 
     @classmethod
-    def of_chain(cls, probability: Floats, least: float = NEGLIGIBLE) -> "Estimate":
+    def of_chain(cls, probability: Floats, least: float) -> "Estimate":
         pairs = np.flatnonzero(probability > least)
         kept = np.minimum(probability[pairs], 1)
         return cls(pairs, kept[None], kept)
 
     @classmethod
     def of_chains(cls, chains: Sequence["Estimate"]) -> "Estimate":
-        pairs = np.unique(np.concatenate([chain.pairs for chain in chains]), sorted=False)
-        pairs.sort()
+        pairs = np.unique(np.concatenate([chain.pairs for chain in chains]))
         table = np.array([chain.at(pairs) for chain in chains])
         return cls(pairs, table, table.mean(axis=0))
 
@@ -44,14 +43,27 @@ class Estimate:
 
     def at(self, pairs: Ints) -> Floats:
         """The probabilities of any packed pairs."""
-        place = np.searchsorted(self.pairs, pairs)
-        found = np.append(self.pairs, -1)[place] == pairs
-        return np.append(self.probability, np.float32(0))[place] * found
+        return np.append(self.probability, np.float32(0))[self._places(pairs)]
+
+    def chains_at(self, pairs: Ints) -> Floats:
+        return np.pad(self.chains, ((0, 0), (0, 1)))[:, self._places(pairs)]
+
+    def _places(self, pairs: Ints) -> Ints:
+        """Where each pair is, or −1."""
+        places = np.searchsorted(self.pairs, pairs)
+        return np.where(np.append(self.pairs, -1)[places] == pairs, places, -1)
+
+    def where(self, kept: Bools) -> "Estimate":
+        return Estimate(self.pairs[kept], self.chains[:, kept], self.probability[kept])
+
+    def including(self, pairs: Ints) -> "Estimate":
+        """With these pairs too, at probability 0 if they are new."""
+        union = np.union1d(self.pairs, pairs)
+        return Estimate(union, self.chains_at(union), self.at(union))
 
     def above(self, least: float) -> "Estimate":
         """The pairs that some chain puts at `least` or higher."""
-        kept = self.chains.max(axis=0) >= least
-        return Estimate(self.pairs[kept], self.chains[:, kept], self.probability[kept])
+        return self.where(self.chains.max(axis=0) >= least)
 
     def agreement(self, cut: float) -> float:
         """Of the pairs that either of two chains calls, the share on which they agree.

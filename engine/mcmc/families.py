@@ -12,7 +12,7 @@ Pairs of genes are packed: (a, b < a) is at a(a − 1)/2 + b.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ RIDGE = 1e-4
 """Added to each gene's unit variance, which keeps duplicate genes from making a family singular."""
 
 MOST_NEIGHBOURS = 50
+PAIRS_PER_CALL = 1_000_000
 CERTAIN = 50.0
 """Log odds beyond this are as good as infinite, and would overflow float32."""
 
@@ -64,8 +65,14 @@ def default_tempering(samples: int) -> float:
     return max(samples - 4, 0.5) / max(samples - 1, 4) / 2
 
 
-def empty_graphs(correlation: Floats, samples: Sequence[int], tempering: float | None) -> Graphs:
-    """Graphs without edges, from the conditions' stacked correlations (K·p × p) and sizes."""
+def empty_graphs(
+    correlation: Floats, samples: Sequence[int], tempering: float | None, *, hubs: bool = False
+) -> Graphs:
+    """Graphs without edges, from the conditions' stacked correlations (K·p × p) and sizes.
+
+    The score charges more for each further neighbour. With `hubs`, one costs as much as the first,
+    plus log p · k/(n − k): what the best of p unrelated genes gains from the k lost degrees of freedom.
+    """
     rows, genes = correlation.shape
     slots = 1 + min(genes - 1, most_neighbours(max(samples)))
     members = np.zeros((rows, slots), dtype=np.uint32)
@@ -77,7 +84,11 @@ def empty_graphs(correlation: Floats, samples: Sequence[int], tempering: float |
     weights = np.array([tempering or default_tempering(n) for n in samples])
     for steps, n, weight in zip(growth, samples, weights, strict=True):
         most = min(slots - 1, most_neighbours(n))
-        steps[1 : most + 1] = weight * np.diff(size_score(n, np.arange(most + 1)))
+        costs = weight * np.diff(size_score(n, np.arange(most + 1)))
+        if hubs:
+            had = np.arange(most)
+            costs = costs[:1] - weight * np.log(genes) * had / (n - had)
+        steps[1 : most + 1] = costs
     exponent = weights * (np.array(samples) - 1) / 2
     sizes = np.ones(rows, dtype=np.int64)
     work = np.empty((2, genes), dtype=np.float32)
@@ -233,12 +244,21 @@ def flip(graphs: Graphs, condition: int, a: int, b: int, slot: int) -> None:
         _join(graphs, first + b, first + a)
 
 
+def survey(graphs: Graphs, condition: int, out: Floats, pause: Callable[[], None]) -> None:
+    """Write every pair's `evidence` to `out`, in single precision. `pause` is called often."""
+    genes = graphs.correlation.shape[1]
+    batch = max(1, PAIRS_PER_CALL // genes)
+    for begin in range(0, genes, batch):
+        pause()
+        _survey(graphs, condition, out, begin, min(begin + batch, genes))
+
+
 @step
-def survey(graphs: Graphs, condition: int, out: Floats) -> None:
-    """Write every pair's `evidence` to `out`, in single precision and in loops that vectorise."""
+def _survey(graphs: Graphs, condition: int, out: Floats, begin: int, end: int) -> None:
+    """Regress all genes on each family at once. A pair's lower gene leaves its factor in `out`."""
     genes, work = graphs.correlation.shape[1], graphs.work
     first = condition * genes
-    for a in range(genes):
+    for a in range(begin, end):
         row = first + a
         for b in range(genes):
             work[0, b], work[1, b] = 1 + RIDGE, 0

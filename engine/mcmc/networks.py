@@ -1,7 +1,7 @@
 """From edge probabilities to networks: the cut, partial correlations and diagnostics."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -73,12 +73,12 @@ def _regressions(
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """What `finish` makes a network of. `columns` holds further values for each pair."""
+    """What `finish` makes a network of. The joint model adds `differs` at inner nodes."""
 
     profiles: Profiles
     estimate: Estimate
     cut: float
-    columns: dict[str, Floats] = field(default_factory=dict)
+    differs: Estimate | None = None
 
 
 def least_kept(cut: float) -> float:
@@ -91,7 +91,8 @@ def finish(draft: Draft, tick: Tick) -> Network:
     That is the mean over its two genes of their correlation given that gene's other neighbours.
     """
     estimate, profiles = draft.estimate, draft.profiles
-    kept = estimate.probability >= least_kept(draft.cut)
+    more = {"differs": draft.differs.at(estimate.pairs)} if draft.differs else {}
+    kept = np.max([estimate.probability, *more.values()], axis=0) >= least_kept(draft.cut)
     a, b = (genes[kept] for genes in estimate.genes)
     probability = estimate.probability[kept].astype(np.float64)
     called: Bools = probability > draft.cut
@@ -116,7 +117,7 @@ def finish(draft: Draft, tick: Tick) -> Network:
         correlations.reshape(2, -1).mean(axis=0),
         probability=probability,
         called=called,
-        **{name: values[kept].astype(np.float64) for name, values in draft.columns.items()},
+        **{name: values[kept].astype(np.float64) for name, values in more.items()},
     )
     diagnostics = {"agreement": estimate.agreement(draft.cut), "score": float(gains.sum() / 2)}
     return Network(pairs, diagnostics)
@@ -134,7 +135,10 @@ def summarise(networks: dict[str, Network]) -> dict[str, Any]:
 
 
 def cautions(
-    dataset: Dataset, networks: dict[str, Network], profiles: dict[str, Profiles]
+    dataset: Dataset,
+    networks: dict[str, Network],
+    profiles: dict[str, Profiles],
+    limits: dict[str, int],
 ) -> list[Note]:
     """Notes on chains that disagree, and on genes that could have no more edges, or none."""
     notes = []
@@ -148,7 +152,7 @@ def cautions(
         if len(constant := profiles[name].constant()):
             text = f"Genes that are constant in {name} have no edges there"
             notes.append(Note(text, tuple(dataset.genes[gene] for gene in constant)))
-        most = most_neighbours(profiles[name].samples)
+        most = limits.get(name, len(dataset.genes))
         if len(full := np.flatnonzero(network.degrees(len(dataset.genes)) >= most)):
             text = f"Some genes reached the limit of {most} neighbours in {name}"
             notes.append(Note(text, tuple(dataset.genes[gene] for gene in full), caution=True))

@@ -2,8 +2,13 @@
 
 from typing import Any, ClassVar, Literal
 
-from engine.modules.parameters import Extension
+from engine.modules.parameters import Extension, ModuleSettings
 from engine.settings import Pairs, Settings, setting
+
+
+def _cut(default: float) -> Any:
+    description = "A pair of genes is an edge when its probability is above this."
+    return setting(default, "Probability cut", description, basic=True, gt=0, lt=1)
 
 
 class Sampling(Settings):
@@ -24,7 +29,7 @@ class Sampling(Settings):
         "samples cannot make an edge.",
     )
     sweeps: int = setting(
-        400,
+        300,
         "Sweeps",
         "How long each chain searches. Raise this if the chains disagree.",
         ge=20,
@@ -50,17 +55,11 @@ class Shine(Sampling, Extension):
         "tempering": 1.0,
         "ranks": False,
         "count_once": False,
+        "sweeps": 400,
         "known_as": "start",
     }
 
-    cut: float = setting(
-        0.9,
-        "Probability cut",
-        "A pair of genes is an edge when its probability is above this.",
-        basic=True,
-        gt=0,
-        lt=1,
-    )
+    cut: float = _cut(0.9)
     root_prior: float | None = setting(
         None,
         "Prior probability of an edge",
@@ -102,4 +101,37 @@ class Shine(Sampling, Extension):
         "As a prior, a known pair is this many times likelier (in odds) to be an edge.",
         ge=1,
         le=1e6,
+    )
+
+
+class Joint(Sampling, ModuleSettings):
+    """The joint model: one search over all conditions, which tend to share their edges.
+
+    It searches all pairs of genes. Modules serve only to colour the pages.
+    """
+
+    cut: float = _cut(0.5)
+    density: float | None = setting(
+        None,
+        "Prior probability of an edge",
+        "How likely a pair is to be an edge before any data are seen. Empty expects six "
+        "neighbours for each gene, or fewer if the data show little signal.",
+        gt=0,
+        lt=1,
+    )
+    retention: float | None = setting(
+        None,
+        "Sharing of edges",
+        "How often a condition keeps its parent's edges. Near 0, each is learned alone. "
+        "Empty learns it.",
+        ge=0.01,
+        le=0.99,
+    )
+    blend: float | None = setting(
+        None,
+        "Sharing of edge strengths",
+        "How far an edge that is clear in the pooled samples counts in each condition, unless they "
+        "are seen to differ. Empty goes by how equally strong the shared edges are.",
+        ge=0,
+        le=1,
     )

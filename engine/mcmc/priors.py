@@ -23,7 +23,7 @@ def edge_density(profiles: Profiles, tempering: float | None) -> float:
     some = profiles.subset(np.arange(0, genes, -(-genes // GENES_FOR_DENSITY)))
     graphs = empty_graphs(some.correlation(), [some.samples], tempering)
     evidence = np.empty(len(some.values) * (len(some.values) - 1) // 2, dtype=np.float32)
-    survey(graphs, 0, evidence)
+    survey(graphs, 0, evidence, lambda: None)
     strong = evidence[evidence > -logit(density)]
     while True:
         share = (np.count_nonzero(strong > -logit(density)) + 0.5) / (len(evidence) + 1)

@@ -42,11 +42,14 @@ class Profiles:
 
 
 def sampler_values(dataset: Dataset, *, ranks: bool) -> Floats:
-    """The dataset's values (n × p), or their normal scores inside each centred group.
+    """The dataset's values (n × p), with normal scores for those that are not bell-shaped.
+
+    That is judged inside each centred group of n samples: values stay if they correlate with their
+    normal scores above 1 − 1/n, which is about the Shapiro–Francia test at 5%. Constant ones stay.
 
     Ties are broken at random, since shared ranks would leave a gene that is off in all but one
     sample as extreme as before. Ranks are also jittered, since in a few samples two genes may have
-    the very same order. Both draws are always the same. A gene that is constant in a group stays 0.
+    the very same order. Both draws are always the same.
     """
     if not ranks:
         return dataset.values
@@ -59,6 +62,9 @@ def sampler_values(dataset: Dataset, *, ranks: bool) -> Floats:
         order = np.argsort(values + TIE_BREAK * random.random(values.shape), axis=1)
         places = np.arange(len(rows)) + random.uniform(0.25, 0.75, values.shape)
         quantiles = standardise(ndtri(places / len(rows)).T).T
-        np.put_along_axis(values, order, quantiles * values.any(axis=1, keepdims=True), axis=1)
+        normal = np.empty_like(values)
+        np.put_along_axis(normal, order, quantiles, axis=1)
+        misfit = len(rows) - np.einsum("ij,ij->i", normal, values)
+        np.copyto(values, normal, where=((misfit > 1) & values.any(axis=1))[:, None])
         scores[rows] = values.T
     return scores

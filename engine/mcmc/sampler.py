@@ -4,7 +4,7 @@ Its target is  log P(G) = tempering · score(G) + Σ_edges logit(prior) + consta
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -21,40 +21,53 @@ from engine.mcmc.families import (
     unexplained,
     unexplained_by_swap,
 )
+from engine.mcmc.pace import SURVEYS, Pace, penalties
 from engine.mcmc.steps import step
 from engine.mcmc.visits import Visits, choose, plan_visits
 
-BURN_IN = 0.1
-SURVEYS = 5
-SLIDES = 1
-GENES_PER_CALL = 20_000
-"""A kernel call returns after about this many genes' updates, so that a run can be cancelled."""
+
+@step
+def _any_neighbour(graphs: Graphs, row: int, random: np.random.Generator) -> int:
+    return np.int64(graphs.members[row, 1 + int(random.random() * (graphs.sizes[row] - 1))])
 
 
 @step
-def _slide(graphs: Graphs, prior: Floats, a: int, random: np.random.Generator) -> None:
+def slide(graphs: Graphs, prior: Floats, a: int, random: np.random.Generator) -> None:
     """Propose to move one of a's edges from its neighbour `old` to a neighbour of that, `new`.
 
     Where two genes can stand in for each other, births and deaths alone would have to pass through
-    an unlikely graph with both edges or neither.
+    an unlikely graph with both edges or neither. The edge is picked in one condition, and moves in
+    all that hold it. An empty `prior` means that all pairs have the same one.
     """
-    if graphs.sizes[a] < 2:
+    genes, conditions = graphs.correlation.shape[1], len(graphs.exponent)
+    first = genes * int(random.random() * conditions)
+    if graphs.sizes[first + a] < 2:
         return
-    slot = 1 + int(random.random() * (graphs.sizes[a] - 1))
-    old = np.int64(graphs.members[a, slot])
-    ways = graphs.sizes[old] - 1
-    new = np.int64(graphs.members[old, 1 + int(random.random() * ways)])
-    if new == a or slot_of(graphs, a, new):
+    old = _any_neighbour(graphs, first + a, random)
+    new = _any_neighbour(graphs, first + old, random)
+    if new == a:
         return
-    gain = prior[pair_at(a, new)] - prior[pair_at(a, old)]
-    gain += graphs.growth[0, graphs.sizes[new]] - graphs.growth[0, ways]
-    factor = unexplained_by_swap(graphs, a, new, slot) * unexplained(graphs, new, a, np.int64(0))
-    factor /= unexplained(graphs, old, a, slot_of(graphs, old, a))
-    gain -= graphs.exponent[0] * math.log(factor)
-    if random.random() * graphs.sizes[new] < ways * math.exp(gain):
-        only = np.int64(0)
-        flip(graphs, only, a, old, slot)
-        flip(graphs, only, a, new, only)
+    choices = (graphs.sizes[first + old] - 1) / graphs.sizes[first + new]
+    gain = np.float64(prior[pair_at(a, new)] - prior[pair_at(a, old)]) if len(prior) else 0.0
+    none = np.int64(0)
+    for condition in range(conditions):
+        first = condition * genes
+        if slot_of(graphs, first + a, new):
+            return
+        slot = slot_of(graphs, first + a, old)
+        if slot:
+            gain += graphs.growth[condition, graphs.sizes[first + new]]
+            gain -= graphs.growth[condition, graphs.sizes[first + old] - 1]
+            factor = unexplained_by_swap(graphs, first + a, first + new, slot)
+            factor *= unexplained(graphs, first + new, first + a, none)
+            factor /= unexplained(graphs, first + old, first + a, slot_of(graphs, first + old, a))
+            gain -= graphs.exponent[condition] * math.log(factor)
+    if random.random() < choices * math.exp(gain):
+        for condition in range(conditions):
+            slot = slot_of(graphs, condition * genes + a, old)
+            if slot:
+                flip(graphs, condition, a, old, slot)
+                flip(graphs, condition, a, new, none)
 
 
 @step
@@ -64,7 +77,6 @@ def _sweep(
     prior: Floats,
     tally: Floats,
     sweeps: int,
-    slides: int,
     random: np.random.Generator,
 ) -> None:
     """Propose each visited pair's birth or death, and add its probability to `tally`."""
@@ -79,16 +91,7 @@ def _sweep(
                 tally[pair] += odds / (1 + odds)
                 if random.random() * odds < 1 if slot else random.random() < odds:
                     flip(graphs, only, a, b, slot)
-            for _ in range(slides):
-                _slide(graphs, prior, a, random)
-
-
-def penalties(graphs: Graphs) -> Iterator[float]:
-    """Falling extra costs of an edge, under which a chain takes up the strongest edges first."""
-    penalty = 0.5 * float(graphs.exponent.max())
-    while penalty > 2:
-        yield penalty
-        penalty /= 4
+            slide(graphs, prior, a, random)
 
 
 def sample(
@@ -106,28 +109,27 @@ def sample(
     """
     genes = len(graphs.sizes)
     tally = np.empty_like(prior)
+    pace = Pace(genes, sweeps, tick)
 
     def probabilities(log_odds: Floats) -> Floats:
-        survey(graphs, 0, tally)
+        survey(graphs, 0, tally, pace.pause)
+        pace.surveyed()
         return expit_in_place(np.add(tally, log_odds, out=tally))
 
-    def run(visits: Visits, log_odds: Floats, first: int, last: int) -> None:
-        batch = max(1, GENES_PER_CALL // genes)
-        for done in range(first, last, batch):
-            tick(done / sweeps)
-            _sweep(graphs, visits, log_odds, tally, min(batch, last - done), SLIDES, random)
+    def run(visits: Visits, log_odds: Floats, count: int) -> None:
+        for batch in pace.batches(count):
+            _sweep(graphs, visits, log_odds, tally, batch, random)
 
-    for penalty in (*penalties(graphs), 0.0):
+    for penalty in penalties(graphs):
         penalised = prior - np.float32(penalty)
         penalised[start] = CERTAIN
-        run(plan_visits(probabilities(penalised), genes), penalised, 0, 1)
-    burn_in = max(SURVEYS, int(BURN_IN * sweeps))
+        run(plan_visits(probabilities(penalised), genes), penalised, 1)
     expected = np.zeros_like(prior)
     for surveyed in range(1, SURVEYS + 1):
-        expected += (probabilities(prior) - expected) / surveyed
-        visits = plan_visits(expected, genes)
-        run(visits, prior, burn_in * (surveyed - 1) // SURVEYS, burn_in * surveyed // SURVEYS)
+        expected += probabilities(prior)
+        visits = plan_visits(expected / surveyed, genes)
+        run(visits, prior, pace.burn_in_round)
     tally[:] = 0
-    run(visits, prior, burn_in, sweeps)
-    tally /= sweeps - burn_in
+    run(visits, prior, pace.sampling)
+    tally /= pace.sampling
     return tally

@@ -10,8 +10,9 @@ from engine.arrays import Bools, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.execution import Context, Tick, fingerprint, stage_key
 from engine.mcmc.estimates import NEGLIGIBLE, Estimate, merge
-from engine.mcmc.families import empty_graphs, pair_index
+from engine.mcmc.families import empty_graphs, most_neighbours, pair_index
 from engine.mcmc.networks import Draft, cautions, finish, least_kept, summarise
+from engine.mcmc.pace import sweeps_worth
 from engine.mcmc.parameters import Sampling, Shine
 from engine.mcmc.priors import edge_density, forbid, inherited_prior, root_prior
 from engine.mcmc.profiles import Profiles, sampler_values
@@ -23,7 +24,7 @@ from engine.results.result import Result
 
 FEWEST_SWEEPS = 20
 MOST_GENES = 8_000
-"""In one search. Its memory grows as their square, to about 1 GB for each running chain."""
+"""In one search. Its memory grows as their square, to about 1.5 GB for each running chain."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +69,12 @@ class Chain:
     def costs(self) -> list[float]:
         """The time at each stop, roughly. Degrees, and so the cost of a gene, grow with the set."""
         genes = len(self.search.columns)
-        return [genes**1.3 * (stop.sweeps + 20 + genes / 50) for stop in self.stops]
+        return [genes**1.3 * sweeps_worth(genes, stop.sweeps) for stop in self.stops]
 
 
 def learn(dataset: Dataset, parameters: Shine, context: Context) -> Result:
     """Learn a network for each condition that is large enough."""
-    modules = find_modules(dataset, parameters, context.part(0, 0.1, "Finding modules"))
+    modules = find_modules(dataset, parameters, context.part(0, 0.03, "Finding modules"))
     extended = extend(modules, parameters.mp, parameters.keep_unassigned, dataset.genes)
     known = dataset.match_pairs(parameters.known or ())
     divided = parameters.divide or len(extended.blocks) == 1
@@ -85,16 +86,17 @@ def learn(dataset: Dataset, parameters: Shine, context: Context) -> Result:
 
     stops = _stops(dataset, parameters)
     profiles = {stop.name: stop.profiles for stop in stops}
-    sampling = context.part(0.1, 0.95, "Searching for edges")
+    sampling = context.part(0.03, 0.97, "Searching for edges")
     found = zip(*_search(dataset, stops, searches, parameters, sampling), strict=True)
     drafts = [
         Draft(stop.profiles, merge(estimates, sets), parameters.cut)
         for stop, estimates in zip(stops, found, strict=True)
     ]
-    finished = context.part(0.95, 1, "Measuring the edges").map(finish, drafts)
+    finished = context.part(0.97, 1, "Measuring the edges").map(finish, drafts)
     networks = dict(zip(profiles, finished, strict=True))
 
-    notes = [*modules.notes, *extended.notes, *cautions(dataset, networks, profiles)]
+    limits = {name: most_neighbours(own.samples) for name, own in profiles.items()}
+    notes = [*modules.notes, *extended.notes, *cautions(dataset, networks, profiles, limits)]
     if parameters.known is not None:
         notes.append(_known_note(known, extended.blocks, parameters))
     return Result(
@@ -219,8 +221,7 @@ def _tick_between(tick: Tick, begin: float, end: float, done: float) -> None:
 def _known_note(known: Ints, blocks: Bools, parameters: Shine) -> Note:
     used = int((blocks[:, known[:, 0]] & blocks[:, known[:, 1]]).any(axis=0).sum())
     given = count(len(parameters.known or ()), "known interaction")
-    text = (
-        f"Used {used:,} of {given} as the {parameters.known_as}. "
-        "Any others repeat a pair, name a gene that is not here, or share no module"
-    )
+    text = f"Used {used:,} of {given} as the {parameters.known_as}"
+    if used < len(parameters.known or ()):
+        text += ". The others repeat a pair, name a gene that is not here, or share no module"
     return Note(text, caution=not used)

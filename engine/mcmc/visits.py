@@ -36,7 +36,8 @@ class Visits(NamedTuple):
 def plan_visits(probability: Floats, genes: int) -> Visits:
     """Visits for packed pairs that are expected to be edges with these probabilities."""
     floor = np.float32(BACKGROUND / genes)
-    rates = np.clip(np.float32(BOOST) * probability, floor, np.float32(1))
+    rates = np.float32(BOOST) * probability
+    np.clip(rates, floor, 1, out=rates)
     listed = np.flatnonzero(rates > floor)
     ends = np.arange(genes + 1)
     starts = np.searchsorted(listed, ends * (ends - 1) // 2)

@@ -1,0 +1,36 @@
+"""Borrowing from the pooled samples, as far as shared edges are equally strong everywhere.
+
+Scoring each leaf alone wastes evidence where weights are shared, and pooling invents edges where
+they are not. So both are sampled, and the pooled search only adds to what the leaves agree on.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from engine.mcmc.estimates import Estimate
+from engine.results.result import Network
+
+
+def concordance(leaves: Sequence[Network]) -> float:
+    """The intraclass correlation, about 0, of the partial correlations of edges in several leaves.
+
+    The leaves' search is blind to signs, so this is near 0 for unrelated weights and near 1 for
+    equal ones. One unit is added to the denominator, so that a few edges prove little.
+    """
+    edges = pd.concat([network.edges for network in leaves])
+    weights = edges["partial_correlation"]
+    sums = edges.assign(leaves=1, total=weights, squares=weights**2)
+    sums = sums.groupby(["a", "b"])[["leaves", "total", "squares"]].sum().query("leaves > 1")
+    products = (sums["total"] ** 2 - sums["squares"]) / (sums["leaves"] - 1)
+    return max(0.0, float(products.sum() / (sums["squares"].sum() + 1)))
+
+
+def blended(own: Estimate, pooled: Estimate, differs: Estimate, blend: float) -> Estimate:
+    """own + blend · (1 − differs) · (pooled − own), wherever the pooled probability is higher."""
+    own = own.including(pooled.pairs)
+    room = blend * (1 - differs.at(own.pairs))
+
+    chains = own.chains + room * np.maximum(pooled.chains_at(own.pairs) - own.chains, 0)
+    return Estimate(own.pairs, chains, chains.mean(axis=0))
