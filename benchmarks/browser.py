@@ -138,10 +138,10 @@ def explore(timer: Timer, run: str, names: list[str]) -> None:
     timer.choose("Hubs: another number of them", "Hubs are the top", ["50", "25"])
     timer.visit("Propagate")
     timer.slide("Propagate", "Restart")
-    tab.open("propagate", run=run, tab="pathways", collection="reactome")
+    tab.open("propagate", run=run, tab="pathways", sets="reactome")
     timer.slide("Propagate, with all of Reactome", "Restart")
     timer.visit("Validate")
-    timer.choose("Validate: another property", "Property", ["Density", "Transitivity"])
+    timer.choose("Validate: another property", "Property", ["Assortativity", "Transitivity"])
     timer.choose("Validate: known interactions", "View", ["Known", "Shape"])
 
 

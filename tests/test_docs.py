@@ -79,10 +79,10 @@ def test_commands_run(page, capsys):
 @pytest.mark.usefixtures("among_files")
 def test_examples_run(page):
     result = engine.load("DIR")
-    names = {"result": result, "dataset": result.dataset}
+    names = {"__name__": "example", "result": result, "dataset": result.dataset}
     for code in examples(page):
         exec(compile(code, page.name, "exec"), names)
-    assert len(names) > 3
+    assert len(names) > 4
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
