@@ -10,6 +10,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.cfgl.conditions import choose_conditions, condition_weights
 from engine.cfgl.parameters import Cfgl, Glasso, Overlap
+from engine.costs import duration
 from engine.data.dataset import Dataset
 from engine.execution import Context
 from engine.messages import InputError
@@ -46,12 +47,6 @@ class Cost:
             context.part(float(ends[at]), float(ends[at + 1]), f"{name} ({duration(seconds)})")
             for at, (name, seconds) in enumerate(stages.items())
         ]
-
-
-def duration(seconds: float) -> str:
-    """Write 'about 40 s' or 'about 3 min'."""
-    unit, length = ("h", 3600) if seconds > 5400 else ("min", 60) if seconds > 90 else ("s", 1)
-    return "under 1 s" if seconds < 1 else f"about {seconds / length:,.0f} {unit}"
 
 
 def check_size(conditions: int, genes: int) -> None:
