@@ -100,7 +100,9 @@ def _sampling(result: Result, settings: dict[str, Any]) -> Iterator[str]:
 
 def _penalties(result: Result, settings: dict[str, Any]) -> Iterator[str]:
     used = settings | result.chosen
-    criterion = f"extended BIC, γ = {used['gamma']:g}" if used["criterion"] == "ebic" else "BIC"
+    criterion = (
+        f"refitted extended BIC, γ = {used['gamma']:g}" if used["criterion"] == "ebic" else "BIC"
+    )
     values = "; ".join(
         f"λ{name[-1]} = {used[name]:.3g}" + f", chosen by {criterion}" * (settings[name] is None)
         for name in ("lambda1", "lambda2")

@@ -57,13 +57,7 @@ class Grid:
     chosen: Fit
 
 
-def search(
-    problem: Problem,
-    axes: Axes,
-    criterion: Criterion,
-    context: Context,
-    keep: Callable[[Fit], None],
-) -> Grid:
+def search(criterion: Criterion, axes: Axes, context: Context, keep: Callable[[Fit], None]) -> Grid:
     """Fit a row of λ2 at a time, in parallel, each from the cell above. `keep` gets every fit.
 
     No cell starts from anything else, so neither threads nor a cache can change the outcome.
@@ -74,11 +68,11 @@ def search(
     for row, lambda1 in enumerate(axes.lambda1):
         step = context.part(row / len(axes.lambda1), (row + 1) / len(axes.lambda1))
         step.report(0, _partial(axes, cells))
-        tasks = [(problem, lambda1, lambda2, start) for lambda2, start in above.items()]
-        for fit in map_fits(_fit_cell, tasks, problem, step):
+        tasks = [(criterion, lambda1, lambda2, start) for lambda2, start in above.items()]
+        for fit, cell in map_fits(_fit_cell, tasks, criterion.problem, step):
             keep(fit)
-            cells.append(criterion.cell(fit))
-            above[fit.lambda2] = fits[cells[-1]] = fit
+            cells.append(cell)
+            above[fit.lambda2] = fits[cell] = fit
         above = {at: fit for at, fit in above.items() if _may_win(at, cells, criterion)}
         if not above:
             break
@@ -89,20 +83,24 @@ def search(
 def _may_win(lambda2: float, cells: Sequence[Cell], criterion: Criterion) -> bool:
     """Whether a lower λ1 may still give the best score at this λ2.
 
-    A new edge costs its full price while its value is still shrunk to nearly 0, so the score may
-    rise before it falls. A column therefore goes on while it is sparse, which is also cheap.
+    The score may rise before it falls: the BIC charges an edge in full while its value is still
+    shrunk to nearly 0, and the extended BIC charges the first pairs most. A column therefore goes
+    on while it is sparse, which is also cheap.
     """
     column = [cell for cell in cells if cell.lambda2 == lambda2]
     if not column[-1].converged:
         return False
-    if len(column) < 2 or column[-1].edges < 2 * criterion.genes * len(criterion.sizes):
+    if len(column) < 2 or column[-1].edges < 2 * criterion.problem.genes * len(criterion.sizes):
         return True
     return criterion.score(column[-1]) < criterion.score(column[-2])
 
 
-def _fit_cell(task: tuple[Problem, float, float, Fit | None], tick: Tick) -> Fit:
-    problem, lambda1, lambda2, start = task
-    return solve(problem, lambda1, lambda2, start=start, tolerance=ROUGH_TOLERANCE, tick=tick)
+def _fit_cell(task: tuple[Criterion, float, float, Fit | None], tick: Tick) -> tuple[Fit, Cell]:
+    criterion, lambda1, lambda2, start = task
+    fit = solve(
+        criterion.problem, lambda1, lambda2, start=start, tolerance=ROUGH_TOLERANCE, tick=tick
+    )
+    return fit, criterion.cell(fit, tick)
 
 
 def _partial(axes: Axes, cells: Sequence[Cell]) -> dict[str, object]:

@@ -39,11 +39,11 @@ def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
     with one_blas_thread():
         problem = Problem.of([dataset.standardised(c) for c in conditions], weights, fusion)
     sizes = np.array([dataset.effective_size(c) for c in conditions], dtype=float)
-    criterion = Criterion(sizes, problem.genes, parameters)
+    criterion = Criterion(problem, sizes, parameters)
     earlier = EarlierFits(context.cache, fingerprint(dataset.key, names, weights, fusion.key))
-    fit, grid = _fit(problem, criterion, earlier, fitting)
+    fit, grid = _fit(criterion, earlier, fitting.part(0, 0.95))
 
-    cell = replace(criterion.cell(fit), chosen=True)
+    [cell] = fitting.part(0.95, 1).map(_chosen_cell, [(criterion, fit)])
     diagnostics = {
         "lambda1": fit.lambda1,
         "lambda2": fit.lambda2,
@@ -80,11 +80,9 @@ def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
     )
 
 
-def _fit(
-    problem: Problem, criterion: Criterion, earlier: EarlierFits, context: Context
-) -> tuple[Fit, Grid | None]:
+def _fit(criterion: Criterion, earlier: EarlierFits, context: Context) -> tuple[Fit, Grid | None]:
     """Fit exactly, at the given penalties or at those that a grid chooses."""
-    parameters, grid = criterion.parameters, None
+    problem, parameters, grid = criterion.problem, criterion.parameters, None
     lambda1, lambda2 = parameters.penalties(len(problem.weights))
     if lambda1 is not None and lambda2 is not None:
         start = earlier.nearest(lambda1, lambda2)
@@ -99,7 +97,7 @@ def _fit(
         choice = (parameters.criterion, parameters.gamma, parameters.near_minimum)
         grid = context.cached(
             ("grid", earlier.problem, axes, choice),
-            lambda: search(problem, axes, criterion, context.part(0, 0.9), earlier.keep),
+            lambda: search(criterion, axes, context.part(0, 0.9), earlier.keep),
         )
         start, context = grid.chosen, context.part(0.9, 1)
         lambda1, lambda2 = start.lambda1, start.lambda2
@@ -111,6 +109,11 @@ def _fit(
 def _solve(task: tuple[Problem, float, float, Fit | None], tick: Tick) -> Fit:
     problem, lambda1, lambda2, start = task
     return solve(problem, lambda1, lambda2, start=start, tick=tick)
+
+
+def _chosen_cell(task: tuple[Criterion, Fit], tick: Tick) -> Cell:
+    criterion, fit = task
+    return replace(criterion.cell(fit, tick), chosen=True)
 
 
 def _table(grid: Grid, chosen: Cell) -> pd.DataFrame:

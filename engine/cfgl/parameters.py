@@ -49,13 +49,14 @@ class Glasso(SideBySide):
     criterion: Literal["ebic", "bic"] = setting(
         "ebic",
         "Choose penalties by",
-        "The score that weighs fit against size. The extended BIC allows for the many pairs "
-        "that are tried; the paper's plain BIC keeps more edges, and more false ones.",
+        "The score that weighs fit against size. The extended BIC refits the edges without "
+        "a penalty, and allows for the many pairs that are tried. The paper's plain BIC judges "
+        "the shrunken fit, and with many samples it keeps more false edges.",
     )
     gamma: float = setting(
         0.5,
         "Strictness of the extended BIC (γ)",
-        "0 is the plain BIC, and higher values choose fewer edges.",
+        "Higher values choose fewer edges. Below 0.5, even pure noise gets some.",
         ge=0,
         le=1,
     )

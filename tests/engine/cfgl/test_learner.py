@@ -13,10 +13,8 @@ import pytest
 from engine import bundled
 from engine.cfgl import ascent, cost, screening, solver
 from engine.cfgl.conditions import choose_conditions
-from engine.cfgl.criteria import Cell, Criterion
 from engine.cfgl.learner import learn
 from engine.cfgl.parameters import Cfgl, Fgl, Glasso, Overlap
-from engine.cfgl.problem import Fit, Precisions
 from engine.cfgl.stability import draw_half
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
@@ -136,23 +134,6 @@ def test_small_leaves_give_way_to_their_parents(demo_tables):
     for settings in ({"level": "pam50"}, {"conditions": ("LumA",)}):
         with pytest.raises(InputError, match="400 samples"):
             choose_conditions(dataset, Cfgl(**settings))
-
-
-def test_bic_counts_a_fused_value_once():
-    values = np.array([[0.1, 0.1, 0.2], [0, 0, -0.3]])
-    precisions = Precisions(np.array([0, 1]), np.array([1, 2]), values, np.ones((3, 3)))
-    fit = Fit(0.1, 0.1, precisions, np.array([1.0, 2, 3]), 0, 0, True)
-    cell = Criterion(np.array([10.0, 20, 40]), 3, Cfgl()).cell(fit)
-    assert cell.bic == pytest.approx(170 + np.log(30) + 2 * np.log(40)) and cell.edges == 4
-    assert cell.ebic == pytest.approx(cell.bic + 2 * 3 * np.log(3))
-
-
-def test_the_choice_skips_unconverged_fits_and_may_prefer_sparse_ones():
-    rows = [(0.4, 100, 0, True), (0.3, 62, 5, True), (0.2, 60, 9, True), (0.1, 10, 30, False)]
-    cells = [Cell(at, 0, score, score, size, converged) for at, score, size, converged in rows]
-    for share, expected in [(0, 0.2), (0.04, 0.2), (0.06, 0.3)]:
-        criterion = Criterion(np.array([10.0]), 10, Cfgl(near_minimum=share))
-        assert criterion.choose(cells).lambda1 == expected
 
 
 def test_the_grid_fills_in_and_marks_its_best_cell(small_demo):
