@@ -71,7 +71,7 @@ def empty_graphs(
     """Graphs without edges, from the conditions' stacked correlations (K·p × p) and sizes.
 
     The score charges more for each further neighbour. With `hubs`, one costs as much as the first,
-    plus log p · k/(n − k): what the best of p unrelated genes gains from the k lost degrees of freedom.
+    plus log p · k/(n − k), which is what the best of p unrelated genes gains as k nears n.
     """
     rows, genes = correlation.shape
     slots = 1 + min(genes - 1, most_neighbours(max(samples)))

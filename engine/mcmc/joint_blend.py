@@ -28,9 +28,9 @@ def concordance(leaves: Sequence[Network]) -> float:
 
 
 def blended(own: Estimate, pooled: Estimate, differs: Estimate, blend: float) -> Estimate:
-    """own + blend · (1 − differs) · (pooled − own), wherever the pooled probability is higher."""
+    """own + blend · (1 − 2·differs) · (pooled − own), where both brackets are positive."""
     own = own.including(pooled.pairs)
-    room = blend * (1 - differs.at(own.pairs))
+    room = blend * np.maximum(1 - 2 * differs.at(own.pairs), 0)
 
     chains = own.chains + room * np.maximum(pooled.chains_at(own.pairs) - own.chains, 0)
     return Estimate(own.pairs, chains, chains.mean(axis=0))

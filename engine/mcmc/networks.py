@@ -1,6 +1,5 @@
 """From edge probabilities to networks: the cut, partial correlations and diagnostics."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,13 +24,13 @@ def _regressions(
     partners: Ints,
     counts: Ints,
     work: Floats,
-    correlations: Floats,
+    slopes: Floats,
     residuals: Floats,
 ) -> None:
     """Regress each gene on the first `counts` of its partners, by the sweep operator.
 
-    Write its residual variance, and its partial correlation with every partner given the
-    regressors other than that partner.
+    Write its residual variance, and each partner's slope: for one that is no regressor, the slope
+    that it would have if it were added.
     """
     samples = values.shape[1]
     for gene in range(len(counts)):
@@ -61,14 +60,11 @@ def _regressions(
                     work[r, pivot] = 0
                     for c in range(size + 1):
                         work[r, c] -= factor * work[pivot, c]
-        residual = residuals[gene] = max(work[used, size], RIDGE)
-        for c in range(size):
-            if c < used:
-                slope = work[c, size]
-                correlations[first + c] = slope / math.sqrt(slope**2 + residual * work[c, c])
-            else:
-                spread = math.sqrt(residual * max(work[used + 1, c], RIDGE))
-                correlations[first + c] = work[used, c] / spread
+        residuals[gene] = max(work[used, size], RIDGE)
+        for c in range(used):
+            slopes[first + c] = work[c, size]
+        for c in range(used, size):
+            slopes[first + c] = work[used, c] / max(work[used + 1, c], RIDGE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +84,8 @@ def least_kept(cut: float) -> float:
 def finish(draft: Draft, tick: Tick) -> Network:
     """Cut the probabilities, and give each pair a partial correlation.
 
-    That is the mean over its two genes of their correlation given that gene's other neighbours.
+    That is the signed geometric mean of its two slopes, from each gene's regression on its
+    neighbours. If the graph is right, it estimates the correlation given all other genes.
     """
     estimate, profiles = draft.estimate, draft.profiles
     more = {"differs": draft.differs.at(estimate.pairs)} if draft.differs else {}
@@ -104,9 +101,11 @@ def finish(draft: Draft, tick: Tick) -> Network:
     degrees = np.bincount(ends[np.tile(called, 2)], minlength=genes)
     counts = np.minimum(degrees, most)
     work = np.empty((MOST_NEIGHBOURS + 2, np.diff(starts).max() + 1))
-    ordered, correlations, residuals = np.empty(len(ends)), np.empty(len(ends)), np.empty(genes)
+    ordered, slopes, residuals = np.empty(len(ends)), np.empty(len(ends)), np.empty(genes)
     _regressions(profiles.values, starts, partners[order], counts, work, ordered, residuals)
-    correlations[order] = np.clip(ordered, -1, 1)
+    slopes[order] = ordered
+    forward, back = slopes.reshape(2, -1)
+    correlations = np.sign(forward + back) * np.sqrt(np.minimum(np.abs(forward * back), 1))
 
     n = profiles.samples
     gains = size_score(n, counts) - size_score(n, 0 * counts)
@@ -114,7 +113,7 @@ def finish(draft: Draft, tick: Tick) -> Network:
     pairs = edge_table(
         a,
         b,
-        correlations.reshape(2, -1).mean(axis=0),
+        correlations,
         probability=probability,
         called=called,
         **{name: values[kept].astype(np.float64) for name, values in more.items()},
