@@ -8,15 +8,17 @@ import numpy as np
 import engine
 from benchmarks.common import data_parser, load, print_table, timed
 from engine import bundled
-from engine.analysis import enrichment, hub_validation, hubs, topology
-from engine.analysis.centrality import MEASURES, centralities
-from engine.analysis.disease import disease_neighbourhoods
-from engine.analysis.firmness import hub_firmness
-from engine.analysis.gene_sets import index_sets
-from engine.analysis.interactions import known_overlap
-from engine.analysis.layout import positions
-from engine.analysis.propagation import propagate
-from engine.analysis.survival import survival_association
+from engine.analysis.drawing.layout import positions
+from engine.analysis.enriching import enrichment
+from engine.analysis.enriching.gene_sets import index_sets
+from engine.analysis.propagating.disease import disease_neighbourhoods
+from engine.analysis.propagating.propagation import propagate
+from engine.analysis.ranking import hubs
+from engine.analysis.ranking.centrality import MEASURES, centralities
+from engine.analysis.ranking.firmness import hub_firmness
+from engine.analysis.ranking.survival import survival_association
+from engine.analysis.validating import hub_validation, topology
+from engine.analysis.validating.interactions import known_overlap
 from engine.data.lists import read_gene_sets, read_genes, read_pairs
 from engine.data.survival import likely_columns
 from engine.results.result import Result

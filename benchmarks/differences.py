@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import data_parser, load_tables, print_table, timed
-from engine.analysis.differences import compare
+from engine.analysis.comparing.differences import compare
+from engine.analysis.comparing.permutation import difference_test
 from engine.analysis.fdr import FDR
-from engine.analysis.permutation import difference_test
 from engine.api import learn
 from engine.arrays import Bools, Ints
 from engine.cfgl.differential import differential_test

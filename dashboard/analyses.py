@@ -8,8 +8,8 @@ from dashboard.jobs.tasks import modules
 from dashboard.lists import read_list
 from dashboard.memory import remembered
 from dashboard.view import View
-from engine.analysis.centrality import MEASURES, Centralities
-from engine.analysis.gene_sets import Collection, index_sets
+from engine.analysis.enriching.gene_sets import Collection, index_sets
+from engine.analysis.ranking.centrality import MEASURES, Centralities
 from engine.data.dataset import Dataset
 from engine.execution import Context
 from engine.modules.parameters import ModuleSettings

@@ -5,8 +5,8 @@ from diskcache import Cache
 from dashboard.jobs import tasks
 from dashboard.memory import remembered
 from dashboard.view import View
-from engine.analysis.contrast import contrast
-from engine.analysis.differences import Comparison, compare
+from engine.analysis.comparing.contrast import contrast
+from engine.analysis.comparing.differences import Comparison, compare
 from engine.analysis.fdr import FDR
 from engine.execution import Context
 from engine.results.result import Result

@@ -12,11 +12,11 @@ from dashboard.analyses import analysed, centralities_of, collection_of, modules
 from dashboard.jobs import analyses as tasks
 from dashboard.memory import open_union
 from dashboard.view import View
-from engine.analysis.communities import components
+from engine.analysis.comparing.partition import partition
+from engine.analysis.enriching.titles import title_of
 from engine.analysis.findings import names_of
-from engine.analysis.hubs import top_hubs
-from engine.analysis.partition import partition
-from engine.analysis.titles import title_of
+from engine.analysis.propagating.communities import components
+from engine.analysis.ranking.hubs import top_hubs
 from engine.messages import InputError, some
 from engine.settings import GeneSets
 

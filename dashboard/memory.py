@@ -9,9 +9,9 @@ from cachetools import LRUCache, cached
 from cachetools.keys import hashkey
 
 from engine import bundled
-from engine.analysis.enrichment import module_labels
-from engine.analysis.gene_sets import index_sets
-from engine.analysis.union import run_atlas, union
+from engine.analysis.drawing.union import run_atlas, union
+from engine.analysis.enriching.enrichment import module_labels
+from engine.analysis.enriching.gene_sets import index_sets
 from engine.data.dataset import Dataset
 from engine.data.lists import read_gene_sets
 from engine.messages import InputError

@@ -13,7 +13,7 @@ from dashboard.memory import open_dataset, open_run, titled_modules
 from dashboard.shelf import Entry
 from dashboard.site import Site
 from dashboard.workspace import WITHOUT_SAMPLES
-from engine.analysis.union import evidence_of
+from engine.analysis.drawing.union import evidence_of
 from engine.data.dataset import Dataset
 from engine.execution import stage_key
 from engine.messages import InputError, Note

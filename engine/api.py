@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from engine import bundled
-from engine.analysis.gene_sets import Collection, index_sets
+from engine.analysis.enriching.gene_sets import Collection, index_sets
 from engine.data import preparation
 from engine.data.dataset import Dataset
 from engine.data.lists import read_gene_sets

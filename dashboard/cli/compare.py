@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from dashboard.cli.output import print_table, shown_progress, tell, tell_notes
-    from engine.analysis.differences import compare, null_check
+    from engine.analysis.comparing.differences import compare, null_check
     from engine.results.storage import load
 
     result, pair, fdr = load(arguments.run), (arguments.first, arguments.second), arguments.fdr

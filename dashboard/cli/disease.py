@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from dashboard.cli.output import shown_progress
-    from engine.analysis.disease import disease_neighbourhoods
+    from engine.analysis.propagating.disease import disease_neighbourhoods
     from engine.results.storage import load
 
     result, lists = load(arguments.run), (names(arguments.genes), names(arguments.druggable))

@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from engine.analysis.enrichment import enrich_lists
+    from engine.analysis.enriching.enrichment import enrich_lists
     from engine.results.storage import load
 
     result = load(arguments.run)
@@ -38,8 +38,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _lists(result: "Result", arguments: Namespace) -> "GeneSets":
-    from engine.analysis.communities import communities, components
-    from engine.analysis.enrichment import module_lists
+    from engine.analysis.enriching.enrichment import module_lists
+    from engine.analysis.propagating.communities import communities, components
 
     if arguments.genes is not None:
         return {"list": names(arguments.genes)}

@@ -44,10 +44,10 @@ def run(arguments: Namespace) -> None:
 
 
 def _analyse(result: "Result", arguments: Namespace, context: "Context") -> "Findings":
-    from engine.analysis import hubs
-    from engine.analysis.centrality import centralities
-    from engine.analysis.differences import compare
-    from engine.analysis.firmness import hub_firmness
+    from engine.analysis.comparing.differences import compare
+    from engine.analysis.ranking import hubs
+    from engine.analysis.ranking.centrality import centralities
+    from engine.analysis.ranking.firmness import hub_firmness
 
     asked, top = arguments.network, arguments.top
     if arguments.gene is not None:
@@ -67,9 +67,9 @@ def _analyse(result: "Result", arguments: Namespace, context: "Context") -> "Fin
 
 
 def _survival(result: "Result", arguments: Namespace, context: "Context") -> "Findings":
-    from engine.analysis import survival
-    from engine.analysis.centrality import centralities
     from engine.analysis.findings import Findings
+    from engine.analysis.ranking import survival
+    from engine.analysis.ranking.centrality import centralities
     from engine.data.survival import likely_columns
 
     result.dataset.require_samples()

@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from dashboard.cli.output import tell
-    from engine.analysis.propagation import propagate
+    from engine.analysis.propagating.propagation import propagate
     from engine.results.storage import load
 
     result = load(arguments.run)
@@ -55,8 +55,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _seeds(result: "Result", arguments: Namespace) -> Sequence[str]:
-    from engine.analysis.centrality import centralities
-    from engine.analysis.hubs import top_hubs
+    from engine.analysis.ranking.centrality import centralities
+    from engine.analysis.ranking.hubs import top_hubs
 
     if arguments.seed_set is not None:
         return engine.gene_sets(result.dataset, arguments.sets).genes(arguments.seed_set)

@@ -37,10 +37,10 @@ def run(arguments: Namespace) -> None:
 
 
 def _check(result: "Result", arguments: Namespace, context: "Context") -> "Findings":
-    from engine.analysis import hub_validation, topology
-    from engine.analysis.centrality import centralities
     from engine.analysis.findings import Findings
-    from engine.analysis.interactions import known_overlap
+    from engine.analysis.ranking.centrality import centralities
+    from engine.analysis.validating import hub_validation, topology
+    from engine.analysis.validating.interactions import known_overlap
     from engine.data.lists import read_pairs, read_scores
 
     if arguments.known:

@@ -13,7 +13,7 @@ from dashboard.figures.genes import Groups, expression_boxes, scatter_plots
 from dashboard.figures.theme import Figure, module_colour
 from dashboard.memory import open_union
 from dashboard.view import View
-from engine.analysis.union import evidence_of
+from engine.analysis.drawing.union import evidence_of
 from engine.messages import InputError, count
 from engine.results.result import PROBABILITY_FLOOR
 

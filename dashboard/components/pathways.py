@@ -17,7 +17,7 @@ from dashboard.components.tables import LINKS
 from dashboard.groups import Group, group_of
 from dashboard.lists import chosen_id
 from dashboard.view import Empty, View
-from engine.analysis.enrichment import FDR, Enrichment, enrich_lists
+from engine.analysis.enriching.enrichment import FDR, Enrichment, enrich_lists
 from engine.messages import count, some
 
 BEST = 8

@@ -9,9 +9,9 @@ from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import SEVERAL, crossing, module_titles
 from dashboard.figures.theme import DIVERGING, GREY, Figure, axis, blend, chart
-from engine.analysis.atlas import Atlas
-from engine.analysis.differences import Comparison
-from engine.analysis.layout import positions
+from engine.analysis.comparing.differences import Comparison
+from engine.analysis.drawing.atlas import Atlas
+from engine.analysis.drawing.layout import positions
 from engine.results.result import Result
 
 MOST_DIFFERENCES = 300

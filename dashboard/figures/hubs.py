@@ -10,8 +10,8 @@ from dashboard.figures import graph
 from dashboard.figures.graph import Drawing
 from dashboard.figures.ranks import MOST_GENES, gene_axis, gene_effects, rank_axis, whiskers
 from dashboard.figures.theme import DIVERGING, GREY, NEGATIVE, POSITIVE, Figure, axis, chart, guide
-from engine.analysis.enrichment import FDR
-from engine.analysis.union import Union
+from engine.analysis.drawing.union import Union
+from engine.analysis.enriching.enrichment import FDR
 from engine.messages import count
 
 MOST_NEIGHBOURS = 48

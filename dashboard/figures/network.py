@@ -8,8 +8,8 @@ import numpy as np
 from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.theme import GREY, NEGATIVE, POSITIVE, SEQUENTIAL, module_colour
-from engine.analysis.atlas import Atlas
-from engine.analysis.union import Union, evidence_of
+from engine.analysis.drawing.atlas import Atlas
+from engine.analysis.drawing.union import Union, evidence_of
 from engine.arrays import Bools, Floats, Ints
 from engine.messages import count
 from engine.results.modules import Modules

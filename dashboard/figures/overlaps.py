@@ -7,7 +7,7 @@ import pandas as pd
 from dashboard.figures.modules import branches
 from dashboard.figures.network import EVERYWHERE
 from dashboard.figures.theme import ACCENT, FAINT, SEQUENTIAL, Figure, axis, chart, colour_scale
-from engine.analysis.similarity import Similarity
+from engine.analysis.comparing.similarity import Similarity
 
 MOST_BARS = 30
 MOST_NUMBERED = 12

@@ -20,9 +20,9 @@ from dashboard.figures.theme import (
     chart,
     colour_scale,
 )
-from engine.analysis.enrichment import FDR
-from engine.analysis.propagation import LEVEL
-from engine.analysis.union import Union
+from engine.analysis.drawing.union import Union
+from engine.analysis.enriching.enrichment import FDR
+from engine.analysis.propagating.propagation import LEVEL
 from engine.data.dataset import Dataset
 
 SEED = DIVERGING[-1]

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from dashboard.memory import open_run
 from dashboard.workspace import Workspace
-from engine.analysis import communities as parts
-from engine.analysis.centrality import centralities
-from engine.analysis.disease import DiseaseNeighbourhoods, disease_neighbourhoods
 from engine.analysis.findings import Findings
-from engine.analysis.interactions import known_overlap
-from engine.analysis.propagation import Propagation, propagate
-from engine.analysis.survival import survival_association
-from engine.analysis.topology import graph_properties
-from engine.analysis.walks import Normalisation
+from engine.analysis.propagating import communities as parts
+from engine.analysis.propagating.disease import DiseaseNeighbourhoods, disease_neighbourhoods
+from engine.analysis.propagating.propagation import Propagation, propagate
+from engine.analysis.propagating.walks import Normalisation
+from engine.analysis.ranking.centrality import centralities
+from engine.analysis.ranking.survival import survival_association
+from engine.analysis.validating.interactions import known_overlap
+from engine.analysis.validating.topology import graph_properties
 from engine.execution import Context
 from engine.settings import GeneSets, Pairs
 

@@ -10,8 +10,8 @@ from typing import Any
 from dashboard.memory import open_dataset, open_run
 from dashboard.shelf import Entry
 from dashboard.workspace import Workspace
-from engine.analysis import differences
-from engine.analysis.permutation import difference_test
+from engine.analysis.comparing import differences
+from engine.analysis.comparing.permutation import difference_test
 from engine.execution import Context
 from engine.methods import METHODS
 from engine.modules.parameters import ModuleSettings
@@ -57,7 +57,7 @@ def null_check(
 def one_sided_by_chance(
     _: Workspace, context: Context, run: Path, a: str, b: str | None, seed: int
 ) -> int:
-    from engine.analysis import chance
+    from engine.analysis.comparing import chance
 
     return chance.one_sided_by_chance(open_run(run), a, b, seed=seed, context=context)
 

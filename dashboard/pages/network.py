@@ -22,7 +22,7 @@ from dashboard.groups import group_of
 from dashboard.jobs.runs import DEMO_RUN
 from dashboard.memory import open_atlas, open_union
 from dashboard.view import MOST_STEPS, Empty, View
-from engine.analysis.union import Union, evidence_of
+from engine.analysis.drawing.union import Union, evidence_of
 from engine.arrays import Ints
 from engine.messages import count
 from engine.results.modules import Modules

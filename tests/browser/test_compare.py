@@ -3,7 +3,7 @@ import io
 import pandas as pd
 
 import engine
-from engine.analysis.partition import partition
+from engine.analysis.comparing.partition import partition
 
 
 def test_differences_are_listed_inspected_and_checked_against_chance(tab, run, shine):

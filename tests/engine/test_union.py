@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
-from engine.analysis.atlas import SPACING, atlas
-from engine.analysis.changes import edge_changes
-from engine.analysis.union import union
+from engine.analysis.comparing.changes import edge_changes
+from engine.analysis.drawing.atlas import SPACING, atlas
+from engine.analysis.drawing.union import union
 from engine.messages import InputError
 from engine.results.result import Network
 

@@ -22,8 +22,8 @@ from dashboard.pages.compare.pair import (
     totals,
 )
 from dashboard.view import Empty, View
-from engine.analysis.differences import STATUSES, Comparison
-from engine.analysis.rewiring import rewired_genes
+from engine.analysis.comparing.differences import STATUSES, Comparison
+from engine.analysis.comparing.rewiring import rewired_genes
 
 _rewired = remembered(12)(rewired_genes)
 

@@ -15,10 +15,10 @@ from dashboard.figures.genes import scatter_plots
 from dashboard.figures.theme import Figure
 from dashboard.memory import remembered
 from dashboard.view import View
-from engine.analysis.contrast import contrast
-from engine.analysis.differences import Comparison
+from engine.analysis.comparing.contrast import contrast
+from engine.analysis.comparing.differences import Comparison
+from engine.analysis.comparing.rewiring import regulation
 from engine.analysis.fdr import FDR
-from engine.analysis.rewiring import regulation
 
 REST = "(the rest)"
 RATES = ["0.01", "0.05", "0.1", "0.2"]

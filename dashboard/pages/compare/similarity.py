@@ -8,7 +8,7 @@ from dashboard.figures.overlaps import similarity_map
 from dashboard.figures.theme import Figure
 from dashboard.memory import remembered
 from dashboard.view import Empty, View
-from engine.analysis.similarity import similarity
+from engine.analysis.comparing.similarity import similarity
 
 _similarity = remembered(6)(similarity)
 

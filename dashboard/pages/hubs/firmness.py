@@ -11,7 +11,7 @@ from dashboard.figures.theme import Figure
 from dashboard.memory import remembered
 from dashboard.pages.hubs.ranks import chosen_top, top_picker
 from dashboard.view import View
-from engine.analysis.firmness import hub_firmness
+from engine.analysis.ranking.firmness import hub_firmness
 
 _firmness = remembered(12)(hub_firmness)
 

@@ -15,8 +15,8 @@ from dashboard.figures.graph import Drawing
 from dashboard.figures.hubs import MOST_NEIGHBOURS, side_by_side
 from dashboard.memory import open_union
 from dashboard.view import Empty, View
-from engine.analysis.hubs import neighbour_table
-from engine.analysis.union import Union
+from engine.analysis.drawing.union import Union
+from engine.analysis.ranking.hubs import neighbour_table
 from engine.messages import some
 
 

@@ -12,7 +12,7 @@ from dashboard.figures.theme import Figure
 from dashboard.memory import remembered
 from dashboard.pages.hubs.ranks import chosen_top, top_picker
 from dashboard.view import Empty, View
-from engine.analysis.hubs import hub_pairs
+from engine.analysis.ranking.hubs import hub_pairs
 
 _hub_pairs = remembered(12)(hub_pairs)
 

@@ -19,7 +19,7 @@ from dashboard.components.tables import LINKS
 from dashboard.figures.ranks import rank_dots, rank_map
 from dashboard.figures.theme import Figure
 from dashboard.view import Empty, View
-from engine.analysis.hubs import TOP, differential_centrality, hub_table, top_hubs
+from engine.analysis.ranking.hubs import TOP, differential_centrality, hub_table, top_hubs
 
 TOPS = ["10", "25", "50", "100"]
 

@@ -13,7 +13,7 @@ from dashboard.figures.hubs import specific_bars
 from dashboard.figures.theme import Figure
 from dashboard.view import Empty, View
 from engine.analysis.findings import Findings
-from engine.analysis.hubs import specific_hubs
+from engine.analysis.ranking.hubs import specific_hubs
 
 MOST_CONDITIONS = 8
 """Each takes a test of its own."""

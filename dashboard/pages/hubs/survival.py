@@ -17,7 +17,7 @@ from dashboard.figures.theme import Figure
 from dashboard.jobs import analyses as tasks
 from dashboard.view import Empty, View
 from engine.analysis.findings import Findings
-from engine.analysis.survival import centrality_against_survival, survival_table
+from engine.analysis.ranking.survival import centrality_against_survival, survival_table
 from engine.data.hierarchy import ROOT
 from engine.data.survival import likely_columns
 

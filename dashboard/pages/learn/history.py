@@ -16,7 +16,7 @@ from dashboard.components.tables import LINKS
 from dashboard.jobs.tasks import Changes
 from dashboard.shelf import LONGEST_NAME, Entry
 from dashboard.view import Empty, View
-from engine.analysis.changes import edge_changes
+from engine.analysis.comparing.changes import edge_changes
 from engine.methods import METHODS
 
 

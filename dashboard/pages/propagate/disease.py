@@ -17,7 +17,7 @@ from dashboard.jobs import analyses as tasks
 from dashboard.lists import chosen_id, chosen_list
 from dashboard.memory import open_union
 from dashboard.view import View
-from engine.analysis.disease import DiseaseNeighbourhoods
+from engine.analysis.propagating.disease import DiseaseNeighbourhoods
 from engine.messages import count
 
 

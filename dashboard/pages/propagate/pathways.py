@@ -18,10 +18,10 @@ from dashboard.lists import chosen_id
 from dashboard.memory import remembered
 from dashboard.pages.propagate import seeds
 from dashboard.view import Empty, View
-from engine.analysis.enrichment import FDR
+from engine.analysis.enriching.enrichment import FDR
+from engine.analysis.enriching.gene_sets import Collection
 from engine.analysis.findings import Findings, printable
-from engine.analysis.gene_sets import Collection
-from engine.analysis.propagation import Propagation
+from engine.analysis.propagating.propagation import Propagation
 
 MOST_DOTS = 18
 MOST_LISTED = 60

@@ -19,7 +19,7 @@ from dashboard.jobs import analyses as tasks
 from dashboard.lists import chosen_id, chosen_list
 from dashboard.view import Empty, View
 from engine.analysis.findings import matched
-from engine.analysis.propagation import RESTART, Propagation
+from engine.analysis.propagating.propagation import RESTART, Propagation
 from engine.data.lists import split_genes
 from engine.messages import Note, count, some
 

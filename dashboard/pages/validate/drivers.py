@@ -12,7 +12,7 @@ from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
 from dashboard.lists import chosen_list
 from dashboard.view import View
-from engine.analysis.hub_validation import (
+from engine.analysis.validating.hub_validation import (
     HubCheck,
     drivers_among_hubs,
 )

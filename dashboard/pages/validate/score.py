@@ -12,7 +12,7 @@ from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
 from dashboard.lists import chosen_id, chosen_list, list_options
 from dashboard.view import Empty, View
-from engine.analysis.hub_validation import (
+from engine.analysis.validating.hub_validation import (
     HubCheck,
     mean_expression,
     score_against_centrality,

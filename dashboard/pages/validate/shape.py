@@ -14,9 +14,9 @@ from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
 from dashboard.jobs import analyses as tasks
 from dashboard.view import View
-from engine.analysis.communities import component_table
 from engine.analysis.findings import Findings
-from engine.analysis.topology import degree_distribution
+from engine.analysis.propagating.communities import component_table
+from engine.analysis.validating.topology import degree_distribution
 
 PROPERTIES = {
     "transitivity": "The share of two-edge paths that close into a triangle.",

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.analysis.contrast import Layout, contrast, shuffled_dataset
-from engine.analysis.differences import compare, null_check
+from engine.analysis.comparing.contrast import Layout, contrast, shuffled_dataset
+from engine.analysis.comparing.differences import compare, null_check
+from engine.analysis.comparing.neighbourhoods import RIDGE, regress, unit_rows
+from engine.analysis.comparing.permutation import difference_test, is_tested
+from engine.analysis.comparing.rewiring import regulation, rewired_genes
 from engine.analysis.fdr import benjamini_hochberg
-from engine.analysis.neighbourhoods import RIDGE, regress, unit_rows
-from engine.analysis.permutation import difference_test, is_tested
-from engine.analysis.rewiring import regulation, rewired_genes
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
 from engine.execution import Cancelled, Context
@@ -318,6 +318,6 @@ def test_regulation_matches_scipy_t_tests():
 
 
 def test_comparing_needs_no_numba():
-    modules = ", ".join(f"engine.analysis.{name}" for name in ("rewiring", "similarity"))
+    modules = ", ".join(f"engine.analysis.comparing.{name}" for name in ("rewiring", "similarity"))
     code = f"import sys, {modules}; assert 'numba' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

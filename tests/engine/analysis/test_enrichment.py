@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 from engine import bundled
-from engine.analysis.enrichment import enrich_lists, enrich_rankings, module_labels
-from engine.analysis.gene_sets import index_sets
+from engine.analysis.enriching.enrichment import enrich_lists, enrich_rankings, module_labels
+from engine.analysis.enriching.gene_sets import index_sets
+from engine.analysis.enriching.titles import title_of
 from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov, rank_sum
-from engine.analysis.titles import title_of
 from engine.data.lists import read_gene_sets
 from engine.execution import Context
 from engine.messages import InputError

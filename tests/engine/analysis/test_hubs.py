@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.sparse.csgraph import shortest_path
 
-from engine.analysis.centrality import MEASURES, centralities
-from engine.analysis.firmness import hub_firmness
 from engine.analysis.graphs import graph_of
-from engine.analysis.hubs import differential_centrality, hub_pairs, top_hubs
+from engine.analysis.ranking.centrality import MEASURES, centralities
+from engine.analysis.ranking.firmness import hub_firmness
+from engine.analysis.ranking.hubs import differential_centrality, hub_pairs, top_hubs
 from engine.messages import InputError
 from tests.engine.analysis.builders import (
     dense,
@@ -44,7 +44,7 @@ def test_centralities_match_their_definitions_on_disconnected_graphs(seed):
         "closeness": (1 / distances).sum(axis=0) / 59,
     }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("engine.analysis.centrality.SEARCH_WORK", 1000)
+        patch.setattr("engine.analysis.ranking.centrality.SEARCH_WORK", 1000)
         for measure in MEASURES:
             values = centralities(result, measure).values["one"]
             assert np.allclose(values, expected[measure] * (degrees > 0), atol=1e-8), measure

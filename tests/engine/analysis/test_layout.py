@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist, squareform
 
-from engine.analysis.layout import CLEARANCE, SPACING, positions
+from engine.analysis.drawing.layout import CLEARANCE, SPACING, positions
 from tests.engine.analysis.builders import planted_pairs, random_pairs
 
 

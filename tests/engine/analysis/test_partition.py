@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.analysis.partition import partition
-from engine.analysis.similarity import similarity
+from engine.analysis.comparing.partition import partition
+from engine.analysis.comparing.similarity import similarity
 from engine.messages import InputError
 from engine.results.result import Network, Result, edge_table
 from engine.settings import Settings

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.analysis.communities import communities, components
-from engine.analysis.disease import disease_neighbourhoods
-from engine.analysis.gene_sets import index_sets
-from engine.analysis.propagation import propagate
+from engine.analysis.enriching.gene_sets import index_sets
+from engine.analysis.propagating.communities import communities, components
+from engine.analysis.propagating.disease import disease_neighbourhoods
+from engine.analysis.propagating.propagation import propagate
 from engine.messages import InputError
 from tests.engine.analysis.builders import (
     dense,

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.analysis.centrality import centralities
-from engine.analysis.survival import centrality_against_survival, survival_association
+from engine.analysis.ranking.centrality import centralities
+from engine.analysis.ranking.survival import centrality_against_survival, survival_association
 from engine.data.survival import Survival, cox, likely_columns, read_survival
 from engine.messages import InputError
 from engine.results.result import Result

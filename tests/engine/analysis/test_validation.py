@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.analysis.centrality import centralities
 from engine.analysis.graphs import graph_of, seeded
-from engine.analysis.hub_validation import drivers_among_hubs, score_against_centrality
-from engine.analysis.interactions import known_overlap
-from engine.analysis.topology import degree_distribution, graph_properties
+from engine.analysis.ranking.centrality import centralities
+from engine.analysis.validating.hub_validation import drivers_among_hubs, score_against_centrality
+from engine.analysis.validating.interactions import known_overlap
+from engine.analysis.validating.topology import degree_distribution, graph_properties
 from engine.mcmc.parameters import Shine
 from engine.messages import InputError
 from tests.engine.analysis.builders import (

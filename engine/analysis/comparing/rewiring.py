@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from engine.analysis.contrast import contrast
-from engine.analysis.differences import Comparison
+from engine.analysis.comparing.contrast import contrast
+from engine.analysis.comparing.differences import Comparison
 from engine.analysis.fdr import FDR, benjamini_hochberg, check_rate
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.analysis.communities import communities
-from engine.analysis.enrichment import FDR, list_labels
+from engine.analysis.enriching.enrichment import FDR, list_labels
+from engine.analysis.enriching.gene_sets import Collection
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import matched, names_of
-from engine.analysis.gene_sets import Collection
+from engine.analysis.propagating.communities import communities
+from engine.analysis.propagating.walks import Walk
 from engine.analysis.significance import hypergeometric_tail
-from engine.analysis.walks import Walk
 from engine.arrays import Bools, Ints
 from engine.execution import Context
 from engine.messages import InputError, Note

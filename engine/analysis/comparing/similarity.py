@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.analysis.partition import partition
+from engine.analysis.comparing.partition import partition
 from engine.arrays import Floats, Ints
 from engine.messages import Note
 from engine.results.result import Result

@@ -10,9 +10,15 @@ from functools import partial
 
 import numpy as np
 
-from engine.analysis.contrast import Layout, contrast
+from engine.analysis.comparing.contrast import Layout, contrast
+from engine.analysis.comparing.neighbourhoods import (
+    Regressions,
+    paired_dots,
+    regress,
+    search,
+    unit_rows,
+)
 from engine.analysis.fdr import benjamini_hochberg
-from engine.analysis.neighbourhoods import Regressions, paired_dots, regress, search, unit_rows
 from engine.analysis.pairs import joined
 from engine.arrays import Bools, Floats, Ints
 from engine.data.dataset import Dataset

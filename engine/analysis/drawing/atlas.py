@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.drawing.layout import Points, positions
 from engine.analysis.graphs import graph_of, seeded
-from engine.analysis.layout import Points, positions
 from engine.arrays import Floats, Ints
 
 SPACING = 27.0

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from engine.analysis.enriching.gene_sets import SMALLEST_SET, Collection
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import Findings, matched, names_of
-from engine.analysis.gene_sets import SMALLEST_SET, Collection
 from engine.analysis.ranks import ranked
 from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov
 from engine.arrays import Ints

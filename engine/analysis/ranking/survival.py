@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from engine.analysis.centrality import Centralities
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import Findings
+from engine.analysis.ranking.centrality import Centralities
 from engine.data.dataset import Dataset, standardise
 from engine.data.hierarchy import ROOT
 from engine.data.survival import cox, read_survival

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.analysis.centrality import MOST_HUBS
 from engine.analysis.findings import Findings, check_range, with_edges
-from engine.analysis.hubs import TOP
+from engine.analysis.ranking.centrality import MOST_HUBS
+from engine.analysis.ranking.hubs import TOP
 from engine.arrays import Floats, Ints
 from engine.messages import InputError, Note
 from engine.results.result import Result

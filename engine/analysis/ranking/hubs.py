@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from engine.analysis.centrality import Centralities, centralities
-from engine.analysis.differences import Comparison
+from engine.analysis.comparing.differences import Comparison
+from engine.analysis.comparing.rewiring import rewired_genes
+from engine.analysis.drawing.union import union
 from engine.analysis.findings import Findings, matched, names_of
+from engine.analysis.ranking.centrality import Centralities, centralities
 from engine.analysis.ranks import rank_differences, ranks_across
-from engine.analysis.rewiring import rewired_genes
-from engine.analysis.union import union
 from engine.messages import InputError, Note, some
 from engine.results.result import Result
 

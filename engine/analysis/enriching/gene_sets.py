@@ -6,8 +6,8 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
+from engine.analysis.enriching.titles import title_of
 from engine.analysis.findings import names_of
-from engine.analysis.titles import title_of
 from engine.data.dataset import Dataset
 from engine.messages import InputError, Note, count, some
 from engine.settings import GeneSets

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.atlas import WIDE, Atlas, atlas
-from engine.analysis.layout import positions
+from engine.analysis.drawing.atlas import WIDE, Atlas, atlas
+from engine.analysis.drawing.layout import positions
 from engine.arrays import Bools, Floats, Ints
 from engine.results.result import Result
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.analysis.contrast import Contrast, Layout, Side, contrast, shuffled_dataset
+from engine.analysis.comparing.contrast import Contrast, Layout, Side, contrast, shuffled_dataset
+from engine.analysis.comparing.permutation import DifferenceTest, difference_test, side_fits
 from engine.analysis.fdr import FDR, check_rate
 from engine.analysis.pairs import code_pairs, pair_codes
-from engine.analysis.permutation import DifferenceTest, difference_test, side_fits
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.hierarchy import Condition

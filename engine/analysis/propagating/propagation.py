@@ -7,11 +7,11 @@ from typing import get_args
 
 import pandas as pd
 
-from engine.analysis.enrichment import Enrichment, enrich_rankings
+from engine.analysis.enriching.enrichment import Enrichment, enrich_rankings
+from engine.analysis.enriching.gene_sets import Collection
 from engine.analysis.findings import by_gene, check_range, matched, names_of, with_edges
-from engine.analysis.gene_sets import Collection
+from engine.analysis.propagating.walks import Normalisation, Walk, against_random_seeds
 from engine.analysis.ranks import rank_differences, ranked, ranks_across
-from engine.analysis.walks import Normalisation, Walk, against_random_seeds
 from engine.execution import Context
 from engine.messages import InputError, Note, count, some
 from engine.results.result import Result

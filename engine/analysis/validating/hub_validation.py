@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.analysis.centrality import Centralities
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import matched
+from engine.analysis.ranking.centrality import Centralities
 from engine.analysis.ranks import ranked
 from engine.analysis.significance import kolmogorov_smirnov, rank_sum
 from engine.data.dataset import Dataset

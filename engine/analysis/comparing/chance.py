@@ -1,7 +1,7 @@
 """What the papers' plain recipe calls condition-specific when there is nothing to find."""
 
-from engine.analysis.contrast import shuffled_dataset
-from engine.analysis.differences import compare
+from engine.analysis.comparing.contrast import shuffled_dataset
+from engine.analysis.comparing.differences import compare
 from engine.execution import Context
 from engine.learning import run_method
 from engine.results.result import Result

@@ -1,7 +1,7 @@
 """The papers' plain partition: edges, by the exact set of conditions whose networks hold them.
 
 An edge that one network calls and another does not is often chance, so this view describes the
-networks and claims nothing about the conditions. `engine.analysis.differences` does that.
+networks and claims nothing about the conditions. `engine.analysis.comparing.differences` does that.
 """
 
 from collections.abc import Iterable, Sequence

@@ -1,0 +1,1 @@
+"""What differs between conditions, and how alike their networks are."""

@@ -1,0 +1,1 @@
+"""Which edges to draw, and where each gene goes."""

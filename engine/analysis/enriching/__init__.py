@@ -1,0 +1,1 @@
+"""Which pathways stand out in a list or a ranking of genes."""

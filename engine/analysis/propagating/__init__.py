@@ -1,0 +1,1 @@
+"""What lies close to some genes: random walks, communities and disease neighbourhoods."""

@@ -1,0 +1,1 @@
+"""Which genes are central, how firmly, and whether they predict survival."""

@@ -1,0 +1,1 @@
+"""Whether networks look like biology: their shape, their edges and their hubs."""
