@@ -45,7 +45,7 @@
       const partial = edge.data("partial")[network];
       const colour = explorer.signs[Number(partial < 0)];
       const hint = `partial correlation ${partial.toFixed(2)}`;
-      app.assign(edge, { off: false, colour, hint, width: 0.7 + 5 * Math.abs(partial) });
+      app.assign(edge, { off: false, colour, width: 0.9 + Math.round(4 * Math.abs(partial)) }, hint);
     });
 
     const most = Math.max(1, ...degrees.values());
@@ -55,12 +55,10 @@
       const { id, module, membership } = node.data();
       const degree = degrees.get(id) ?? 0;
       modules.add(module);
-      app.assign(node, {
-        faded: !degree,
-        colour: byDegree ? explorer.scale[Math.floor(degree / band)] : explorer.modules.colours[module],
-        size: Math.round(7 + 19 * (byFit ? membership ** 2 : (degree / most) ** 0.8)),
-        hint: `${degree} neighbour${degree === 1 ? "" : "s"}, module ${explorer.modules.titles[module]}`,
-      });
+      const colour = byDegree ? explorer.scale[Math.floor(degree / band)] : explorer.modules.colours[module];
+      const size = 7 + 3 * Math.round(6 * (byFit ? membership ** 2 : (degree / most) ** 0.8));
+      const hint = `${degree} neighbour${degree === 1 ? "" : "s"}, module ${explorer.modules.titles[module]}`;
+      app.assign(node, { faded: !degree, colour, size }, hint);
     });
 
     const dot = (label, colour) => ({ label, colour, mark: "dot" });

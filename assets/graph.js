@@ -101,8 +101,9 @@
   }
 
   // Set only what differs, since Cytoscape restyles an element whenever its data is touched.
-  app.assign = (element, values) => {
+  app.assign = (element, values, hint) => {
     const data = element.data();
+    if (hint) data.hint = hint;
     if (Object.keys(values).some((key) => data[key] !== values[key])) element.data(values);
   };
 

@@ -3,8 +3,10 @@
 (() => {
   const app = (window.condnet ??= {});
   const LOST_MILLISECONDS = 20000;
+  const LULL_MILLISECONDS = 250;
+  const GLIMPSE = 70;
   const known = new WeakMap();
-  let pressed;
+  let pressed, waiting;
 
   const parentOf = (panel) => panel.parentElement.closest(".panel");
   const part = (panel, name) => panel.querySelector(`:scope > .${name}`);
@@ -19,13 +21,29 @@
     return state.due || Object.entries(state.used).some(moved);
   }
 
-  app.refreshPanels = () => {
+  function ask(panel) {
+    known.set(panel, { used: {}, ...known.get(panel), asked: Date.now() });
+    app.set(`${panel.dataset.panel}-ask`, { ...app.query, _at: [String(performance.now())] });
+  }
+
+  app.inSight = (panel) => {
+    const { top, bottom } = panel.getBoundingClientRect();
+    return top < innerHeight - GLIMPSE && bottom >= 0;
+  };
+
+  // Cards that are out of sight wait for a lull, so that those in sight answer sooner.
+  app.refreshPanels = (lull = false) => {
+    clearTimeout(waiting);
     for (const panel of document.querySelectorAll(".panel")) {
       // Drawing a control again would snatch it from the hand that drags it.
-      if (panel === pressed || insideBusy(panel) || !stale(panel)) continue;
-      known.set(panel, { used: {}, ...known.get(panel), asked: Date.now() });
-      panel.ariaBusy = "true";
-      app.set(`${panel.dataset.panel}-ask`, { ...app.query, _at: [String(performance.now())] });
+      if (panel === pressed || insideBusy(panel)) continue;
+      panel.ariaBusy = stale(panel) ? "true" : null;
+      if (!panel.ariaBusy) continue;
+      if (lull === true || !panel.matches(".card") || app.inSight(panel)) ask(panel);
+      else {
+        clearTimeout(waiting);
+        waiting = setTimeout(app.refreshPanels, LULL_MILLISECONDS, true);
+      }
     }
   };
 

@@ -47,7 +47,7 @@
     clearTimeout(writing);
     const write = () => history[how](null, "", `${app.query.page[0]}?${app.search()}`);
     // Browsers limit how often the URL may change, and a slider would exceed that.
-    if (how === "replaceLater") writing = setTimeout(() => writeUrl("replaceState"), 120);
+    if (how === "replaceLater") writing = setTimeout(() => writeUrl("replaceState"), 200);
     else write();
   }
 
@@ -90,7 +90,7 @@
     if (control?.dataset.slides) app.perform(JSON.parse(control.dataset.slides), value);
     else if (control) {
       if (!control.dataset.redraw) app.excuse(control, key, asList(value));
-      app.update({ [key]: value }, typeof value === "number" ? "replaceLater" : "replaceState");
+      app.update({ [key]: value }, "replaceLater");
     }
     return dash_clientside.no_update;
   };
@@ -128,7 +128,7 @@
     start();
   };
 
-  addEventListener("popstate", readUrl);
+  addEventListener("popstate", () => (clearTimeout(writing), readUrl()));
   addEventListener("keydown", ({ key }) => {
     if (key === "Escape" && app.query.inspect) app.update({ inspect: null });
   });

@@ -1,7 +1,7 @@
 """How long the dashboard takes to start and to answer, in Chromium.
 
-Each time runs from the input event to the first frame with everything drawn, and is the median of
-the repeats. The peer is a bare Dash app: a button whose callback redraws one Plotly figure.
+Each time runs from the input event to the first frame with everything in sight drawn, and is the
+median of the repeats. The peer is a bare Dash app: a button whose callback redraws one figure.
 """
 
 import os
@@ -18,7 +18,7 @@ from dashboard.shelf import Entry
 from dashboard.workspace import ADMINISTRATOR, Workspace
 from engine.api import learn
 from engine.execution import Context
-from tests.driver import SETTLED, Server, Tab, chromium
+from tests.driver import Server, Tab, chromium
 
 WARM_UP_SECONDS = 15
 WATCH = """(settled) => {
@@ -38,9 +38,12 @@ WATCH = """(settled) => {
         for (const type of types) addEventListener(type, start, true);
     });
 }"""
-MOVED = f"(before) => JSON.stringify(condnet.query) !== before && ({SETTLED})()"
-REDRAWN = """(before) => JSON.stringify(condnet.query) !== before && !condnet.query.job
-    && !document.querySelector('.panel[aria-busy=true]:is(%s)')"""
+MOVED = """(before) => JSON.stringify(condnet.query) !== before && !condnet.query.job
+    && ![...document.querySelectorAll('.panel')].filter(condnet.inSight).some((panel) =>
+        panel.matches(':not([data-state]), [aria-busy=true], [data-state=waiting]')
+        || panel.matches('.figure[data-state=ready]') && !panel.querySelector('.trace, .hm')
+        || panel.matches('.graph[data-state=ready]') && !condnet.graphOf(panel)
+        || panel.matches('.table[data-state=ready]') && !panel.querySelector('.ag-row'))"""
 FIRST_NETWORK = """() => { const panel = document.querySelector('[data-panel=network-network]');
     return panel && condnet.graphOf(panel)?.cy.edges().length }"""
 BARE_APP = """
@@ -70,16 +73,16 @@ class Timer:
         self.tab, self.repeats = tab, repeats
         self.times: dict[str, list[float]] = {}
 
-    def note(self, name: str, act: Callable[[], Any], done: str = MOVED) -> None:
-        self.times.setdefault(name, []).append(answer(self.tab, act, done))
+    def note(self, name: str, act: Callable[[], Any]) -> None:
+        self.times.setdefault(name, []).append(answer(self.tab, act))
         self.tab.settle().page.wait_for_timeout(250)
 
-    def slide(self, name: str, label: str, key: str = "ArrowLeft", done: str = MOVED) -> None:
+    def slide(self, name: str, label: str, key: str = "ArrowLeft") -> None:
         thumb = self.tab.control(label).get_by_role("slider")
         for _ in range(self.repeats):
-            self.note(name, lambda: thumb.press(key), done)
+            self.note(name, lambda: thumb.press(key))
 
-    def choose(self, name: str, label: str, options: list[str], done: str = MOVED) -> None:
+    def choose(self, name: str, label: str, options: list[str]) -> None:
         control = self.tab.control(label)
         for option in (options * self.repeats)[: max(self.repeats, len(options))]:
             if control.get_by_role("radiogroup").count():
@@ -88,7 +91,7 @@ class Timer:
                 control.locator("input:not([type=hidden])").click(force=True)
                 target = self.tab.page.get_by_role("option", name=option).first
                 target.hover()
-            self.note(name, target.click, done)
+            self.note(name, target.click)
 
     def visit(self, *titles: str) -> None:
         for title in titles:
@@ -123,10 +126,10 @@ def bare_dash(browser: Any, folder: Path, repeats: int) -> float:
 
 
 def explore(timer: Timer, run: str, names: list[str]) -> None:
-    tab, drawn = timer.tab, REDRAWN % ".graph, .figure, .content"
+    tab = timer.tab
     tab.open("network", run=run)
-    timer.choose("Change of condition", "Condition", [*names[1:], names[0]], drawn)
-    timer.slide("Probability cut", "Probability cut", done=drawn)
+    timer.choose("Change of condition", "Condition", [*names[1:], names[0]])
+    timer.slide("Probability cut", "Probability cut")
     timer.visit("Modules")
     timer.slide("Mp: sizes and boundary", "Membership probability (Mp)")
     timer.visit("Data", "Learn")

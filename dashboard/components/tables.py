@@ -32,6 +32,7 @@ def grid(id_: str) -> Component:
             "rowHeight": ROW_HEIGHT,
             "headerHeight": 42,
             "animateRows": False,
+            "rowBuffer": 2,
             "suppressColumnVirtualisation": True,  # A click on a row needs its links to exist.
             "enableCellTextSelection": True,
             "tooltipShowDelay": 300,
