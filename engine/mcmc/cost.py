@@ -11,6 +11,9 @@ USUAL_BLOCK = 200
 CHILD_SHARE = 0.25
 SECONDS_A_GENE = 1e-6
 SECONDS_A_PAIR = 4e-9
+JOINT_SLOWDOWN = 3
+"""A pair that any leaf might hold is visited in all of them."""
+
 BYTES_A_CELL = 22
 BYTES_A_JOINT_CELL = 9
 
@@ -33,4 +36,6 @@ def estimate(dataset: Dataset, parameters: Shine) -> Estimate:
 def estimate_joint(dataset: Dataset, parameters: Joint) -> Estimate:
     genes, networks = len(dataset.genes), len(dataset.learnable())
     memory = min(cores(), parameters.chains) * (BYTES_A_CELL + BYTES_A_JOINT_CELL * networks)
-    return Estimate(_seconds(parameters, networks, genes, genes), memory * genes**2)
+    return Estimate(
+        _seconds(parameters, JOINT_SLOWDOWN * networks, genes, genes), memory * genes**2
+    )

@@ -20,7 +20,7 @@ from scipy.special import gammaln
 
 from engine.arrays import Floats, Ints
 from engine.mcmc.lanes import LANES, add_product, add_up, aligned_zeros, load, repeat, store
-from engine.mcmc.steps import step
+from engine.mcmc.steps import signed, step, unsigned
 
 RIDGE = 1e-4
 """Added to each gene's unit variance, which keeps duplicate genes from making a family singular."""
@@ -129,7 +129,7 @@ def _at(graphs: Graphs, row: int, r: int, c: int) -> int:
     """
     rows, slots = graphs.members.shape
     lane = c & (LANES - 1)
-    return np.uint64(((c - lane) * slots + r * LANES) * rows + row * LANES + lane)
+    return unsigned(((c - lane) * slots + r * LANES) * rows + row * LANES + lane)
 
 
 @step
@@ -148,8 +148,8 @@ def _regress(graphs: Graphs, row: int, other: int) -> float:
     for c in range(0, size, LANES):
         total = repeat(0.0)
         for r in range(size):
-            member = graphs.members[np.uint64(row), np.uint64(r)]
-            value = graphs.gathered[np.uint64(r)] = graphs.correlation[np.uint64(other), member]
+            member = graphs.members[unsigned(row), unsigned(r)]
+            value = graphs.gathered[unsigned(r)] = graphs.correlation[unsigned(other), member]
             entries = load(graphs.precision, _at(graphs, row, r, c))
             total = add_product(total, repeat(value), entries)
         store(graphs.coefficients, c, total)
@@ -285,6 +285,6 @@ def _survey(graphs: Graphs, condition: int, out: Floats, begin: int, end: int) -
             fit = graphs.exponent[condition] * math.log(out[start + b] * work[0, b])
             out[start + b] = cost + graphs.growth[condition, graphs.sizes[first + b]] - fit
         for slot in range(1, graphs.sizes[row]):
-            b = np.int64(graphs.members[row, slot])
+            b = signed(graphs.members[row, slot])
             if b < a:
                 out[start + b] = evidence(graphs, condition, a, b, slot)

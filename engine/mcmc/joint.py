@@ -172,5 +172,5 @@ def _combine(chains: list[Outcome]) -> Outcome:
 def _draft(profiles: Profiles, edge: Estimate, differs: Estimate | None, cut: float) -> Draft:
     if differs is not None:
         edge = edge.including(differs.pairs)
-    varying = ~np.isin(edge.genes, profiles.constant()).any(axis=0)
-    return Draft(profiles, edge.where(varying), cut, differs)
+    low, high = (np.isin(genes, profiles.constant()) for genes in edge.genes)
+    return Draft(profiles, edge.where(~(low | high)), cut, differs)

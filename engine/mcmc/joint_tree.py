@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.mcmc.steps import step
+from engine.mcmc.steps import signed, step
 
 RETENTIONS: list[float] = (1 - np.geomspace(0.03, 0.99, 25)).tolist()
 """Any higher, and no evidence could overrule the other leaves. Any lower could underflow."""
@@ -57,7 +57,7 @@ def likelihood(tree: Tree) -> float:
     for node in range(len(tree.parents) - 1, 0, -1):
         for state in range(2):
             tree.below[tree.parents[node], state] *= _message(tree, node, state)
-    return _message(tree, np.int64(0), np.int64(0))
+    return _message(tree, signed(0), signed(0))
 
 
 @step
@@ -71,8 +71,8 @@ def marginalise(tree: Tree) -> None:
     """After `likelihood`, set each node's `posterior`."""
     for node in range(len(tree.parents)):
         above = tree.posterior[tree.parents[node]] if node else 0.0
-        tree.posterior[node] = above * _chance(tree, node, np.int64(1))
-        tree.posterior[node] += (1 - above) * _chance(tree, node, np.int64(0))
+        tree.posterior[node] = above * _chance(tree, node, signed(1))
+        tree.posterior[node] += (1 - above) * _chance(tree, node, signed(0))
 
 
 @step

@@ -5,6 +5,7 @@ operations to whatever vector registers the processor has. Arrays must be C-cont
 an offset counts floats from their start.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _lanes = _LanesType("lanes")
+_operation: Callable[[Any], Any] = intrinsic  # Kernels call these without the first argument.
 
 
 def aligned_zeros(*shape: int) -> Floats:
@@ -45,7 +47,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_operation
 def load(_: Any, array: Any, offset: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=8)
@@ -53,7 +55,7 @@ def load(_: Any, array: Any, offset: Any) -> Any:
     return _lanes(array, types.intp), build
 
 
-@intrinsic
+@_operation
 def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
@@ -61,7 +63,7 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     return types.void(array, types.intp, _lanes), build
 
 
-@intrinsic
+@_operation
 def repeat(_: Any, value: Any) -> Any:
     """The same number in every lane."""
 
@@ -74,7 +76,7 @@ def repeat(_: Any, value: Any) -> Any:
     return _lanes(types.float64), build
 
 
-@intrinsic
+@_operation
 def add_product(_: Any, total: Any, first: Any, second: Any) -> Any:
     """total + first · second, lane by lane."""
 
@@ -84,7 +86,7 @@ def add_product(_: Any, total: Any, first: Any, second: Any) -> Any:
     return _lanes(_lanes, _lanes, _lanes), build
 
 
-@intrinsic
+@_operation
 def add_up(_: Any, vector: Any) -> Any:
     """The sum of the lanes."""
 

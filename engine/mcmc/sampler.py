@@ -22,13 +22,13 @@ from engine.mcmc.families import (
     unexplained_by_swap,
 )
 from engine.mcmc.pace import SURVEYS, Pace, penalties
-from engine.mcmc.steps import step
+from engine.mcmc.steps import signed, step
 from engine.mcmc.visits import Visits, choose, plan_visits
 
 
 @step
 def _any_neighbour(graphs: Graphs, row: int, random: np.random.Generator) -> int:
-    return np.int64(graphs.members[row, 1 + int(random.random() * (graphs.sizes[row] - 1))])
+    return signed(graphs.members[row, 1 + int(random.random() * (graphs.sizes[row] - 1))])
 
 
 @step
@@ -49,7 +49,7 @@ def slide(graphs: Graphs, prior: Floats, a: int, random: np.random.Generator) ->
         return
     choices = (graphs.sizes[first + old] - 1) / graphs.sizes[first + new]
     gain = np.float64(prior[pair_at(a, new)] - prior[pair_at(a, old)]) if len(prior) else 0.0
-    none = np.int64(0)
+    none = signed(0)
     for condition in range(conditions):
         first = condition * genes
         if slot_of(graphs, first + a, new):
@@ -80,7 +80,7 @@ def _sweep(
     random: np.random.Generator,
 ) -> None:
     """Propose each visited pair's birth or death, and add its probability to `tally`."""
-    only = np.int64(0)
+    only = signed(0)
     for _ in range(sweeps):
         for a in range(len(graphs.sizes)):
             for i in range(choose(graphs, visits, a, random)):

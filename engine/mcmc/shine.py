@@ -78,7 +78,7 @@ def learn(dataset: Dataset, parameters: Shine, context: Context) -> Result:
     extended = extend(modules, parameters.mp, parameters.keep_unassigned, dataset.genes)
     known = dataset.match_pairs(parameters.known or ())
     divided = parameters.divide or len(extended.blocks) == 1
-    sets = extended.blocks if divided else extended.blocks.any(axis=0, keepdims=True)
+    sets = extended.blocks if divided else np.array([extended.blocks.any(axis=0)])
     searches = [
         _plan(dataset, parameters, genes, known, None if divided else extended.blocks)
         for genes in sets

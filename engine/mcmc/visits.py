@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.mcmc.families import Graphs
-from engine.mcmc.steps import step
+from engine.mcmc.steps import signed, step
 
 BOOST = 8.0
 """A pair is visited this many times as often as it is expected to be an edge."""
@@ -60,11 +60,11 @@ def choose(graphs: Graphs, visits: Visits, a: int, random: np.random.Generator) 
 
     They are shuffled, because their order must not tell which of them are neighbours now.
     """
-    count, start = np.int64(0), a * (a - 1) // 2
+    count, start = signed(0), a * (a - 1) // 2
     for row in range(a, len(graphs.sizes), len(visits.chosen)):
         for slot in range(1, graphs.sizes[row]):
             if graphs.members[row, slot] < a:
-                count = _take(visits, count, np.int64(graphs.members[row, slot]))
+                count = _take(visits, count, signed(graphs.members[row, slot]))
     for entry in range(visits.starts[a], visits.starts[a + 1]):
         if random.random() < visits.rates[visits.listed[entry]]:
             count = _take(visits, count, visits.listed[entry] - start)
