@@ -99,7 +99,10 @@ class Panel:
             heading = element("div", [html.H2(self.title), html.P(self.reading)], "heading")
             parts.insert(0, html.Header([heading, element("div", tools, "tools")]))
         frame = f"card span-{self.span}" if self.title else "bare"
-        return element("section", parts, f"panel {self.kind.name} {frame}", panel=self.name)
+        section = element("section", parts, f"panel {self.kind.name} {frame}", panel=self.name)
+        # Without an id, React hands the element, and what scripts drew in it, to the next page.
+        section.id = f"{self.name}-panel"  # type: ignore[attr-defined]
+        return section
 
     def answer(self, site: Site, query: Query) -> list[Any]:
         """What the browser should know of the panel, then the values of its props."""
@@ -115,6 +118,7 @@ class Panel:
             answer |= {"state": "waiting", "job": status(site, waiting.job), "again": 0.02}
         except InputError as error:
             page = error.page if isinstance(error, Empty) else None
+            page = None if page and page == view.text("page") else page
             answer |= {"state": "empty", "message": str(error), "page": page}
             answer["again"] = view.ask_again
         except Exception:

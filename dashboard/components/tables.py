@@ -19,6 +19,7 @@ from dashboard.view import View
 LINKS = "_links"
 GENE_COLUMNS = ("gene", "gene_a", "gene_b")
 CONDITION_COLUMNS = ("network", "condition", "stronger_in", "highest_in")
+HEADERS = {"gene_a": "Gene A", "gene_b": "Gene B", "auc": "AUC"}
 MOST_ROWS = 5000
 ROWS_IN_VIEW = 10
 ROW_HEIGHT = 34
@@ -72,11 +73,12 @@ def downloadable(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
     if name == LINKS:
-        letters = max((sum(len(label) + 3 for label in links) for links in values), default=0)
-        fixed = {"flex": 0, "width": 24 + 7 * letters, "sortable": False, "filter": False}
+        letters = max((sum(len(label) + 2 for label in links) for links in values), default=0)
+        fixed = {"flex": 0, "width": 16 + 7 * letters, "sortable": False, "filter": False}
         return {"headerName": "", "cellRenderer": "Links", "cellDataType": False} | fixed
     header = name.replace("_", " ")
-    column: dict[str, Any] = {"headerName": header[:1].upper() + header[1:], "minWidth": 104}
+    column: dict[str, Any] = {"headerName": HEADERS.get(name, header[:1].upper() + header[1:])}
+    column["minWidth"] = least = max(78, 28 + 7 * max(map(len, header.split()), default=0))
     if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
         formatter = {"function": "readable(params.value)"}
         return column | {
@@ -86,13 +88,15 @@ def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
         }
     column["cellDataType"] = "text"
     if name in GENE_COLUMNS:
-        return column | {"cellRenderer": "Gene"}
+        return column | {"cellRenderer": "Gene", "minWidth": 100}
     if name in CONDITION_COLUMNS:
         return column | {
             "cellRenderer": "Condition",
+            "minWidth": 104,
             "cellRendererParams": {"colours": view.colours},
         }
     letters = min(max((len(str(value)) for value in values.head(50)), default=0), 48)
-    sized: dict[str, Any] = {"flex": max(1, letters / 12), "minWidth": max(104, 4 * letters + 72)}
+    width = max(least, min(24 + 7 * letters, 150))
+    sized: dict[str, Any] = {"flex": max(1, letters / 12), "minWidth": width}
     sized |= {"cellRenderer": "Genes"} if name.endswith("genes") else {}
     return column | sized | {"tooltipValueGetter": {"function": "longText(params.value)"}}

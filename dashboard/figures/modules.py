@@ -32,7 +32,7 @@ def scale_free_fit(detection: Detection) -> Figure:
             "opacity": 1,
         },
         "text": np.where(chosen, f"β = {detection.power}", ""),
-        "textposition": "top center",
+        "textposition": "bottom right",
         "hovertext": [f"mean connectivity {value:.3g}" for value in fit["mean_connectivity"]],
         "hovertemplate": "β = %{x}: R² = %{y:.2f}<br>%{hovertext}<extra></extra>",
     }

@@ -122,3 +122,11 @@ def test_a_missing_run_is_explained(tab):
         "This run is not here"
         in tab.open("network", run="../runs").panel("shell-page").inner_text()
     )
+
+
+def test_a_network_leaves_nothing_behind_on_the_next_page(tab, run):
+    drawn = tab.page.locator("div.legend, canvas.labels")
+    tab.open("network", run=run)
+    assert drawn.count() == 2
+    tab.go("Data")
+    assert drawn.count() == 0

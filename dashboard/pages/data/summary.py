@@ -60,13 +60,13 @@ def leave_out(view: View, request: Request) -> Changes:
 @figure(
     "Samples by their expression",
     "Alike samples lie close together. A cross marks one that is far from its own condition.",
-    7,
+    6,
 )
 def pca(view: View) -> Figure:
     return principal_components(_overview(view.dataset), view.colours)
 
 
-@table("What a run would take", "Rough estimates at each method's defaults, on this computer.", 5)
+@table("What a run would take", "Rough estimates at each method's defaults, on this computer.", 6)
 def costs(view: View) -> pd.DataFrame:
     view.dataset.require_samples()
     rows = []
