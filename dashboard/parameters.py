@@ -1,5 +1,6 @@
 """Describe a parameter model's fields once, for both the command line and the form."""
 
+import re
 from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
@@ -14,6 +15,17 @@ KINDS: dict[Any, str] = {
     tuple[str, ...]: "names",
     Pairs: "pairs",
     GeneSets: "sets",
+}
+CHOICE_WORDS = {
+    "auto": "automatic",
+    "bic": "plain BIC",
+    "bicor": "biweight (bicor)",
+    "cfgl": "CFGL paper",
+    "ebic": "extended BIC",
+    "pearson": "Pearson",
+    "root_size": "by sample size",
+    "shine": "SHINE paper",
+    "vst": "stabilise variance (vst)",
 }
 
 
@@ -34,6 +46,12 @@ class Parameter:
     @property
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
+
+    @property
+    def short_title(self) -> str:
+        """The symbol that ends the title, such as 'Mp' or 'λ1', or else the title."""
+        symbol = re.search(r"\((\S+)\)$", self.title)
+        return symbol[1] if symbol else self.title
 
 
 def describe(model: type[Settings]) -> list[Parameter]:
@@ -92,3 +110,15 @@ def spell(parameter: Parameter, value: Any) -> str:
         case "pairs" | "sets":
             return f"{len(value):,} {parameter.kind}"
     return str(value)
+
+
+def in_words(parameter: Parameter, value: Any) -> str:
+    """As `spell`, but for reading rather than typing."""
+    text = spell(parameter, value)
+    return CHOICE_WORDS.get(text, text) if parameter.kind == "choice" else text
+
+
+def summarise(settings: Settings) -> str:
+    """What sets a run apart, such as 'Mp = 0.7; Use ranks = off'."""
+    parts = [f"{p.short_title} = {in_words(p, value)}" for p, value in changed(settings).items()]
+    return "; ".join(parts) or "defaults"

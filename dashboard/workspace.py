@@ -9,7 +9,7 @@ from typing import Any, Self
 from filelock import FileLock
 
 from dashboard.caches import ForgivingCache
-from dashboard.parameters import changed, spell
+from dashboard.parameters import summarise
 from dashboard.shelf import DEMO, Entry, Shelf
 from engine import bundled
 from engine.data.dataset import Dataset
@@ -119,10 +119,9 @@ class Workspace:
 
 
 def run_facts(result: Result) -> dict[str, Any]:
-    settings = changed(result.parameters).items()
     return {
         "method": result.method,
-        "settings": ", ".join(f"{p.name} {spell(p, value)}" for p, value in settings) or "defaults",
+        "settings": summarise(result.parameters),
         "genes": len(result.genes),
         "networks": len(result.networks),
         "edges": sum(len(network.edges) for network in result.networks.values()),

@@ -50,6 +50,7 @@ def select(
     width: int = 170,
 ) -> Component:
     props = {"data": options_of(options), "value": value, "aria-label": label, "w": width}
+    props["placeholder"] = "Choose one"
     many = len(options) > 12
     props |= {"limit": 100} if many else {}
     return _bound(

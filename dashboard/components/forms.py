@@ -1,5 +1,6 @@
 """Forms made from parameter models. Their values reach an action as `request.fields`."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
@@ -10,8 +11,9 @@ from dashboard.components.actions import Request
 from dashboard.components.blocks import element, fold
 from dashboard.components.controls import Options, labelled, list_menu, options_of
 from dashboard.lists import list_options, read_list
-from dashboard.parameters import Parameter, describe, spell
+from dashboard.parameters import Parameter, describe, in_words, spell
 from dashboard.view import View
+from engine.messages import InputError
 from engine.settings import Settings
 
 Model = TypeVar("Model", bound=Settings)
@@ -52,7 +54,12 @@ def read_form(view: View, request: Request, settings: Model) -> Model:
             values[parameter.name] = read_list(view, parameter.kind, typed)
         else:
             values[parameter.name] = typed
-    return settings.replace(values)
+    try:
+        return settings.replace(values)
+    except InputError as error:
+        titles = {parameter.name: parameter.title for parameter in describe(type(settings))}
+        titled = re.sub(r"\w+(?= should )", lambda name: titles.get(name[0], name[0]), str(error))
+        raise InputError(titled) from None
 
 
 def _id(settings: Settings, parameter: Parameter) -> str:
@@ -76,12 +83,13 @@ def _control(
             )
         case "choice":
             optional = parameter.default is None
-            data = options_of(parameter.choices)
+            data = options_of({choice: in_words(parameter, choice) for choice in parameter.choices})
             return dmc.Select(data=data, allowDeselect=optional, placeholder="automatic", **props)
         case "names" if offered is not None:
             return dmc.MultiSelect(data=options_of(offered), searchable=True, limit=100, **props)
         case "names":
-            return dmc.TagsInput(splitChars=[",", ";", "\n", "\t"], clearable=True, **props)
+            props |= {"placeholder": "Type, then press Enter", "clearable": True}
+            return dmc.TagsInput(splitChars=[",", ";", "\n", "\t"], **props)
         case "pairs" | "sets":
             before = {AS_BEFORE: f"As before ({spell(parameter, value)})"} if value else {}
             lists, chosen = before | list_options(view, parameter.kind), next(iter(before), None)

@@ -12,7 +12,7 @@ from dashboard.figures.graph import edge_widths, node_sizes
 from dashboard.figures.network import crossing, module_titles
 from dashboard.figures.theme import NEGATIVE, POSITIVE, condition_colours, module_colour
 from dashboard.memory import open_atlas, open_union
-from dashboard.parameters import describe, spell
+from dashboard.parameters import describe, in_words
 from engine import __version__
 from engine.methods import METHODS
 from engine.results.result import Result
@@ -50,7 +50,7 @@ def report(result: Result) -> str:
         text=methods_text(result),
         command=reproducing_command(result),
         parameters=[
-            (p.title, spell(p, getattr(s, p.name))) for s in settings for p in describe(type(s))
+            (p.title, in_words(p, getattr(s, p.name))) for s in settings for p in describe(type(s))
         ],
     )
 

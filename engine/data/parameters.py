@@ -108,6 +108,7 @@ class Preparation(Settings):
         (),
         "Only samples where",
         "Filters on the sheet's columns, such as tissue=Tumor, stage=I|II, sex!=male or age>=50.",
+        basic=True,
     )
     exclude_samples: tuple[str, ...] = setting(
         (), "Leave out samples", "Samples to leave out, by name."

@@ -44,7 +44,7 @@ def test_a_run_survives_a_reload_shows_time_left_and_can_be_cancelled(tab, run, 
 def test_a_bad_value_is_refused_and_the_preset_is_one_click(tab, run):
     fill(tab.open("learn", run=run), "Probability cut", 7)
     tab.press("Learn networks")
-    assert "cut should be less than 1" in tab.page.locator(".toast").inner_text()
+    assert "Probability cut should be less than 1" in tab.page.locator(".toast").inner_text()
     tab.press("Paper's settings")
     assert tab.control("Prior probability of an edge").locator("input").input_value() == "0.5"
 

@@ -21,5 +21,5 @@ def test_mp_moves_the_sizes_and_the_boundary_and_gives_new_networks(tab, run, sh
 
     tab.press("Learn networks with this Mp")
     assert tab.query["run"] != [run]
-    assert "mp 0.7" in tab.control("Run").locator("input").first.input_value()
+    assert "Mp = 0.7" in tab.control("Run").locator("input").first.input_value()
     assert tab.graph("network-network", "cy.edges('[!off]').length") > 0
