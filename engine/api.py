@@ -15,7 +15,7 @@ from engine.data.parameters import Preparation, Reading
 from engine.data.source import read_source
 from engine.execution import Context
 from engine.learning import run_method
-from engine.messages import InputError
+from engine.messages import InputError, some
 from engine.methods import method_named
 from engine.results.result import Result
 
@@ -39,6 +39,10 @@ def prepare(
     ):
         raise InputError("Give the matrix and the sheet both as files, or both as data frames.")
     if isinstance(expression, pd.DataFrame):
+        if reading:
+            raise InputError(
+                f"Only files are read with {some(reading)}. Give a data frame as genes × samples."
+            )
         return preparation.prepare(expression, samples, chosen)
     sheet = None if samples is None else Path(samples)
     return read_source(Path(expression), sheet, Reading.build(**reading)).prepare(chosen)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 
 class InputError(ValueError):
@@ -18,6 +19,11 @@ class Note:
 
     def __str__(self) -> str:
         return f"{self.text} ({some(self.names)})" if self.names else self.text
+
+
+def stored_notes(records: Iterable[dict[str, Any]]) -> tuple[Note, ...]:
+    """Notes from JSON, where each is an object of its fields."""
+    return tuple(Note(note["text"], tuple(note["names"]), note["caution"]) for note in records)
 
 
 def some(names: Iterable[object], most: int = 6) -> str:

@@ -53,7 +53,8 @@ def _analyse(result: "Result", arguments: Namespace, context: "Context") -> "Fin
     if arguments.gene is not None:
         return hubs.neighbour_table(result, arguments.gene, asked or list(result.networks))
     if arguments.specific:
-        names = asked or [leaf.name for leaf in result.dataset.hierarchy.leaves]
+        leaves = result.dataset.hierarchy.leaves
+        names = asked or [leaf.name for leaf in result.dataset.learnable(leaves) or leaves]
         steps = (context.part(at / len(names), (at + 1) / len(names)) for at in range(len(names)))
         compared = [compare(result, n, None, context=s) for n, s in zip(names, steps, strict=True)]
         return hubs.specific_hubs(result, compared)

@@ -3,16 +3,19 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 
 import pandas as pd
 
 from engine.execution import Context, Progress
 from engine.messages import Note
-from engine.results.tables import to_csv
+from engine.results.tables import to_tsv
 
 
 def print_table(table: pd.DataFrame) -> None:
-    sys.stdout.write(to_csv(table, "\t").decode("utf-8-sig"))
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows cannot hold every name.
+    sys.stdout.write(to_tsv(table))
 
 
 def tell(text: str) -> None:

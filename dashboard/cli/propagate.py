@@ -1,7 +1,7 @@
 """Print each gene's proximity to some seeds, by a random walk with restart.
 
-With one network: each gene's score, and its p-value against random seeds of like degree. With
-several: its rank in each, the greatest change first.
+With one network: each gene and its score. With several: its rank and p-value in each, the greatest
+change first.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import engine
 from dashboard.cli import analysis
 from dashboard.cli.options import names
+from engine.messages import InputError
 
 if TYPE_CHECKING:
     from engine.results.result import Result
@@ -27,6 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     restart = "how often the walk returns to the seeds (default: 0.5)"
     parser.add_argument("--restart", type=float, default=0.5, metavar="X", help=restart)
     parser.add_argument("--normalisation", choices=["symmetric", "column"], default="symmetric")
+    tested = "with one network, also test each score against random seeds of like degree"
+    parser.add_argument("--p-values", action="store_true", help=tested)
     draws = "random sets of seeds behind each p-value (default: 499)"
     parser.add_argument("--draws", type=int, default=499, metavar="N", help=draws)
     parser.add_argument("--pathways", action="store_true", help="print the closest gene sets")
@@ -48,8 +51,10 @@ def run(arguments: Namespace) -> None:
         analysis.report(best.table.rename(columns={"group": "network"}), notes + best.notes)
     elif len(set(arguments.network or result.networks)) > 1:
         analysis.report(spread.across(), notes)
-    else:
+    elif arguments.p_values:
         analysis.report(spread.table(first), (*notes, spread.chance(first)))
+    else:
+        analysis.report(spread.table(first)[["gene", "score"]], notes)
     if unmatched := result.dataset.match(seeds)[1]:
         tell(f"Unmatched: {', '.join(unmatched)}")
 
@@ -62,5 +67,8 @@ def _seeds(result: "Result", arguments: Namespace) -> Sequence[str]:
         return engine.gene_sets(result.dataset, arguments.sets).genes(arguments.seed_set)
     if arguments.seed_hubs is not None:
         central = centralities(result, "degree", arguments.network)
-        return list(top_hubs(central, arguments.seed_hubs).table["gene"])
+        hubs = top_hubs(central, arguments.seed_hubs)
+        if hubs.table.empty:
+            raise InputError(f"{hubs.notes[-1]}. Raise --seed-hubs, or name the --seeds.")
+        return list(hubs.table["gene"])
     return names(arguments.seeds)

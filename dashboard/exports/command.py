@@ -54,4 +54,4 @@ def _option(parameter: Parameter, value: Any, files: dict[str, str]) -> list[str
             )
         case _:
             typed = str(value)
-    return [parameter.flag, typed]
+    return [f"{parameter.flag}={typed}"] if typed.startswith("-") else [parameter.flag, typed]

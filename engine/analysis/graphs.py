@@ -17,6 +17,12 @@ def graph_of(genes: int, pairs: Ints) -> igraph.Graph:
     return igraph.Graph(n=genes, edges=pairs.tolist())
 
 
+def linked_components(graph: igraph.Graph) -> list[list[int]]:
+    """The vertices of each connected component that has an edge, the largest first."""
+    linked = (members for members in graph.connected_components() if len(members) > 1)
+    return sorted(linked, key=len, reverse=True)
+
+
 @contextmanager
 def seeded(seed: int = 0) -> Iterator[None]:
     """Make igraph repeatable. It has one generator for the whole process, so threads take turns."""

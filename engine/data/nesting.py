@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats
-from engine.data.dataset import Dataset, standardise
+from engine.data.dataset import standardise
 from engine.data.hierarchy import ROOT, Hierarchy
 from engine.data.limits import MAX_CONDITIONS, check_limit
 from engine.data.samples import label_key
@@ -61,12 +61,6 @@ def with_levels(sheet: pd.DataFrame, hierarchy: Hierarchy) -> pd.DataFrame:
         if level not in sheet.columns
     }
     return sheet.assign(**new)
-
-
-def suggest_parents(dataset: Dataset) -> Pairs:
-    """A value for `Preparation.parents` that groups the conditions that are alike."""
-    dataset.require_samples()
-    return cluster_parents(dataset.expression, dataset.hierarchy)
 
 
 def cluster_parents(values: Floats, hierarchy: Hierarchy) -> Pairs:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from engine.data.samples import as_text, spelling
 from engine.data.sheets import SheetFile, index_sheet, open_sheet
 from engine.data.table import Table, plain
 from engine.files import read_json, read_table, write_json, write_table
-from engine.messages import InputError, Note, count
+from engine.messages import InputError, Note, count, stored_notes
 
 FORMAT = 1
 AS_FOUND = Reading()
@@ -164,7 +164,7 @@ def save_source(source: Source, folder: Path) -> None:
         "sheet": source.sheet is not None,
         "reading": source.reading.model_dump(mode="json"),
         "origin": source.origin,
-        "notes": [asdict(note) for note in source.notes],
+        "notes": source.notes,
     }
     write_json(folder / "source.json", FORMAT, record)
 
@@ -187,7 +187,7 @@ def load_source(folder: Path) -> Source:
             _text_frame(folder / "sheet.parquet", "sample") if record["sheet"] else None,
             annotation,
             Reading(**record["reading"]),
-            tuple(Note(n["text"], tuple(n["names"]), n["caution"]) for n in record["notes"]),
+            stored_notes(record["notes"]),
             record["origin"],
         )
 

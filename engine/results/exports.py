@@ -16,7 +16,7 @@ import pandas as pd
 from engine import __version__
 from engine.arrays import Floats
 from engine.results.result import Result
-from engine.results.tables import to_csv
+from engine.results.tables import to_tsv
 
 _GRAPHML_TYPES = {"f": "double", "i": "int", "u": "int", "b": "boolean"}
 _CX2_TYPES = _GRAPHML_TYPES | {"i": "integer", "u": "integer"}
@@ -49,17 +49,17 @@ _STYLE = {
 
 def edges_tsv(result: Result, network: str | None = None) -> bytes:
     """A row for each edge: `network`, `gene_a`, `gene_b` and the edge's attributes."""
-    return to_csv(result.named(_edges(result, network)), "\t")
+    return to_tsv(result.named(result.stacked(_names(result, network)))).encode()
 
 
 def genes_tsv(result: Result, positions: Floats, network: str | None = None) -> bytes:
     """A row for each gene, with its module, degrees and position."""
-    return to_csv(_nodes(result, positions, network).rename(columns={"name": "gene"}), "\t")
+    return to_tsv(_nodes(result, positions, network).rename(columns={"name": "gene"})).encode()
 
 
 def graphml(result: Result, positions: Floats, network: str | None = None) -> bytes:
     """GraphML, with the genes' names as the nodes' ids and the position as `x` and `y`."""
-    nodes, edges = _nodes(result, positions, network), _edges(result, network)
+    nodes, edges = _nodes(result, positions, network), result.stacked(_names(result, network))
     ids = [_NOT_XML.sub("", gene) for gene in result.genes]
     ends = [{"source": ids[a], "target": ids[b]} for a, b in edges[["a", "b"]].to_numpy()]
     tables = {"graph": _about(result, network), "node": nodes, "edge": _edge_attributes(edges)}
@@ -88,7 +88,7 @@ def graphml(result: Result, positions: Floats, network: str | None = None) -> by
 
 def cx2(result: Result, positions: Floats, network: str | None = None) -> bytes:
     """Cytoscape Exchange, version 2, with a style that labels genes and colours edges by sign."""
-    nodes, edges = _nodes(result, positions, network), _edges(result, network)
+    nodes, edges = _nodes(result, positions, network), result.stacked(_names(result, network))
     tables = {
         "networkAttributes": _about(result, network),
         "nodes": nodes.drop(columns=["x", "y"]),
@@ -140,12 +140,6 @@ def _nodes(result: Result, positions: Floats, network: str | None) -> pd.DataFra
         columns["degree" if network else f"degree_{name}"] = degrees
     x, y = np.asarray(positions, dtype=np.float64).T
     return pd.DataFrame(columns | {"x": x, "y": y})
-
-
-def _edges(result: Result, network: str | None) -> pd.DataFrame:
-    tables = {name: result.network(name).edges for name in _names(result, network)}
-    edges = pd.concat(tables, names=["network"]).reset_index(level=0)
-    return edges.drop(columns="called").reset_index(drop=True)
 
 
 def _edge_attributes(edges: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What every method returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -55,8 +56,13 @@ class Network:
     def edges(self) -> pd.DataFrame:
         return self.pairs[self.pairs["called"]].reset_index(drop=True)
 
+    @property
+    def ends(self) -> Ints:
+        """The edges' two genes, e × 2."""
+        return self.edges[["a", "b"]].to_numpy()
+
     def degrees(self, genes: int) -> Ints:
-        return np.bincount(self.edges[["a", "b"]].to_numpy().ravel(), minlength=genes)
+        return np.bincount(self.ends.ravel(), minlength=genes)
 
     def adjacency(self, genes: int) -> sparse.csr_array:
         """The edges as a symmetric matrix of ones."""
@@ -123,6 +129,10 @@ class Result:
 
     def edges(self) -> pd.DataFrame:
         """Every network's edges, by gene name."""
-        tables = {name: self.named(network.edges) for name, network in self.networks.items()}
+        return self.named(self.stacked(self.networks))
+
+    def stacked(self, networks: Iterable[str]) -> pd.DataFrame:
+        """These networks' edges in one table, told apart by the column `network`."""
+        tables = {name: self.network(name).edges for name in networks}
         table = pd.concat(tables, names=["network"]).reset_index(level=0)
         return table.drop(columns="called").reset_index(drop=True)

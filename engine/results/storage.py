@@ -1,7 +1,6 @@
 """The stored form of datasets and runs: a folder of JSON and Parquet, as docs/formats.md lists."""
 
 from contextlib import nullcontext
-from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -15,12 +14,12 @@ from engine.data.dataset import Dataset
 from engine.data.hierarchy import Hierarchy
 from engine.data.parameters import Preparation
 from engine.files import new_folder, read_json, read_table, reading, write_json, write_table
-from engine.messages import InputError, Note
+from engine.messages import InputError, stored_notes
 from engine.methods import method_named
 from engine.results.archive import pack, unpacked
 from engine.results.modules import Detection, Modules
 from engine.results.result import Network, Result
-from engine.results.tables import to_csv
+from engine.results.tables import to_tsv
 
 FORMAT = 1
 MANIFEST = "run.json"
@@ -37,7 +36,7 @@ def save(result: Result, folder: str | Path) -> None:
         (scratch / DATASET).mkdir()
         write_dataset(result.dataset, scratch / DATASET)
         edges = result.edges()[EDGE_COLUMNS].round(6)
-        (scratch / "edges.tsv").write_bytes(to_csv(edges, "\t"))
+        (scratch / "edges.tsv").write_bytes(to_tsv(edges).encode())
 
 
 def save_archive(result: Result, file: IO[bytes]) -> None:
@@ -63,7 +62,7 @@ def write_dataset(dataset: Dataset, folder: Path) -> None:
         "preparation": dataset.preparation.model_dump(mode="json"),
         "origin": dataset.origin,
         "effects": dataset.effects,
-        "notes": _plain(dataset.notes),
+        "notes": dataset.notes,
         "levels": dataset.hierarchy.levels,
         "genes": dataset.genes,
         "samples": dataset.sheet.index.tolist(),
@@ -97,7 +96,7 @@ def read_dataset(folder: Path) -> Dataset:
             values.copy(),
             Hierarchy(tuple(stored["levels"]), tuple(map(tuple, stored["paths"]))),
             Preparation(**stored["preparation"]),
-            _notes(stored["notes"]),
+            stored_notes(stored["notes"]),
             stored["effects"],
             stored["origin"],
         )
@@ -116,7 +115,7 @@ def write_run(result: Result, folder: Path) -> None:
         "method": result.method,
         "parameters": result.parameters.model_dump(mode="json"),
         "diagnostics": result.diagnostics,
-        "notes": _plain(result.notes),
+        "notes": result.notes,
         "networks": {
             name: {"columns": list(network.pairs), "diagnostics": network.diagnostics}
             for name, network in result.networks.items()
@@ -151,7 +150,7 @@ def read_run(folder: Path, dataset: Dataset) -> Result:
             _read(folder, "blocks").to_numpy().reshape(-1, genes) if stored["blocks"] else None,
             stored["diagnostics"],
             {name: _read(folder, f"table-{name}") for name in stored["tables"]},
-            _notes(stored["notes"]),
+            stored_notes(stored["notes"]),
         )
 
 
@@ -161,7 +160,7 @@ def _write_modules(modules: Modules, folder: Path) -> dict[str, Any]:
         _write(folder, "scale-free", detection.scale_free)
         _write(folder, "dendrogram", pd.DataFrame(detection.linkage, columns=LINKAGE))
     power = detection.power if detection else None
-    return {"names": modules.names, "power": power, "notes": _plain(modules.notes)}
+    return {"names": modules.names, "power": power, "notes": modules.notes}
 
 
 def _read_modules(stored: dict[str, Any], folder: Path, genes: int) -> Modules:
@@ -172,7 +171,7 @@ def _read_modules(stored: dict[str, Any], folder: Path, genes: int) -> Modules:
     if stored["power"] is not None:
         linkage = np.ascontiguousarray(_read(folder, "dendrogram")[LINKAGE].to_numpy(copy=True))
         detection = Detection(stored["power"], _read(folder, "scale-free"), linkage)
-    notes = _notes(stored["notes"])
+    notes = stored_notes(stored["notes"])
     return Modules(tuple(stored["names"]), core, mm1, mm2, posterior, detection, notes)
 
 
@@ -184,11 +183,3 @@ def _read(folder: Path, name: str) -> pd.DataFrame:
     if not name.replace("-", "_").isidentifier():
         raise ValueError(f"'{name}' is not the name of a table.")
     return read_table(folder / f"{name}.parquet").to_pandas(use_threads=False)
-
-
-def _plain(notes: tuple[Note, ...]) -> list[dict[str, Any]]:
-    return [asdict(note) for note in notes]
-
-
-def _notes(stored: list[dict[str, Any]]) -> tuple[Note, ...]:
-    return tuple(Note(note["text"], tuple(note["names"]), note["caution"]) for note in stored)

@@ -1,7 +1,9 @@
-"""Any table as a file for a spreadsheet. The index is left out, and lists are joined by commas."""
+"""Any table as CSV, TSV or Excel. The index is left out, and lists are joined by commas."""
 
 import io
 import math
+import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,22 +13,23 @@ from engine.messages import InputError
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
 
+_SIGNED_LABEL = re.compile(r"[+-][\w ./+-]*")
+"""It starts like a formula, but has no way to call a function or another program."""
 
-def to_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
-    """UTF-8 text. A cell that a spreadsheet would run as a formula gets an apostrophe in front.
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """For spreadsheets. A cell that one would run as a formula gets an apostrophe in front.
 
     Other names, such as SEPT2, are written as they are, so that programs read them back.
     """
-    safe = pd.DataFrame(
-        {
-            at: column if pd.api.types.is_numeric_dtype(column) else column.map(_inert)
-            for at, (_, column) in enumerate(table.items())
-        }
-    )
-    header = [_inert(str(name)) for name in table.columns]
-    text = safe.to_csv(sep=separator, index=False, header=header, lineterminator="\n")
+    text = _delimited(table, ",", _inert)
     # Excel needs the byte-order mark to read UTF-8, and plain ASCII is best left without one.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def to_tsv(table: pd.DataFrame) -> str:
+    """For programs: no byte-order mark, and labels such as -/- or +Dox stay as they are."""
+    return _delimited(table, "\t", _inert_unless_label)
 
 
 def to_excel(table: pd.DataFrame) -> bytes:
@@ -56,6 +59,17 @@ def to_excel(table: pd.DataFrame) -> bytes:
     return file.getvalue()
 
 
+def _delimited(table: pd.DataFrame, separator: str, cell: Callable[[Any], Any]) -> str:
+    safe = pd.DataFrame(
+        {
+            at: column if pd.api.types.is_numeric_dtype(column) else column.map(cell)
+            for at, (_, column) in enumerate(table.items())
+        }
+    )
+    header = [cell(str(name)) for name in table.columns]
+    return safe.to_csv(sep=separator, index=False, header=header, lineterminator="\n")
+
+
 def _plain(value: Any) -> Any:
     """A cell as a Python scalar, or None if it is missing."""
     if isinstance(value, list | tuple | np.ndarray):
@@ -69,6 +83,10 @@ def _inert(value: Any) -> Any:
     value = _plain(value)
     formula = isinstance(value, str) and len(value) > 1 and value.lstrip()[:1] in tuple("=+-@")
     return f"'{value}" if formula else value
+
+
+def _inert_unless_label(value: Any) -> Any:
+    return value if isinstance(value, str) and _SIGNED_LABEL.fullmatch(value) else _inert(value)
 
 
 def _whole(text: str, column: object) -> str:

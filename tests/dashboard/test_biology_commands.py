@@ -39,12 +39,18 @@ def test_propagate_solves_the_walk_and_lists_unmatched_seeds(printed, shine):
     degrees = np.maximum(adjacency.sum(axis=0), 1)
     step = 0.7 * adjacency / np.sqrt(np.outer(degrees, degrees))
     expected = np.linalg.solve(np.eye(len(step)) - step, np.isin(shine.genes, ["ESR1", "PGR"]))
-    assert list(table)[:2] == ["gene", "score"]
+    assert list(table) == ["gene", "score"]
     assert table["score"].is_monotonic_decreasing
     assert np.allclose(
         table.set_index("gene")["score"][list(shine.genes)], expected / sum(expected)
     )
     assert "Unmatched: NOPE" in table.attrs["notes"]
+
+
+def test_propagate_adds_p_values_when_asked(printed):
+    table = printed("propagate", "--network", "LumA", "--seeds", "ESR1,PGR", "--p-values")
+    assert list(table) == ["gene", "score", "seed", "fold", "p_value"]
+    assert table["p_value"].min() < 0.05 and "by chance" in table.attrs["notes"]
 
 
 def test_propagate_compares_networks_and_finds_pathways(printed):

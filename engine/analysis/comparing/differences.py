@@ -182,9 +182,9 @@ def _called_signs(result: Result, side: Side, notes: list[Note]) -> pd.Series:
         notes.append(Note(text, tuple(voter.name for voter in voters)))
     votes = []
     for voter in voters:
-        edges = result.networks[voter.name].edges
-        signed = np.copysign(voter.size, edges["partial_correlation"].to_numpy())
-        votes.append(pd.Series(signed, index=pair_codes(edges[["a", "b"]].to_numpy())))
+        network = result.networks[voter.name]
+        signed = np.copysign(voter.size, network.edges["partial_correlation"].to_numpy())
+        votes.append(pd.Series(signed, index=pair_codes(network.ends)))
     total = pd.concat(votes).groupby(level=0).sum()
     return np.sign(total[total.abs() > sum(voter.size for voter in voters) / 2])
 

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
+from engine.analysis.graphs import graph_of, linked_components
 from engine.analysis.pairs import code_pairs, pair_codes
 from engine.arrays import Bools, Ints
 from engine.messages import InputError, some
@@ -34,13 +33,8 @@ class Part:
 
     def components(self) -> list[tuple[str, ...]]:
         """The genes of each connected component of these edges, the largest first."""
-        shape = (len(self.genes), len(self.genes))
-        graph = sparse.coo_array((np.ones(len(self.pairs)), tuple(self.pairs.T)), shape=shape)
-        labels = connected_components(graph, directed=False)[1]
-        members: dict[int, list[str]] = {}
-        for column in np.unique(self.pairs):
-            members.setdefault(labels[column], []).append(self.genes[column])
-        return sorted(map(tuple, members.values()), key=len, reverse=True)
+        linked = linked_components(graph_of(len(self.genes), self.pairs))
+        return [tuple(self.genes[column] for column in members) for members in linked]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +73,7 @@ def partition(result: Result, conditions: Sequence[str]) -> Partition:
     names = tuple(dict.fromkeys(conditions))
     if not names:
         raise InputError(f"Choose at least one of the networks: {some(result.networks, 30)}.")
-    codes = [pair_codes(result.network(name).edges[["a", "b"]].to_numpy()) for name in names]
+    codes = [pair_codes(result.network(name).ends) for name in names]
     union, rows = np.unique(np.concatenate(codes), return_inverse=True)
     held = np.zeros((len(union), len(names)), dtype=bool)
     held[rows, np.repeat(np.arange(len(names)), [len(own) for own in codes])] = True

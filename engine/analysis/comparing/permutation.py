@@ -22,7 +22,7 @@ from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.pairs import joined
 from engine.arrays import Bools, Floats, Ints
 from engine.data.dataset import Dataset
-from engine.execution import Context, Tick, one_blas_thread, stage_key
+from engine.execution import Context, Tick, one_blas_thread
 
 SHUFFLES = 40
 SHUFFLES_A_TASK = 4
@@ -67,29 +67,16 @@ def difference_test(
     dataset: Dataset, a: str, b: str | None, *, context: Context | None = None
 ) -> DifferenceTest:
     """Test condition `a` against `b` (or the rest), unless the context's cache has the answer."""
-    context = context or Context()
-    layout = _layout(dataset, a, b)
-    return context.cached(_stage(dataset, layout), lambda: _run(dataset, layout, context))
-
-
-def is_tested(dataset: Dataset, a: str, b: str | None, *, context: Context) -> bool:
-    """Whether `difference_test` would answer from the cache."""
-    return context.cache.get(stage_key(*_stage(dataset, _layout(dataset, a, b)))) is not None
+    dataset.require_samples()
+    layout, context = Layout.of(dataset, contrast(dataset, a, b)), context or Context()
+    stage = "differences", dataset.key, layout.samples, layout.side
+    return context.cached(stage, lambda: _run(dataset, layout, context))
 
 
 def side_fits(dataset: Dataset, layout: Layout, test: DifferenceTest) -> list[Regressions]:
     """The regressions that the test compared, for sides 0 and 1."""
     values = _robust_values(dataset, layout, test.weights, test.constant)
     return _fits(layout, _sides(layout, values), [test.pairs] * 2)
-
-
-def _layout(dataset: Dataset, a: str, b: str | None) -> Layout:
-    dataset.require_samples()
-    return Layout.of(dataset, contrast(dataset, a, b))
-
-
-def _stage(dataset: Dataset, layout: Layout) -> tuple[object, ...]:
-    return "differences", dataset.key, layout.samples, layout.side
 
 
 def _run(dataset: Dataset, layout: Layout, context: Context) -> DifferenceTest:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.spatial import KDTree
 
-from engine.analysis.graphs import graph_of, seeded
+from engine.analysis.graphs import graph_of, linked_components, seeded
 from engine.arrays import Bools, Floats, Ints
 
 Points = NDArray[np.complexfloating[Any, Any]]
@@ -41,9 +41,7 @@ def positions(genes: int, pairs: Ints) -> Floats:
     no edge fill rows at the bottom. The same graph always gets the same layout.
     """
     graph = graph_of(genes, np.asarray(pairs)).simplify()
-    components = sorted(graph.connected_components(), key=len, reverse=True)
-    linked = [members for members in components if len(members) > 1]
-    isolated = [members[0] for members in components if len(members) == 1]
+    linked, isolated = linked_components(graph), np.flatnonzero(np.equal(graph.degree(), 0))
     shapes = [_shape(graph.induced_subgraph(members)) for members in linked]
     corners = [_plane(shape).max(axis=0) for shape in shapes]
     boxes = np.ceil(corners).astype(int).reshape(-1, 2) + 2

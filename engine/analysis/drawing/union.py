@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.analysis.drawing.atlas import WIDE, Atlas, atlas
 from engine.analysis.drawing.layout import positions
+from engine.analysis.pairs import code_pairs, pair_codes
 from engine.arrays import Bools, Floats, Ints
 from engine.results.result import Result
 
@@ -71,9 +72,9 @@ class Union:
 
 
 def union(result: Result, networks: Sequence[str]) -> Union:
-    genes, column = len(result.genes), evidence_of(result).name
+    column = evidence_of(result).name
     tables = [result.network(name).pairs for name in networks]
-    codes = [table["a"].to_numpy(np.int64) * genes + table["b"].to_numpy() for table in tables]
+    codes = [pair_codes(table[["a", "b"]].to_numpy()) for table in tables]
     every = np.unique(np.concatenate(codes))
     partial, evidence = np.zeros((2, len(every), len(tables)))
     called, rank = np.zeros(partial.shape, dtype=bool), np.full(len(every), len(every))
@@ -85,7 +86,7 @@ def union(result: Result, networks: Sequence[str]) -> Union:
         best_first = rows[np.lexsort((-strength, -evidence[rows, k].round(2)))]
         rank[best_first] = np.minimum(rank[best_first], np.arange(len(rows)))
     order = np.lexsort((rank, ~called.any(axis=1)))
-    ends = np.column_stack(np.divmod(every[order], genes))
+    ends = code_pairs(every[order])
     return Union(tuple(networks), ends, partial[order], evidence[order], called[order])
 
 

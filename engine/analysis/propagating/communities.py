@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.findings import Findings, names_of, with_edges
-from engine.analysis.graphs import graph_of
+from engine.analysis.graphs import graph_of, linked_components
 from engine.arrays import Ints
 from engine.execution import Context
 from engine.messages import InputError, Note
@@ -20,8 +20,8 @@ LARGEST_COMPONENT = 10_000
 
 def components(result: Result, network: str) -> GeneSets:
     """The connected parts with an edge, as 'Component 1', 'Component 2', … by falling size."""
-    parts = graph_of(len(result.genes), _pairs(result, network)).connected_components()
-    return _named(result, "Component", (part for part in parts if len(part) > 1))
+    graph = graph_of(len(result.genes), _pairs(result, network))
+    return _named(result, "Component", linked_components(graph))
 
 
 def component_table(result: Result, networks: Sequence[str] | None = None) -> Findings:
@@ -59,7 +59,7 @@ def communities(result: Result, network: str, context: Context | None = None) ->
 
 
 def _pairs(result: Result, network: str) -> Ints:
-    return with_edges(result, [network], [])[network].edges[["a", "b"]].to_numpy()
+    return with_edges(result, [network], [])[network].ends
 
 
 def _named(result: Result, noun: str, parts: Iterable[list[int]]) -> GeneSets:

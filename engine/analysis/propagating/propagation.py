@@ -81,6 +81,8 @@ class Propagation:
 
     def across(self) -> pd.DataFrame:
         """The genes other than the seeds, with their rank and p-value in each network."""
+        if self.ranks.empty:
+            raise InputError("Every gene is a seed, so none is left to rank. Use fewer seeds.")
         return ranks_across(self.ranks).join(self.p_values.add_prefix("p_in_")).reset_index()
 
     def enrichment(self, collection: Collection) -> Enrichment:

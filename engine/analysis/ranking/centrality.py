@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.findings import by_gene, check_range, with_edges
-from engine.analysis.graphs import graph_of, seeded
+from engine.analysis.graphs import graph_of, linked_components, seeded
 from engine.analysis.ranks import ranked
 from engine.arrays import Floats
 from engine.data.dataset import Dataset
@@ -65,7 +65,7 @@ def centralities(
     chosen, context = with_edges(result, networks, notes), context or Context()
     values, split = {}, []
     for done, (name, network) in enumerate(chosen.items()):
-        pairs = network.edges[["a", "b"]].to_numpy()
+        pairs = network.ends
         graph = graph_of(len(result.genes), pairs)
         step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Measuring {name}")
         compute = partial(MEASURES[measure].compute, graph, step)
@@ -86,9 +86,9 @@ def _eigenvector(graph: igraph.Graph, _: Context) -> Floats:
     """The leading eigenvector, with maximum 1. Components that tie for it each get their own."""
     degrees = np.array(graph.degree())
     values, eigenvalues = np.zeros((2, graph.vcount()))
-    for members in sorted(graph.connected_components(), key=len, reverse=True):
+    for members in linked_components(graph):
         # No eigenvalue exceeds the largest degree, which rules most small components out.
-        if len(members) > 1 and degrees[members].max() > eigenvalues.max() - 1e-9:
+        if degrees[members].max() > eigenvalues.max() - 1e-9:
             component = graph.induced_subgraph(members)
             with seeded():
                 vector, eigenvalue = component.eigenvector_centrality(return_eigenvalue=True)

@@ -46,7 +46,7 @@ def known_overlap(result: Result, known: Pairs, networks: Sequence[str] | None =
 
     rows = []
     for name, network in with_edges(result, networks, notes).items():
-        edges = network.edges[["a", "b"]].to_numpy()
+        edges = network.ends
         edges = edges[~barred.holds(*edges.T)]
         if not len(edges):
             notes.append(

@@ -23,7 +23,7 @@ def graph_properties(result: Result, networks: Sequence[str] | None = None) -> F
     notes: list[Note] = []
     genes, rows = len(result.genes), []
     for name, network in with_edges(result, networks, notes).items():
-        pairs = network.edges[["a", "b"]].to_numpy()
+        pairs = network.ends
         arrivals = _arrivals(genes, len(pairs))
         with seeded():
             graphs = {

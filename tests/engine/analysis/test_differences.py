@@ -12,7 +12,7 @@ from scipy import stats
 from engine.analysis.comparing.contrast import Layout, contrast, shuffled_dataset
 from engine.analysis.comparing.differences import compare, null_check
 from engine.analysis.comparing.neighbourhoods import RIDGE, regress, unit_rows
-from engine.analysis.comparing.permutation import difference_test, is_tested
+from engine.analysis.comparing.permutation import difference_test
 from engine.analysis.comparing.rewiring import regulation, rewired_genes
 from engine.analysis.fdr import benjamini_hochberg
 from engine.data.parameters import Preparation
@@ -107,9 +107,9 @@ def test_edges_are_different_shared_or_undecided(result, context):
 
 def test_one_test_serves_both_orders_and_every_rate(result):
     context = Context()
-    assert not is_tested(result.dataset, "A", "B", context=context)
     forth = compare(result, "A", "B", context=context).edges
-    assert is_tested(result.dataset, "B", None, context=context)
+    assert len(context.cache) == 1
+    difference_test(result.dataset, "B", None, context=context)
     back = compare(result, "B", "A", context=context).edges
     assert compare(result, "A", "B", fdr=1e-4, context=context).differences.empty
     assert len(context.cache) == 1

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import engine
 from engine.data.hierarchy import Hierarchy
-from engine.data.nesting import suggest_parents
+from engine.data.nesting import cluster_parents
 from engine.messages import InputError
 
 PATHS = st.lists(st.lists(st.sampled_from(["a", "b", "all"]), max_size=6).map(tuple), min_size=1)
@@ -102,13 +102,14 @@ def test_clustering_finds_planted_groups_and_invents_none():
     shifts = {"A": (2, 0.5, 0), "B": (-2, 0, 0.5), "C": (2, -0.5, 0), "D": (-2, 0, -0.5)}
     dataset = prepared(shifts, cluster_conditions=True)
     assert [c.name for c in dataset.hierarchy] == ["all", "A + C", "A", "C", "B + D", "B", "D"]
-    edited = prepared(shifts, parents=suggest_parents(prepared(shifts)))
+    flat = prepared(shifts)
+    edited = prepared(shifts, parents=cluster_parents(flat.expression, flat.hierarchy))
     assert edited.hierarchy.paths == dataset.hierarchy.paths
     assert set(parents(prepared(cluster_conditions=True)).values()) == {"all"}
 
 
 def test_clustering_sets_basal_tumours_apart(demo):
-    suggested = dict(suggest_parents(demo))
+    suggested = dict(cluster_parents(demo.expression, demo.hierarchy))
     assert suggested["Basal"] == "all" != suggested["LumA"] == suggested["LumB"]
 
 
