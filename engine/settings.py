@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from engine.messages import InputError
 
@@ -28,6 +28,14 @@ class Settings(BaseModel):
 
     published: ClassVar[dict[str, Any]] = {}
     """Where the paper's settings differ from the defaults."""
+
+    @field_validator("*")
+    @classmethod
+    def _storable(cls, value: Any) -> Any:
+        """A run's JSON holds whole numbers of 64 bits, and a refusal should come before the run."""
+        if isinstance(value, int) and value >= 2**63:
+            raise ValueError("should be below 2^63")
+        return value
 
     @classmethod
     def build(cls, *, preset: str | None = None, **values: Any) -> Self:

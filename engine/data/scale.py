@@ -205,9 +205,8 @@ def _stabilise(
         estimates += list((variance - mean[used] * np.mean(1 / depths[rows])) / mean[used] ** 2)
     dispersion = max(float(np.median(estimates or [0])), 1e-3)
     for block in blocks(values):
-        block[:] = (2 * np.arcsinh(np.sqrt(dispersion * block)) - np.log(4 * dispersion)) / np.log(
-            2
-        )
+        block[:] = 2 * np.arcsinh(np.sqrt(dispersion * block)) - np.log(4 * dispersion)
+    values /= np.log(2)
     notes.append(Note(f"Stabilised the variance, for a dispersion of {dispersion:.2g}"))
 
 

@@ -52,7 +52,7 @@ def accuracy(result: Result, truth: pd.DataFrame) -> pd.DataFrame:
         pairs = truth.loc[truth["network"] == name, ["gene_a", "gene_b"]].to_numpy()
         if len(pairs):
             true = result.dataset.match_pairs(pairs)
-            score = score_edges(network.edges[["a", "b"]].to_numpy(), true)
+            score = score_edges(network.ends, true)
             left_out = len({frozenset(pair) for pair in pairs}) - len(true)
             rows.append({"network": name} | asdict(score) | {"left_out": left_out})
     if not rows:
