@@ -55,7 +55,7 @@ class Parameter:
 
 
 def describe(model: type[Settings]) -> list[Parameter]:
-    """A model's fields: the basic ones first, and its own before those it inherits."""
+    """A model's fields: the basic ones, then its own, then those it inherits."""
     parameters = []
     for name, field in model.model_fields.items():
         annotation: Any = field.annotation
@@ -85,7 +85,7 @@ def describe(model: type[Settings]) -> list[Parameter]:
     def inherited(parameter: Parameter) -> int:
         return sum(parameter.name in getattr(base, "model_fields", ()) for base in model.__mro__)
 
-    return sorted(parameters, key=lambda parameter: (not parameter.basic, inherited(parameter)))
+    return sorted(parameters, key=lambda parameter: -1 if parameter.basic else inherited(parameter))
 
 
 def changed(settings: Settings) -> dict[Parameter, Any]:

@@ -28,5 +28,5 @@ def run_picker(view: View) -> Component:
     with suppress(InputError):
         chosen = view.run.id
         titles.setdefault(chosen, run_title(view.run))
-    menu = select("run", "Run", titles, chosen, width=310, redraw=True) if titles else None
+    menu = select("run", "Run", titles, chosen, width=370, redraw=True) if titles else None
     return element("div", [menu, share_menu(view), account(view)], "subject")

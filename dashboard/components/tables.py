@@ -20,6 +20,15 @@ LINKS = "_links"
 GENE_COLUMNS = ("gene", "gene_a", "gene_b")
 CONDITION_COLUMNS = ("network", "condition", "stronger_in", "highest_in")
 HEADERS = {"gene_a": "Gene A", "gene_b": "Gene B", "auc": "AUC"}
+COMMON_HELP = {
+    "partial_correlation": "How the two genes vary together, once other genes are allowed for.",
+    "probability": "How likely the pair is to be an edge, given the data.",
+    "frequency": "The share of subsamples in which the edge was found.",
+    "degree": "The gene's number of neighbours.",
+    "p_value": "How often chance alone would give a result this strong.",
+    "q_value": "The p-value, adjusted for the many tests: a false discovery rate.",
+}
+EXPLAINED = {"textDecoration": "underline dotted", "textUnderlineOffset": "3px", "cursor": "help"}
 MOST_ROWS = 5000
 ROWS_IN_VIEW = 10
 ROW_HEIGHT = 34
@@ -51,8 +60,10 @@ def grid_data(frame: pd.DataFrame, view: View) -> tuple[Any, ...]:
     shown = frame.head(MOST_ROWS)
     # Columns and rows reach the grid one after the other, so a field must always mean one column.
     fields = [f"c{crc32(str(name).encode()):x}" for name in shown]
+    help_ = COMMON_HELP | frame.attrs.get("help", {})
     columns = [
-        {"field": field, "headerTooltip": frame.attrs.get("help", {}).get(name)}
+        {"field": field}
+        | ({"headerTooltip": help_[name], "headerStyle": EXPLAINED} if name in help_ else {})
         | _column(str(name), shown[name], view)
         for field, name in zip(fields, shown, strict=True)
     ]
@@ -78,7 +89,7 @@ def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
         return {"headerName": "", "cellRenderer": "Links", "cellDataType": False} | fixed
     header = name.replace("_", " ")
     column: dict[str, Any] = {"headerName": HEADERS.get(name, header[:1].upper() + header[1:])}
-    column["minWidth"] = least = max(78, 28 + 7 * max(map(len, header.split()), default=0))
+    column["minWidth"] = least = max(78, 28 + 7 * min(max(map(len, header.split(" "))), 11))
     if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
         formatter = {"function": "readable(params.value)"}
         return column | {
@@ -96,7 +107,7 @@ def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
             "cellRendererParams": {"colours": view.colours},
         }
     letters = min(max((len(str(value)) for value in values.head(50)), default=0), 48)
-    width = max(least, min(24 + 7 * letters, 150))
+    width = max(least, min(24 + 8 * letters, 150))
     sized: dict[str, Any] = {"flex": max(1, letters / 12), "minWidth": width}
     sized |= {"cellRenderer": "Genes"} if name.endswith("genes") else {}
     return column | sized | {"tooltipValueGetter": {"function": "longText(params.value)"}}

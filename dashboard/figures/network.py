@@ -7,7 +7,7 @@ import numpy as np
 
 from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
-from dashboard.figures.theme import GREY, NEGATIVE, POSITIVE, SEQUENTIAL, module_colour
+from dashboard.figures.theme import ACCENT, GREY, NEGATIVE, POSITIVE, SEQUENTIAL, module_colour
 from engine.analysis.drawing.atlas import Atlas
 from engine.analysis.drawing.union import Union, evidence_of
 from engine.arrays import Bools, Floats, Ints
@@ -125,14 +125,21 @@ def module_overview(modules: Modules, titles: list[str], atlas: Atlas, ends: Int
 
 
 def held_by(
-    result: Result, edges: Union, atlas: Atlas, titles: list[str], colours: Mapping[str, str]
+    result: Result,
+    edges: Union,
+    atlas: Atlas,
+    titles: list[str],
+    colours: Mapping[str, str],
+    *,
+    singled_out: bool = False,
 ) -> Drawing:
-    """Edges on the atlas, coloured by the networks that hold them."""
+    """Edges on the atlas, coloured by the networks that hold them. `singled_out` fades none."""
+    several = ACCENT if singled_out else SEVERAL
     shown = edges[:MOST_EDGES]
     holders, every = shown.called.sum(axis=1), len(shown.networks)
     own = np.array([colours[name] for name in shown.networks])[shown.called.argmax(axis=1)]
     key = {f"{name} only": colours[name] for name in shown.networks}
-    key |= {"several": SEVERAL} if every > 2 else {}
+    key |= {"several": several} if every > 2 else {}
     degrees = np.bincount(shown.ends.ravel(), minlength=len(result.genes))
     return graph.drawing(
         graph.nodes(
@@ -144,9 +151,9 @@ def held_by(
         ),
         graph.edges(
             shown.ends,
-            colour=np.select([holders == 1, holders < every], [own, SEVERAL], EVERYWHERE),
-            width=graph.edge_widths(np.abs(shown.partial_correlation).max(axis=1)),
-            faded=crossing(result, shown.ends),
+            colour=np.select([holders == 1, holders < every], [own, several], EVERYWHERE),
+            width=graph.edge_widths(np.abs(shown.partial_correlation).max(axis=1)) + singled_out,
+            faded=crossing(result, shown.ends) & (not singled_out),
         ),
         [graph.legend("Edge called in", key | {"all": EVERYWHERE}, "line")] if every > 1 else [],
         titles=module_titles(atlas, titles),

@@ -39,6 +39,11 @@ def whiskers(genes: Iterable[str], low: Iterable[float], high: Iterable[float]) 
     }
 
 
+def _brief(rank: float) -> str:
+    """A rank in at most three characters, to fit a cell."""
+    return str(int(rank)) if rank < 1000 else f"{rank / 1000:.0f}k"
+
+
 def rank_map(ranks: pd.DataFrame, labels: Mapping[str, str], title: str) -> Figure:
     """The genes (rows of `ranks`) with the best ranks, grouped by where they rank best."""
     best = ranks.loc[ranks.min(axis=1).nsmallest(MOST_GENES).index]
@@ -61,10 +66,11 @@ def rank_map(ranks: pd.DataFrame, labels: Mapping[str, str], title: str) -> Figu
             "thickness": 10,
             "outlinewidth": 0,
         },
-        "text": best.T.to_numpy().astype(int),
+        "text": best.T.map(_brief).to_numpy(),
+        "hovertext": best.T.to_numpy().astype(int),
         "texttemplate": "%{text}",
         "textfont": {"size": 10},
-        "hovertemplate": "%{x} in %{y}: rank %{text}<extra></extra>",
+        "hovertemplate": "%{x} in %{y}: rank %{hovertext}<extra></extra>",
         "customdata": [gene_effects(best.index)] * best.shape[1],
     }
     y = axis("Condition", type="category", autorange="reversed", showgrid=False)

@@ -53,7 +53,7 @@ def condition_colours(hierarchy: Hierarchy) -> dict[str, str]:
 
 def module_colour(number: int) -> str:
     """-1 stands for no module."""
-    return "#c4cad6" if number < 0 else _colour(MODULES, number)
+    return GREY if number < 0 else _colour(MODULES, number)
 
 
 def blend(scale: list[str], shares: Iterable[float]) -> list[str]:

@@ -29,7 +29,7 @@ def test_pasted_seeds_reach_pathways_and_a_dot_opens_its_genes(tab, run):
 
 def test_a_slow_centrality_and_a_hub_in_every_condition(tab, run, shine):
     tab.open("hubs", run=run).choose("Centrality", "Betweenness")
-    genes, rows = tab.figure("hubs-ranks-heat-map", "[plot.data[0].x, plot.data[0].text]")
+    genes, rows = tab.figure("hubs-ranks-heat-map", "[plot.data[0].x, plot.data[0].hovertext]")
     ranks = engine.centralities(shine, "betweenness", ["LumA"]).ranks["LumA"]
     assert rows[0] == ranks[genes].astype(int).tolist()
 

@@ -54,6 +54,9 @@ def test_side_by_side_networks_zoom_and_select_together(tab, run):
 def test_a_bar_of_the_upset_plot_opens_its_edges(tab, run, shine):
     whole = partition(shine, ["LumA", "LumB", "Basal", "Her2"])
     names, size = whole.sizes().iloc[1]
+    tab.open("compare", run=run, tab="partition").choose("Called in exactly", "Basal")
+    only = len(whole.part(["Basal"]).pairs)
+    assert tab.graph("compare-partition-network", "cy.edges('[!faded]').length") == only
     tab.open("compare", run=run, tab="partition")
     tab.panel("compare-partition-overlap").locator(".barlayer .point").nth(1).click(force=True)
     assert tab.settle().query["part"] == list(names)

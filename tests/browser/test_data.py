@@ -43,6 +43,12 @@ def test_own_files_go_from_upload_to_the_networks_that_python_finds(tab, run, fi
     )
 
 
+def test_going_on_to_learn_applies_what_was_typed(tab, run):
+    tab.open("data", run=run).control("Number of genes").locator("input").fill("50")
+    assert tab.press("Go on to Learn").page.inner_text("h1") == "Learn"
+    assert "50\ngenes" in tab.go("Data").panel("data-summary-summary").inner_text()
+
+
 def test_a_failed_upload_names_the_cell_and_leaves_the_data_alone(tab, run, tmp_path):
     rows = [f"G{n}," + ",".join(map(str, np.arange(12) * n + 0.5)) for n in range(1, 30)]
     rows[20] = rows[20].replace(",0.5,", ",oops,")

@@ -5,7 +5,7 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import cards, note_list, toolbar
-from dashboard.components.controls import conditions_picker, level_picker
+from dashboard.components.controls import conditions_picker, level_picker, multiple
 from dashboard.components.panels import content, figure, graph, table
 from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures.graph import MOST_EDGES, Drawing
@@ -45,17 +45,28 @@ def _chosen(view: View) -> list[str]:
 
 
 def _part(view: View) -> Part:
-    """The part that was clicked, or else the largest."""
+    """The part that was chosen, or else the largest."""
     whole = _partition(view)
-    part = whole.part(_chosen(view))
-    part = part if len(part.pairs) else whole.part(whole.sizes()["conditions"][0])
+    part = whole.part(_chosen(view) or whole.sizes()["conditions"][0])
+    if not len(part.pairs):
+        raise Empty(f"No edge is called in exactly {', '.join(part.conditions)}. Click a bar.")
     view.say(f"{count(len(part.pairs), 'edge')} called in exactly {', '.join(part.conditions)}")
     return part
 
 
 @content()
 def controls(view: View) -> list[Component]:
-    return [toolbar(level_picker(view), conditions_picker(view), note_list([UNTESTED]))]
+    return [
+        toolbar(
+            level_picker(view), conditions_picker(view), part_picker(view), note_list([UNTESTED])
+        )
+    ]
+
+
+@content()
+def part_picker(view: View) -> Component:
+    help_ = "Open the edges that all of these call, and no other. A click on a bar does the same."
+    return multiple("part", "Called in exactly", view.conditions, _chosen(view), "Choose", help_)
 
 
 @figure(
@@ -82,7 +93,8 @@ def network(view: View) -> Drawing:
         pairs = pairs[np.asarray((pairs.called == held).all(axis=1))]
     if len(pairs) > MOST_EDGES:
         view.say(f"Showing the strongest {MOST_EDGES:,} of {len(pairs):,} edges.")
-    return held_by(view.result, pairs, open_atlas(view.result), view.module_titles, view.colours)
+    atlas, titles = open_atlas(view.result), view.module_titles
+    return held_by(view.result, pairs, atlas, titles, view.colours, singled_out=bool(_chosen(view)))
 
 
 @table("Hubs of these edges", "Genes by their number of edges in the set.", 4)

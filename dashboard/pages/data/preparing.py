@@ -58,17 +58,27 @@ def preparation(view: View) -> list[Component]:
         view.say("Next: choose the column that names your conditions.")
     options: dict[str, Any] = dict.fromkeys(COLUMN_FIELDS, tuple(sheet))
     options["exclude_samples"] = [*dict.fromkeys([*settings.exclude_samples, *sheet.index])]
-    buttons = row(
-        button("Apply", does(prepare), "primary"), button("Go on to Learn", {"page": "learn"})
-    )
+    buttons = row(button("Apply", does(prepare), "primary"), button("Go on to Learn", does(go_on)))
     return [form(view, settings, options, omit=UNEDITED), buttons]
+
+
+def _apply(view: View, request: Request) -> Changes:
+    before = _settings(view)
+    settings = read_form(view, request, before)
+    return _prepare(view, settings if settings.by == before.by else settings.replace(UNEDITED))
 
 
 @action
 def prepare(view: View, request: Request) -> Changes:
+    return _apply(view, request)
+
+
+@action
+def go_on(view: View, request: Request) -> Changes:
+    """Whatever was typed but not yet applied is applied on the way."""
     before = _settings(view)
-    settings = read_form(view, request, before)
-    return _prepare(view, settings if settings.by == before.by else settings.replace(UNEDITED))
+    unchanged = dict(read_form(view, request, before)) == dict(before)
+    return ({} if unchanged else _apply(view, request)) | {"page": "learn"}
 
 
 @figure("Hierarchy", "Each filled circle gets a network, from all the samples below it.", 7)
