@@ -154,6 +154,11 @@
     app.paintLabels(graph);
   }
 
+  // The wheel scrolls the page past a network. With Ctrl or ⌘, as in a pinch, it zooms.
+  addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && !event.metaKey && event.target.closest?.(".canvas")) event.stopPropagation();
+  }, { capture: true, passive: true });
+
   app.restyleGraphs = () => live().forEach(restyle);
 
   app.tools = Object.assign(app.tools ?? {}, {

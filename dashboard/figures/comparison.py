@@ -21,7 +21,7 @@ LABELLED = 4
 
 def side_colours(comparison: Comparison, colours: Mapping[str, str]) -> dict[str, str]:
     """Each side's colour. What is left of a condition has none of its own."""
-    return {s.name: colours.get(s.name, "#495264") for s in (comparison.first, comparison.second)}
+    return {s.name: colours.get(s.name, "#9c755f") for s in (comparison.first, comparison.second)}
 
 
 def _regulated(comparison: Comparison, regulation: pd.DataFrame) -> tuple[np.ndarray, dict]:
@@ -53,6 +53,7 @@ def difference_network(
     ends, sides = edges[["a", "b"]].to_numpy(), side_colours(comparison, colours)
     fills, key = _regulated(comparison, regulation)
     lines = {f"stronger in {name}": colour for name, colour in sides.items()}
+    thick = max(4, len(genes) ** 0.5 / 1.5)  # More genes are drawn smaller.
     return graph.drawing(
         graph.nodes(
             genes,
@@ -64,7 +65,7 @@ def difference_network(
         graph.edges(
             ends,
             colour=edges["stronger_in"].map(sides).fillna(SEVERAL),
-            width=np.where(edges["status"] == "shared", 1, 4),
+            width=np.where(edges["status"] == "shared", 1, thick),
             effect=_effects(result, edges),
         ),
         [graph.legend("Edge", lines | {"shared": SEVERAL}, "line"), key],

@@ -74,7 +74,7 @@ def scatter_plots(
             )
         place = {"xref": f"x{own} domain", "yref": f"y{own} domain", "x": 0, "y": 1}
         title = {"text": f"{name}, r = {r:.2f}", "showarrow": False, "yanchor": "bottom"}
-        layout["annotations"].append(place | title | {"xanchor": "left", "font": {"color": colour}})
+        layout["annotations"].append(place | title | {"xanchor": "left"})
     layout["grid"] = {
         "rows": down,
         "columns": across,

@@ -173,7 +173,7 @@ def in_view(view: View) -> Component | None:
 @graph(
     "Gene network",
     "An edge joins two genes that vary together beyond what other genes explain. Click a gene or "
-    "an edge; scroll to zoom.",
+    "an edge. Ctrl+scroll or pinch to zoom.",
 )
 def network(view: View) -> Drawing:
     """The browser applies the condition, the cut and the style, so this does not read them."""

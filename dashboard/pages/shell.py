@@ -39,7 +39,9 @@ THEME: Any = {
 
 def shell() -> Component:
     links = [
-        html.A(page.title, href=name, className=f"icon-{name}", **{"data-page": name})  # type: ignore[arg-type]
+        html.A(
+            page.title, href=name, className=f"icon-{name}", title=page.title, **{"data-page": name}
+        )  # type: ignore[arg-type]
         for name, page in PAGES.items()
     ]
     theme = element("button", "Light or dark", "icon-theme", tool="theme")

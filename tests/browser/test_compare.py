@@ -41,7 +41,9 @@ def test_side_by_side_networks_zoom_and_select_together(tab, run):
     left, right = "compare-sides-first", "compare-sides-second"
     before = tab.graph(right, "cy.zoom()")
     tab.panel(left).locator(".canvas").hover()
+    tab.page.keyboard.down("Control")
     tab.page.mouse.wheel(0, -300)
+    tab.page.keyboard.up("Control")
     tab.page.wait_for_function(
         f"condnet.graphOf(document.querySelector('[data-panel={right}]')).cy.zoom() > {before}"
     )

@@ -130,3 +130,11 @@ def test_a_network_leaves_nothing_behind_on_the_next_page(tab, run):
     assert drawn.count() == 2
     tab.go("Data")
     assert drawn.count() == 0
+
+
+def test_the_wheel_scrolls_the_page_past_a_network(tab, run):
+    zoom = tab.open("network", run=run).graph(GRAPH, "cy.zoom()")
+    tab.panel(GRAPH).locator(".canvas").hover()
+    tab.page.mouse.wheel(0, 200)
+    tab.page.wait_for_function("scrollY > 100")
+    assert tab.graph(GRAPH, "cy.zoom()") == zoom

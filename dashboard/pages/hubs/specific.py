@@ -24,6 +24,8 @@ def layout(view: View) -> list[Component]:
 
 
 def _hubs(view: View) -> Findings:
+    if not all(view.dataset.hierarchy[name].path for name in view.conditions):
+        raise Empty("This network holds all samples. Specific edges need conditions to compare.")
     if len(view.conditions) > MOST_CONDITIONS:
         raise Empty(f"Each condition takes a test. Choose up to {MOST_CONDITIONS} of them above.")
     comparisons = [comparison_of(view, name, None) for name in view.conditions]

@@ -40,6 +40,8 @@ def _columns(view: View) -> list[str | None]:
 
 def _association(view: View) -> Findings:
     view.dataset.require_samples()
+    if view.dataset.sheet.columns.empty:
+        raise Empty("This needs a sample sheet with a follow-up time and an event.", "data")
     if not all(columns := _columns(view)):
         raise Empty("Choose the sample sheet's columns for the follow-up time and for the event.")
     among = ROOT if view.choice("among", AMONG) == "all" else view.condition
