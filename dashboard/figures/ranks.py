@@ -69,7 +69,6 @@ def rank_map(ranks: pd.DataFrame, labels: Mapping[str, str], title: str) -> Figu
         "text": best.T.map(_brief).to_numpy(),
         "hovertext": best.T.to_numpy().astype(int),
         "texttemplate": "%{text}",
-        "textfont": {"size": 10},
         "hovertemplate": "%{x} in %{y}: rank %{hovertext}<extra></extra>",
         "customdata": [gene_effects(best.index)] * best.shape[1],
     }
