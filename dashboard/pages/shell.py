@@ -37,13 +37,14 @@ THEME: Any = {
 }
 
 
+def _link(name: str, title: str) -> Component:
+    """The title also shows on hover, for when the navigation shrinks to its icons."""
+    page: dict[str, Any] = {"data-page": name}
+    return html.A(title, href=name, title=title, className=f"icon-{name}", **page)
+
+
 def shell() -> Component:
-    links = [
-        html.A(
-            page.title, href=name, className=f"icon-{name}", title=page.title, **{"data-page": name}
-        )  # type: ignore[arg-type]
-        for name, page in PAGES.items()
-    ]
+    links = [_link(name, page.title) for name, page in PAGES.items()]
     theme = element("button", "Light or dark", "icon-theme", tool="theme")
     navigation = html.Nav([element("div", "condnet", "brand"), *links, theme])
     # assets/jobs.js fills in the empty parts.
