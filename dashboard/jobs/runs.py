@@ -29,8 +29,9 @@ def start_run(
     view.dataset.require_samples()
     estimate = METHODS[method].estimate(view.dataset, parameters)
     if estimate.wall_seconds > SLOW_SECONDS:
+        gigabytes = max(estimate.memory / 1e9, 0.1)
         view.confirm(
-            f"This will take {duration(estimate.wall_seconds)} and {estimate.memory / 1e9:.1f} GB "
+            f"This will take {duration(estimate.wall_seconds)} and {gigabytes:.1f} GB "
             "of memory. You can cancel it at any time. Start it?"
         )
     facts = {"data": view.data_name}

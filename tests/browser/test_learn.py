@@ -27,6 +27,7 @@ def test_a_run_survives_a_reload_shows_time_left_and_can_be_cancelled(tab, run, 
     tab.open("learn", run=run)
     tab.panel("learn-start-settings").get_by_text("More settings").click()
     fill(tab, "Sweeps", 100_000)
+    fill(tab, "Chains", 32)
     questions = []
     tab.page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.accept()))
     tab.page.get_by_role("button", name="Learn networks").click()
