@@ -18,6 +18,7 @@ def run_method(
 ) -> Result:
     """Learn the networks. Modules come first for every method, since the pages colour by them."""
     dataset.require_samples()
+    method_named(method).estimate(dataset, parameters)  # Refuses at once what is past a limit.
     start = time.perf_counter()
     with one_blas_thread():
         modules = find_modules(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.cfgl.inlining import step
+from engine.kernels import step
 
 LANES = 16
 """Short rows are padded to a multiple of this, so that their loops have no scalar remainder."""

@@ -10,11 +10,11 @@ the column is solved. This extends Friedman, Hastie and Tibshirani (2008) to fus
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, kernel
+from engine.arrays import Floats, Ints
 from engine.cfgl.active_sets import admit, combine, gather, padded
-from engine.cfgl.inlining import step
 from engine.cfgl.problem import Terms
 from engine.cfgl.prox import CURVATURE, PULL, VALUE, bound_pulls, prox, workspace
+from engine.kernels import kernel, step
 
 MOST_PASSES = 300
 

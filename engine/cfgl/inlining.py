@@ -1,6 +1,7 @@
 """The compilation of the small steps that kernels take millions of times."""
 
-from engine.arrays import Function, kernel
+from engine.arrays import Function
+from engine.kernels import kernel
 
 
 def step(function: Function) -> Function:

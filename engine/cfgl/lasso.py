@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from engine.arrays import Floats, Ints, kernel
+from engine.arrays import Floats, Ints
 from engine.cfgl.active_sets import admit, combine, gather, padded
+from engine.kernels import kernel
 
 TOLERANCE = 1e-4
 """On a coordinate's step, and so on the optimality conditions. glmnet's default is 3e-4."""

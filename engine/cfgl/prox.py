@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints, kernel
-from engine.cfgl.inlining import step
+from engine.arrays import Bools, Floats, Ints
 from engine.cfgl.problem import ALL_FUSED, NONE_FUSED
+from engine.kernels import kernel, step
 
 PULL, CURVATURE, VALUE, GAIN, FLOW = range(5)
 """The rows of the step's numbers: two inputs, the output, and scratch (K rows from FLOW on)."""

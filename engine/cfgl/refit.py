@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, kernel
+from engine.arrays import Floats, Ints
 from engine.cfgl.problem import Precisions
+from engine.kernels import kernel
 
 COLLINEAR = 1e-5
 """A neighbour adds nothing if the earlier ones leave less than this share of its variance."""

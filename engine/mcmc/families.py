@@ -19,8 +19,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from engine.arrays import Floats, Ints
+from engine.kernels import signed, step, unsigned
 from engine.mcmc.lanes import LANES, add_product, add_up, aligned_zeros, load, repeat, store
-from engine.mcmc.steps import signed, step, unsigned
 
 RIDGE = 1e-4
 """Added to each gene's unit variance, which keeps duplicate genes from making a family singular."""

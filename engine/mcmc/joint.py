@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.execution import Context, Tick, fingerprint
+from engine.mcmc.cost import check_joint_size
 from engine.mcmc.estimates import Estimate
 from engine.mcmc.families import Graphs, empty_graphs, most_neighbours
 from engine.mcmc.joint_blend import blended, concordance
@@ -16,7 +17,7 @@ from engine.mcmc.parameters import Joint, Sampling
 from engine.mcmc.priors import edge_density, root_prior
 from engine.mcmc.profiles import Profiles, sampler_values
 from engine.mcmc.sampler import sample
-from engine.messages import InputError, Note, count
+from engine.messages import Note, count
 from engine.results.result import Result
 
 EXPECTED_NEIGHBOURS = 6
@@ -26,8 +27,6 @@ UNSEEN = 10
 POOLED_COST = 2
 """The pooled search takes about as long as this many leaves."""
 
-MOST_NODES = 100
-MOST_CELLS = 100_000_000
 """Nodes × genes². A running chain needs about 8 bytes for each."""
 
 
@@ -54,7 +53,7 @@ def learn(dataset: Dataset, parameters: Joint, context: Context) -> Result:
     """Learn a network for each condition that is large enough."""
     values = sampler_values(dataset, ranks=parameters.ranks)
     layout = lay_out(dataset, values)
-    _check_size(len(layout.parents), len(dataset.genes))
+    check_joint_size(len(layout.parents), len(dataset.genes))
     profiles = {c.name: Profiles.of(dataset, values, c) for c in dataset.learnable()}
     pooled = profiles[dataset.hierarchy.root.name]
     density = parameters.density or _density([pooled, *layout.profiles], parameters.tempering)
@@ -105,20 +104,6 @@ def _density(conditions: list[Profiles], tempering: float | None) -> float:
         if density >= most:
             return most
     return density
-
-
-def _check_size(nodes: int, genes: int) -> None:
-    if nodes > MOST_NODES:
-        raise InputError(
-            f"The joint model takes at most {MOST_NODES} conditions, and there are {nodes}. "
-            "Group the samples by fewer columns, or use SHINE."
-        )
-    if nodes * genes**2 > MOST_CELLS:
-        most = int((MOST_CELLS / nodes) ** 0.5)
-        raise InputError(
-            f"With {count(nodes, 'condition')} the joint model takes at most {most:,} genes, and "
-            f"there are {genes:,}. Keep fewer genes, or use SHINE."
-        )
 
 
 def _run(chain: Chain, tick: Tick) -> Outcome:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.kernels import step
 from engine.mcmc.families import (
     CERTAIN,
     Graphs,
@@ -33,7 +34,6 @@ from engine.mcmc.joint_tree import (
 )
 from engine.mcmc.pace import SURVEYS, Pace, penalties
 from engine.mcmc.sampler import slide
-from engine.mcmc.steps import step
 from engine.mcmc.visits import Visits, choose, plan_visits
 
 FIRST_RETENTION = 0.9

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.mcmc.steps import signed, step
+from engine.kernels import signed, step
 
 RETENTIONS: list[float] = (1 - np.geomspace(0.03, 0.99, 25)).tolist()
 """Any higher, and no evidence could overrule the other leaves. Any lower could underflow."""

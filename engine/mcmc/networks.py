@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Bools, Floats, Ints, kernel
+from engine.arrays import Bools, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.execution import Tick
+from engine.kernels import kernel
 from engine.mcmc.estimates import Estimate
 from engine.mcmc.families import MOST_NEIGHBOURS, RIDGE, most_neighbours, size_score
 from engine.mcmc.profiles import Profiles

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.kernels import signed, step
 from engine.mcmc.families import (
     CERTAIN,
     Graphs,
@@ -22,7 +23,6 @@ from engine.mcmc.families import (
     unexplained_by_swap,
 )
 from engine.mcmc.pace import SURVEYS, Pace, penalties
-from engine.mcmc.steps import signed, step
 from engine.mcmc.visits import Visits, choose, plan_visits
 
 

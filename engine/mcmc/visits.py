@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.kernels import signed, step
 from engine.mcmc.families import Graphs
-from engine.mcmc.steps import signed, step
 
 BOOST = 8.0
 """A pair is visited this many times as often as it is expected to be an edge."""
