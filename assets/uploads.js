@@ -1,4 +1,4 @@
-// Streams a chosen file to the server. dashboard/uploads.py receives it.
+// Streams a chosen file to the server. dashboard/serving/uploads.py receives it.
 (() => {
   const app = (window.condnet ??= {});
 

@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.common import data_parser, load, print_table
-from dashboard.shelf import Entry
-from dashboard.workspace import ADMINISTRATOR, Workspace
+from dashboard.store.shelf import Entry
+from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from engine.api import learn
 from engine.execution import Context
 from tests.driver import Server, Tab, chromium

@@ -11,7 +11,7 @@ import psutil
 import engine
 from benchmarks.common import print_table
 from benchmarks.server import lab, member
-from dashboard.workspace import Workspace
+from dashboard.store.workspace import Workspace
 from engine.messages import InputError
 from tests.visitor import Visitor
 

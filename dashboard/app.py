@@ -2,17 +2,17 @@
 
 from dash import ClientsideFunction, Dash, Input, _dash_renderer
 
-from dashboard.accounts import Accounts
 from dashboard.components.actions import register_actions
 from dashboard.components.controls import register_controls
 from dashboard.components.panels import register_panels
-from dashboard.guards import register_guards
 from dashboard.jobs.follower import ThreadedManager, register_follower
 from dashboard.pages.shell import shell
-from dashboard.routes import register_routes
-from dashboard.signin import register_sign_in
+from dashboard.serving.accounts import Accounts
+from dashboard.serving.guards import register_guards
+from dashboard.serving.routes import register_routes
+from dashboard.serving.signin import register_sign_in
+from dashboard.serving.uploads import register_uploads
 from dashboard.site import Site
-from dashboard.uploads import register_uploads
 from engine.bundled import ROOT
 
 REACT_VERSION = "19.2.4"

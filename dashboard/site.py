@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from flask import g
 
-from dashboard.access import Access
 from dashboard.jobs.pool import Pool
-from dashboard.workspace import ADMINISTRATOR, Workspace
+from dashboard.serving.access import Access
+from dashboard.store.workspace import ADMINISTRATOR, Workspace
 
 GUEST = "guest:"
 """How the names of a public demo's visitors begin. No member's name holds a colon."""

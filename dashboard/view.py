@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 from dashboard.figures.theme import condition_colours
 from dashboard.jobs.job import Job
-from dashboard.memory import open_dataset, open_run, titled_modules
-from dashboard.shelf import Entry
 from dashboard.site import Site
-from dashboard.workspace import WITHOUT_SAMPLES
+from dashboard.store.memory import open_dataset, open_run, titled_modules
+from dashboard.store.shelf import Entry
+from dashboard.store.workspace import WITHOUT_SAMPLES
 from engine.analysis.drawing.union import evidence_of
 from engine.data.dataset import Dataset
 from engine.execution import stage_key

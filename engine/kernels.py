@@ -37,5 +37,5 @@ def step(function: Function) -> Function:
     It goes without numba's reference counts, whose atomic updates would cost several times the
     step itself. That option is not public, which is why numba's version is bounded closely.
     """
-    options = _OPTIONS | {"forceinline": True, "_nrt": False}
+    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "_nrt": False}
     return cast(Function, njit(**options)(function))

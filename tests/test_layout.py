@@ -50,7 +50,7 @@ def test_imports_go_one_way(folder):
     ("modules", "unwanted"),
     [
         ("dashboard.cli.serve, dashboard.cli.learn", {"numpy", "pandas", "dash"}),
-        ("dashboard.server", {"numba", "scipy.stats"}),
+        ("dashboard.serving.server", {"numba", "scipy.stats"}),
         ("dashboard.jobs.worker, dashboard.jobs.tasks", {"dash"}),
     ],
 )

@@ -15,9 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from dashboard.accounts import Accounts, account_name
     from dashboard.cli.output import tell
-    from dashboard.workspace import Workspace
+    from dashboard.serving.accounts import Accounts, account_name
+    from dashboard.store.workspace import Workspace
 
     name = account_name(arguments.name)
     if not sys.stdin.isatty():

@@ -54,7 +54,7 @@ def executor(arguments: Namespace) -> Iterator[Executor]:
 
 def publish(result: "Result", arguments: Namespace) -> None:
     from dashboard.cli.output import tell
-    from dashboard.workspace import ADMINISTRATOR, Workspace
+    from dashboard.store.workspace import ADMINISTRATOR, Workspace
 
     with_samples = arguments.publish == "with-samples"
     with Workspace(arguments.workspace) as workspace:

@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from dashboard.workspace import ADMINISTRATOR, Workspace
+    from dashboard.store.workspace import ADMINISTRATOR, Workspace
     from engine.results.storage import load
 
     result = load(arguments.run)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from dashboard.access import PASSWORD_VARIABLE, Access
-from dashboard.limits import GIGABYTE, LAB, PERSONAL, PUBLIC, Limits
+from dashboard.serving.access import PASSWORD_VARIABLE, Access
+from dashboard.serving.limits import GIGABYTE, LAB, PERSONAL, PUBLIC, Limits
 from engine.messages import InputError
 
 DEFAULT_PORT = 8050
@@ -75,7 +75,7 @@ def run(arguments: Namespace, page: str = "") -> None:
     limits = _limits(arguments, access)
     usual = [DEFAULT_PORT, 0] if access.personal else [DEFAULT_PORT]
 
-    from dashboard.server import serve
+    from dashboard.serving.server import serve
 
     serve(
         arguments.workspace,

@@ -13,7 +13,7 @@ from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import Effect, dot, element
-from dashboard.lists import chosen_id, list_options
+from dashboard.lookups.lists import chosen_id, list_options
 from dashboard.view import View
 
 Options = Mapping[str, Any] | Sequence[str]

@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from dashboard.components.actions import Request
 from dashboard.components.blocks import element, fold
 from dashboard.components.controls import Options, labelled, list_menu, options_of
-from dashboard.lists import list_options, read_list
+from dashboard.lookups.lists import list_options, read_list
 from dashboard.parameters import Parameter, describe, in_words, spell
 from dashboard.view import View
 from engine.messages import InputError

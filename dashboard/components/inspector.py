@@ -11,7 +11,7 @@ from dashboard.components.blocks import button, dot, element, fold, gene_link, r
 from dashboard.components.panels import content, figure
 from dashboard.figures.genes import Groups, expression_boxes, scatter_plots
 from dashboard.figures.theme import Figure, module_colour
-from dashboard.memory import open_union
+from dashboard.store.memory import open_union
 from dashboard.view import View
 from engine.analysis.drawing.union import evidence_of
 from engine.messages import InputError, count

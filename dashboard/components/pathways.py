@@ -1,4 +1,4 @@
-"""Enrichment anywhere: the pathways of any of `dashboard.groups`, in the inspector."""
+"""Enrichment anywhere: the pathways of any of `dashboard.lookups.groups`, in the inspector."""
 
 import math
 from collections.abc import Iterable
@@ -8,14 +8,14 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from dashboard.analyses import collection_of
 from dashboard.components.blocks import Effect, button, element, fold, gene_link, row
 from dashboard.components.controls import list_picker
 from dashboard.components.inspector import inspects
 from dashboard.components.panels import content, table
 from dashboard.components.tables import LINKS
-from dashboard.groups import Group, group_of
-from dashboard.lists import chosen_id
+from dashboard.lookups.analyses import collection_of
+from dashboard.lookups.groups import Group, group_of
+from dashboard.lookups.lists import chosen_id
 from dashboard.view import Empty, View
 from engine.analysis.enriching.enrichment import FDR, Enrichment, enrich_lists
 from engine.messages import count, some

@@ -11,10 +11,10 @@ from dash.development.base_component import Component
 from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import Effect, button, element
 from dashboard.jobs.tasks import Changes
-from dashboard.shelf import Entry
 from dashboard.site import GUEST
+from dashboard.store.shelf import Entry
+from dashboard.store.workspace import ADMINISTRATOR
 from dashboard.view import View
-from dashboard.workspace import ADMINISTRATOR
 from engine.messages import InputError
 
 log = logging.getLogger("condnet")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from dashboard.exports.report import report
-from dashboard.memory import open_atlas
+from dashboard.store.memory import open_atlas
 from engine.results import exports
 from engine.results.archive import SUFFIX
 from engine.results.result import Result

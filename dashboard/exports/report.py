@@ -11,8 +11,8 @@ from dashboard.exports.methods_text import methods_text
 from dashboard.figures.graph import edge_widths, node_sizes
 from dashboard.figures.network import crossing, module_titles
 from dashboard.figures.theme import NEGATIVE, POSITIVE, condition_colours, module_colour
-from dashboard.memory import open_atlas, open_union
 from dashboard.parameters import describe, in_words
+from dashboard.store.memory import open_atlas, open_union
 from engine import __version__
 from engine.methods import METHODS
 from engine.results.result import Result

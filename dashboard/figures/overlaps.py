@@ -6,7 +6,7 @@ import pandas as pd
 
 from dashboard.figures.modules import branches
 from dashboard.figures.network import EVERYWHERE
-from dashboard.figures.theme import ACCENT, FAINT, SEQUENTIAL, Figure, axis, chart, colour_scale
+from dashboard.figures.theme import ACCENT, FAINT, Figure, axis, chart, heat_map
 from engine.analysis.comparing.similarity import Similarity
 
 MOST_BARS = 30
@@ -81,23 +81,13 @@ def upset(
 def similarity_map(similarity: Similarity, measure: str, labels: Mapping[str, str]) -> Figure:
     """A heat map of one of `MEASURES`, under the dendrogram of the networks' degrees."""
     order = list(similarity.order)
-    heat = {
-        "type": "heatmap",
-        "z": getattr(similarity, measure).loc[order, order].to_numpy().round(2),
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 2,
-        "colorscale": colour_scale(SEQUENTIAL),
-        "colorbar": {
-            "title": {"text": MEASURES[measure], "side": "right"},
-            "thickness": 10,
-            "outlinewidth": 0,
-        },
-        "texttemplate": "%{z:.2f}" if len(order) <= MOST_NUMBERED else "",
-        "hovertext": [[f"{row} and {column}" for column in order] for row in order],
-        "hovertemplate": "%{hovertext}: %{z}<extra></extra>",
-    }
+    heat = heat_map(
+        getattr(similarity, measure).loc[order, order].to_numpy().round(2),
+        {"title": {"text": MEASURES[measure], "side": "right"}},
+        texttemplate="%{z:.2f}" if len(order) <= MOST_NUMBERED else "",
+        hovertext=[[f"{row} and {column}" for column in order] for row in order],
+        hovertemplate="%{hovertext}: %{z}<extra></extra>",
+    )
     x, y = branches(similarity.linkage)
     tree = {
         "x": x,

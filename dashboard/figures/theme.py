@@ -68,6 +68,13 @@ def colour_scale(scale: list[str]) -> list[list[Any]]:
     return [[number / (len(scale) - 1), colour] for number, colour in enumerate(scale)]
 
 
+def heat_map(shares: Any, colour_bar: dict[str, Any], **more: Any) -> dict[str, Any]:
+    """A trace of tiles for values from 0 to 1."""
+    tiles = {"type": "heatmap", "z": shares, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2}
+    bar = {"thickness": 10, "outlinewidth": 0} | colour_bar
+    return tiles | {"colorscale": colour_scale(SEQUENTIAL), "colorbar": bar} | more
+
+
 def axis(title: str, **options: Any) -> dict[str, Any]:
     return {"title": {"text": title}} | options
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.figures.theme import NEGATIVE, SEQUENTIAL, Figure, axis, chart, colour_scale
+from dashboard.figures.theme import NEGATIVE, Figure, axis, chart, heat_map
 
 CRITERIA = {"ebic": "Extended BIC", "bic": "BIC"}
 
@@ -36,24 +36,13 @@ def penalty_map(
         )
         penalties = f"λ1 = {cell['lambda1']:.3g}, λ2 = {cell['lambda2']:.3g}"
         words[at] = f"{penalties}\n{score}\n{cell['edges']:,} edges"
-    heat = {
-        "type": "heatmap",
-        "z": shade,
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 2,
-        "colorscale": colour_scale(SEQUENTIAL),
-        "colorbar": {
-            "tickvals": [0.05, 0.95],
-            "ticktext": ["worse", "better"],
-            "thickness": 10,
-            "outlinewidth": 0,
-        },
-        "hovertext": words,
-        "hoverinfo": "text",
-        "customdata": [[effect(one, two) for one in first] for two in second],
-    }
+    heat = heat_map(
+        shade,
+        {"tickvals": [0.05, 0.95], "ticktext": ["worse", "better"]},
+        hovertext=words,
+        hoverinfo="text",
+        customdata=[[effect(one, two) for one in first] for two in second],
+    )
     marks = []
     if current:
         ring = {"symbol": "circle-open", "size": 20, "color": NEGATIVE, "line": {"width": 3}}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from dashboard.memory import open_run
-from dashboard.workspace import Workspace
+from dashboard.store.memory import open_run
+from dashboard.store.workspace import Workspace
 from engine.analysis.findings import Findings
 from engine.analysis.propagating import communities as parts
 from engine.analysis.propagating.disease import DiseaseNeighbourhoods, disease_neighbourhoods

@@ -9,9 +9,9 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, DiskcacheManager, Input, Output
 
-from dashboard.caches import ForgivingCache
 from dashboard.jobs.job import Job
 from dashboard.site import Site
+from dashboard.store.caches import ForgivingCache
 from engine.costs import duration
 
 POLL_MILLISECONDS = 80

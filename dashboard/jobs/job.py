@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, Literal
 
-from dashboard.shelf import new_id
+from dashboard.store.shelf import new_id
 from engine.execution import Progress
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]

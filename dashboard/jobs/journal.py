@@ -10,7 +10,7 @@ from typing import Any
 from filelock import BaseFileLock, FileLock, Timeout
 
 from dashboard.jobs.job import Job
-from dashboard.shelf import Entry
+from dashboard.store.shelf import Entry
 from engine.files import replace_file
 
 log = logging.getLogger("condnet")

@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from dashboard.jobs.tasks import Changes
-from dashboard.memory import open_dataset, remembered
-from dashboard.shelf import Entry
-from dashboard.workspace import Workspace
+from dashboard.store.memory import open_dataset, remembered
+from dashboard.store.shelf import Entry
+from dashboard.store.workspace import Workspace
 from engine.data.parameters import Preparation, Reading
 from engine.data.source import Source, load_source, read_source, save_source
 from engine.execution import Context

@@ -12,7 +12,7 @@ from dashboard.jobs.job import Job, State
 from dashboard.jobs.journal import Journal
 from dashboard.jobs.process import Outcome, WorkerProcess
 from dashboard.jobs.queue import Queue
-from dashboard.limits import PERSONAL, Limits
+from dashboard.serving.limits import PERSONAL, Limits
 
 log = logging.getLogger("condnet")
 

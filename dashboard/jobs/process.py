@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 
 from dashboard.jobs.job import Job, State
-from dashboard.limits import GIGABYTE, Limits
+from dashboard.serving.limits import GIGABYTE, Limits
 
 log = logging.getLogger("condnet")
 

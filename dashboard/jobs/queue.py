@@ -1,7 +1,7 @@
 """Which job runs next. These are the rules alone: `Pool` holds the lock and the workers."""
 
 from dashboard.jobs.job import Job
-from dashboard.limits import Limits
+from dashboard.serving.limits import Limits
 from engine.messages import InputError, count
 
 QUICK_SECONDS = 3.0

@@ -7,11 +7,11 @@ from typing import Any
 from dashboard.jobs import tasks
 from dashboard.jobs.job import Job
 from dashboard.jobs.tasks import Changes
-from dashboard.memory import stored_key
-from dashboard.shelf import Entry, new_id
 from dashboard.site import Site
+from dashboard.store.memory import stored_key
+from dashboard.store.shelf import Entry, new_id
+from dashboard.store.workspace import ADMINISTRATOR
 from dashboard.view import View
-from dashboard.workspace import ADMINISTRATOR
 from engine.costs import duration
 from engine.execution import fingerprint
 from engine.methods import METHODS

@@ -7,9 +7,9 @@ imported inside the tasks, since the web process imports this module too.
 from pathlib import Path
 from typing import Any
 
-from dashboard.memory import open_dataset, open_run
-from dashboard.shelf import Entry
-from dashboard.workspace import Workspace
+from dashboard.store.memory import open_dataset, open_run
+from dashboard.store.shelf import Entry
+from dashboard.store.workspace import Workspace
 from engine.analysis.comparing import differences
 from engine.analysis.comparing.permutation import difference_test
 from engine.execution import Context

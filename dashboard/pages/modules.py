@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.analyses import modules_of
 from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import button, cards, stats, toolbar
 from dashboard.components.controls import select, slider
@@ -15,7 +14,8 @@ from dashboard.figures import modules as figures
 from dashboard.figures.theme import Figure
 from dashboard.jobs.runs import start_run
 from dashboard.jobs.tasks import Changes
-from dashboard.memory import titled_modules
+from dashboard.lookups.analyses import modules_of
+from dashboard.store.memory import titled_modules
 from dashboard.view import Empty, View
 from engine.methods import METHODS
 from engine.modules.extension import Extended, extend

@@ -18,9 +18,9 @@ from dashboard.components.pathways import group_buttons
 from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures.graph import Drawing
 from dashboard.figures.network import explorable, module_overview
-from dashboard.groups import group_of
 from dashboard.jobs.runs import DEMO_RUN
-from dashboard.memory import open_atlas, open_union
+from dashboard.lookups.groups import group_of
+from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import MOST_STEPS, Empty, View
 from engine.analysis.drawing.union import Union, evidence_of
 from engine.arrays import Ints

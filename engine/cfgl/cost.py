@@ -68,6 +68,7 @@ def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> Cost:
     conditions = choose_conditions(dataset, parameters)
     genes, count = len(dataset.genes), len(conditions)
     sizes = np.array([condition.size for condition in conditions])
+    check_size(1 if isinstance(parameters, Overlap) else count, genes)
     if isinstance(parameters, Overlap):
         seconds = genes**2 * float(np.sum(2e-11 * genes + 1e-10 * sizes + 6e-8))
         return Cost(0, seconds, 0, 20.0 * genes**2)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.cfgl import report
 from engine.cfgl.conditions import choose_conditions, condition_weights, unused_samples
-from engine.cfgl.cost import check_size, estimate
+from engine.cfgl.cost import estimate
 from engine.cfgl.criteria import NAMES, Cell, Criterion
 from engine.cfgl.grid import Axes, Grid, search
 from engine.cfgl.parameters import Cfgl, Fgl, Glasso
@@ -26,7 +26,6 @@ METHOD_NAMES = {Cfgl: "cfgl", Fgl: "fgl", Glasso: "glasso"}
 def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
     """Learn one network for each condition. The type of `parameters` picks the method."""
     conditions = choose_conditions(dataset, parameters)
-    check_size(len(conditions), len(dataset.genes))
     if parameters.subsamples:
         check_units(dataset, conditions)
     names, notes = [c.name for c in conditions], unused_samples(dataset, conditions)

@@ -4,7 +4,7 @@ from engine.costs import Estimate
 from engine.data.dataset import Dataset
 from engine.execution import cores
 from engine.mcmc.parameters import Joint, Shine
-from engine.messages import InputError
+from engine.messages import InputError, count
 
 USUAL_BLOCK = 200
 """The size of the block around a typical gene, among a thousand genes."""

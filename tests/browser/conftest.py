@@ -1,6 +1,6 @@
 import pytest
 
-from dashboard.workspace import ADMINISTRATOR, Workspace
+from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from tests.driver import Server, Tab, chromium, find_chromium
 
 

@@ -1,5 +1,5 @@
-from dashboard.shelf import Entry
-from dashboard.workspace import ADMINISTRATOR, Workspace
+from dashboard.store.shelf import Entry
+from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from tests.driver import Server
 
 LAB = "the lab's password"

@@ -9,8 +9,8 @@ import dashboard.pages.shell  # noqa: F401  This declares the panels.
 import engine
 from dashboard.components.panels import PANELS
 from dashboard.site import Site
+from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from dashboard.view import View
-from dashboard.workspace import ADMINISTRATOR, Workspace
 from engine.execution import Context
 from tests.engine.analysis.builders import network_of
 

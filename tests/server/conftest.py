@@ -1,6 +1,6 @@
 import pytest
 
-from dashboard.workspace import Workspace
+from dashboard.store.workspace import Workspace
 
 
 @pytest.fixture

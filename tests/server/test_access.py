@@ -7,12 +7,12 @@ from urllib.parse import urlsplit
 import pytest
 from flask import Flask, g, request
 
-from dashboard import signin
-from dashboard.access import PASSWORD_VARIABLE, Access
-from dashboard.accounts import Accounts
 from dashboard.cli import main
-from dashboard.guards import MESSAGE_BYTES, register_guards
-from dashboard.signin import register_sign_in
+from dashboard.serving import signin
+from dashboard.serving.access import PASSWORD_VARIABLE, Access
+from dashboard.serving.accounts import Accounts
+from dashboard.serving.guards import MESSAGE_BYTES, register_guards
+from dashboard.serving.signin import register_sign_in
 
 LAB, OWN = "the lab's password", "ana's password"
 PROXIED = "https://lab.test/tools/condnet"
@@ -85,7 +85,9 @@ def test_a_lab_server_answers_to_its_own_names():
     ],
 )
 def test_unsafe_options_are_refused(words, password, reason, monkeypatch, capsys):
-    monkeypatch.setattr("dashboard.server.serve", lambda *_, **__: pytest.fail("It listened."))
+    monkeypatch.setattr(
+        "dashboard.serving.server.serve", lambda *_, **__: pytest.fail("It listened.")
+    )
     monkeypatch.delenv(PASSWORD_VARIABLE, raising=False)
     if password is not None:
         monkeypatch.setenv(PASSWORD_VARIABLE, password)

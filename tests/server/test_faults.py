@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 import engine
-from dashboard.workspace import ADMINISTRATOR
+from dashboard.store.workspace import ADMINISTRATOR
 from engine.files import PARTIAL
 from tests.driver import Server
 from tests.server.tasks import until

@@ -10,12 +10,12 @@ from zipfile import ZipFile, is_zipfile
 import pytest
 
 import engine
-from dashboard.accounts import Accounts
 from dashboard.cli import main
 from dashboard.exports.formats import FORMATS
 from dashboard.pages import PAGES
-from dashboard.shelf import Entry
-from dashboard.workspace import ADMINISTRATOR, WITHOUT_SAMPLES, Workspace
+from dashboard.serving.accounts import Accounts
+from dashboard.store.shelf import Entry
+from dashboard.store.workspace import ADMINISTRATOR, WITHOUT_SAMPLES, Workspace
 from engine import bundled
 from tests.driver import CHECKOUT, Server
 from tests.visitor import Visitor

@@ -13,9 +13,9 @@ from dashboard.jobs import process, queue
 from dashboard.jobs.job import Job
 from dashboard.jobs.journal import needed_ids
 from dashboard.jobs.pool import Pool
-from dashboard.limits import GIGABYTE, Limits
+from dashboard.serving.limits import GIGABYTE, Limits
+from dashboard.store.workspace import Workspace
 from dashboard.view import View
-from dashboard.workspace import Workspace
 from tests.server import tasks
 from tests.server.tasks import PATIENCE, mark, marks, until
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from dashboard.jobs.job import Job
 from dashboard.jobs.queue import MOST_PAUSES, QUICK_SECONDS, Queue
-from dashboard.limits import Limits
+from dashboard.serving.limits import Limits
 from engine.messages import InputError
 
 

@@ -10,13 +10,13 @@ from contextlib import closing
 import pytest
 
 import engine
-from dashboard import housekeeping
-from dashboard.caches import ForgivingCache
-from dashboard.housekeeping import DRAFTS_KEPT, Housekeeper
 from dashboard.jobs.job import Job
 from dashboard.jobs.journal import Journal
-from dashboard.shelf import ENTRY, Entry
-from dashboard.workspace import ADMINISTRATOR, Workspace
+from dashboard.store import housekeeping
+from dashboard.store.caches import ForgivingCache
+from dashboard.store.housekeeping import DRAFTS_KEPT, Housekeeper
+from dashboard.store.shelf import ENTRY, Entry
+from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from engine import files
 from engine.messages import InputError
 

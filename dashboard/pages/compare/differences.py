@@ -12,7 +12,6 @@ from dashboard.figures import comparison as figures
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure
 from dashboard.jobs import tasks
-from dashboard.memory import remembered
 from dashboard.pages.compare.pair import (
     chosen_pair,
     chosen_rate,
@@ -21,6 +20,7 @@ from dashboard.pages.compare.pair import (
     regulated,
     totals,
 )
+from dashboard.store.memory import remembered
 from dashboard.view import Empty, View
 from engine.analysis.comparing.differences import STATUSES, Comparison
 from engine.analysis.comparing.rewiring import rewired_genes

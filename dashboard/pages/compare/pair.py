@@ -6,14 +6,14 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from dashboard.comparisons import comparison_of
 from dashboard.components.blocks import button, gene_link, stats, toolbar
 from dashboard.components.controls import level_picker, select
 from dashboard.components.inspector import inspected_genes, inspects, support
 from dashboard.components.panels import content, figure
 from dashboard.figures.genes import scatter_plots
 from dashboard.figures.theme import Figure
-from dashboard.memory import remembered
+from dashboard.lookups.comparisons import comparison_of
+from dashboard.store.memory import remembered
 from dashboard.view import View
 from engine.analysis.comparing.contrast import contrast
 from engine.analysis.comparing.differences import Comparison

@@ -12,7 +12,7 @@ from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import held_by
 from dashboard.figures.overlaps import MOST_BARS, upset
 from dashboard.figures.theme import Figure
-from dashboard.memory import open_atlas, open_union, remembered
+from dashboard.store.memory import open_atlas, open_union, remembered
 from dashboard.view import Empty, View
 from engine.analysis.comparing.partition import Part, Partition, partition
 from engine.messages import Note, count

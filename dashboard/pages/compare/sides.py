@@ -6,8 +6,8 @@ from dashboard.components.blocks import cards
 from dashboard.components.panels import graph
 from dashboard.figures.comparison import one_side
 from dashboard.figures.graph import MOST_EDGES, Drawing
-from dashboard.memory import open_atlas
 from dashboard.pages.compare.pair import comparison, controls, regulated, totals
+from dashboard.store.memory import open_atlas
 from dashboard.view import View
 
 

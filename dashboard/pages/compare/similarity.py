@@ -6,7 +6,7 @@ from dashboard.components.blocks import cards
 from dashboard.components.panels import figure
 from dashboard.figures.overlaps import similarity_map
 from dashboard.figures.theme import Figure
-from dashboard.memory import remembered
+from dashboard.store.memory import remembered
 from dashboard.view import Empty, View
 from engine.analysis.comparing.similarity import similarity
 

@@ -14,7 +14,7 @@ from dashboard.components.panels import content, table
 from dashboard.jobs import loading
 from dashboard.jobs.runs import start_loading
 from dashboard.jobs.tasks import Changes
-from dashboard.shelf import Entry
+from dashboard.store.shelf import Entry
 from dashboard.view import Empty, View
 from engine.data.parameters import Reading
 from engine.messages import InputError

@@ -10,8 +10,8 @@ from dashboard.components.tables import LINKS
 from dashboard.figures.samples import principal_components
 from dashboard.figures.theme import Figure
 from dashboard.jobs.tasks import Changes
-from dashboard.memory import remembered
 from dashboard.pages.data.preparing import change
+from dashboard.store.memory import remembered
 from dashboard.view import View
 from engine.costs import duration
 from engine.data.overview import overview

@@ -8,8 +8,8 @@ from dashboard.components.findings import condition_toolbar, explained
 from dashboard.components.panels import content, figure, table
 from dashboard.figures import hubs as figures
 from dashboard.figures.theme import Figure
-from dashboard.memory import remembered
 from dashboard.pages.hubs.ranks import chosen_top, top_picker
+from dashboard.store.memory import remembered
 from dashboard.view import View
 from engine.analysis.ranking.firmness import hub_firmness
 

@@ -13,7 +13,7 @@ from dashboard.components.pathways import group_buttons
 from dashboard.components.tables import LINKS
 from dashboard.figures.graph import Drawing
 from dashboard.figures.hubs import MOST_NEIGHBOURS, side_by_side
-from dashboard.memory import open_union
+from dashboard.store.memory import open_union
 from dashboard.view import Empty, View
 from engine.analysis.drawing.union import Union
 from engine.analysis.ranking.hubs import neighbour_table

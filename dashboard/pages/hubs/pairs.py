@@ -9,8 +9,8 @@ from dashboard.components.panels import content, figure, table
 from dashboard.components.tables import LINKS
 from dashboard.figures.hubs import pair_bars, pair_effect
 from dashboard.figures.theme import Figure
-from dashboard.memory import remembered
 from dashboard.pages.hubs.ranks import chosen_top, top_picker
+from dashboard.store.memory import remembered
 from dashboard.view import Empty, View
 from engine.analysis.ranking.hubs import hub_pairs
 

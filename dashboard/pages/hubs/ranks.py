@@ -4,7 +4,6 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from dashboard.analyses import centralities_of
 from dashboard.components.blocks import cards, row, stats
 from dashboard.components.controls import segments
 from dashboard.components.findings import (
@@ -18,6 +17,7 @@ from dashboard.components.pathways import group_buttons
 from dashboard.components.tables import LINKS
 from dashboard.figures.ranks import rank_dots, rank_map
 from dashboard.figures.theme import Figure
+from dashboard.lookups.analyses import centralities_of
 from dashboard.view import Empty, View
 from engine.analysis.ranking.hubs import TOP, differential_centrality, hub_table, top_hubs
 

@@ -3,7 +3,6 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.comparisons import comparison_of
 from dashboard.components.blocks import cards
 from dashboard.components.findings import conditions_toolbar, explained
 from dashboard.components.panels import content, figure, table
@@ -11,6 +10,7 @@ from dashboard.components.pathways import pathways_of
 from dashboard.components.tables import LINKS
 from dashboard.figures.hubs import specific_bars
 from dashboard.figures.theme import Figure
+from dashboard.lookups.comparisons import comparison_of
 from dashboard.view import Empty, View
 from engine.analysis.findings import Findings
 from engine.analysis.ranking.hubs import specific_hubs

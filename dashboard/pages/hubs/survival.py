@@ -3,7 +3,6 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.analyses import analysed, centralities_of
 from dashboard.components.blocks import cards, toolbar
 from dashboard.components.controls import segments, select
 from dashboard.components.findings import (
@@ -15,6 +14,7 @@ from dashboard.components.panels import content, figure, table
 from dashboard.figures.hubs import survival_scatter
 from dashboard.figures.theme import Figure
 from dashboard.jobs import analyses as tasks
+from dashboard.lookups.analyses import analysed, centralities_of
 from dashboard.view import Empty, View
 from engine.analysis.findings import Findings
 from engine.analysis.ranking.survival import centrality_against_survival, survival_table

@@ -14,7 +14,7 @@ from dashboard.components.panels import content, table
 from dashboard.components.run_picker import run_title
 from dashboard.components.tables import LINKS
 from dashboard.jobs.tasks import Changes
-from dashboard.shelf import LONGEST_NAME, Entry
+from dashboard.store.shelf import LONGEST_NAME, Entry
 from dashboard.view import Empty, View
 from engine.analysis.comparing.changes import edge_changes
 from engine.methods import METHODS

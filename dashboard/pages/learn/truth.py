@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from dashboard.components.blocks import stats
 from dashboard.components.panels import content
 from dashboard.jobs.loading import TRUTH
-from dashboard.memory import remembered
+from dashboard.store.memory import remembered
 from dashboard.view import View
 from engine.messages import InputError
 from engine.simulate.accuracy import accuracy

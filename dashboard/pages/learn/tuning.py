@@ -16,9 +16,9 @@ from dashboard.figures.theme import Figure
 from dashboard.figures.tuning import penalty_map
 from dashboard.jobs.runs import start_run
 from dashboard.jobs.tasks import Changes
-from dashboard.memory import open_atlas, open_union
 from dashboard.pages.learn.history import rename_effect
 from dashboard.parameters import describe
+from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import Empty, View
 from engine.messages import InputError
 from engine.results.result import Result

@@ -9,8 +9,8 @@ from dashboard.components.panels import content, figure, graph, table
 from dashboard.figures import propagation as figures
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure
-from dashboard.memory import open_union
 from dashboard.pages.propagate import seeds
+from dashboard.store.memory import open_union
 from dashboard.view import Empty, View
 
 

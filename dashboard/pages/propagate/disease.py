@@ -3,7 +3,6 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.analyses import analysed, collection_of
 from dashboard.components.blocks import cards, toolbar
 from dashboard.components.controls import list_picker
 from dashboard.components.findings import condition_toolbar, explained
@@ -14,8 +13,9 @@ from dashboard.figures import propagation as figures
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure
 from dashboard.jobs import analyses as tasks
-from dashboard.lists import chosen_id, chosen_list
-from dashboard.memory import open_union
+from dashboard.lookups.analyses import analysed, collection_of
+from dashboard.lookups.lists import chosen_id, chosen_list
+from dashboard.store.memory import open_union
 from dashboard.view import View
 from engine.analysis.propagating.disease import DiseaseNeighbourhoods
 from engine.messages import count

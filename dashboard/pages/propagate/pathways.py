@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.analyses import collection_of
 from dashboard.components.blocks import cards
 from dashboard.components.controls import list_picker
 from dashboard.components.findings import conditions_toolbar, sized_labels
@@ -14,9 +13,10 @@ from dashboard.components.pathways import SETS_HELP, on_network, set_table
 from dashboard.components.tables import LINKS
 from dashboard.figures.propagation import dot_plot
 from dashboard.figures.theme import Figure
-from dashboard.lists import chosen_id
-from dashboard.memory import remembered
+from dashboard.lookups.analyses import collection_of
+from dashboard.lookups.lists import chosen_id
 from dashboard.pages.propagate import seeds
+from dashboard.store.memory import remembered
 from dashboard.view import Empty, View
 from engine.analysis.enriching.enrichment import FDR
 from engine.analysis.enriching.gene_sets import Collection

@@ -2,7 +2,6 @@
 
 from dash.development.base_component import Component
 
-from dashboard.analyses import analysed, collection_of, is_large
 from dashboard.components.blocks import element, note_list, toolbar
 from dashboard.components.controls import (
     gene_picker,
@@ -14,9 +13,10 @@ from dashboard.components.controls import (
 )
 from dashboard.components.panels import content
 from dashboard.components.pathways import SETS_HELP
-from dashboard.groups import Group, group_of
 from dashboard.jobs import analyses as tasks
-from dashboard.lists import chosen_id, chosen_list
+from dashboard.lookups.analyses import analysed, collection_of, is_large
+from dashboard.lookups.groups import Group, group_of
+from dashboard.lookups.lists import chosen_id, chosen_list
 from dashboard.view import Empty, View
 from engine.analysis.findings import matched
 from engine.analysis.propagating.propagation import RESTART, Propagation

@@ -3,7 +3,6 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.analyses import MANY_EDGES, analysed, is_large
 from dashboard.components.blocks import cards
 from dashboard.components.controls import list_picker
 from dashboard.components.findings import conditions_toolbar, explained
@@ -11,7 +10,8 @@ from dashboard.components.panels import content, figure, table
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
 from dashboard.jobs import analyses as tasks
-from dashboard.lists import chosen_id, chosen_list
+from dashboard.lookups.analyses import MANY_EDGES, analysed, is_large
+from dashboard.lookups.lists import chosen_id, chosen_list
 from dashboard.view import View
 from engine.analysis.findings import Findings
 

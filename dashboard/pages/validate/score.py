@@ -3,14 +3,14 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.analyses import centralities_of
 from dashboard.components.blocks import cards
 from dashboard.components.controls import list_picker
 from dashboard.components.findings import conditions_toolbar, explained, measure_picker
 from dashboard.components.panels import content, figure, table
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
-from dashboard.lists import chosen_id, chosen_list, list_options
+from dashboard.lookups.analyses import centralities_of
+from dashboard.lookups.lists import chosen_id, chosen_list, list_options
 from dashboard.view import Empty, View
 from engine.analysis.validating.hub_validation import (
     HubCheck,

@@ -3,7 +3,6 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.analyses import analysed, is_large
 from dashboard.components.blocks import cards
 from dashboard.components.controls import select
 from dashboard.components.findings import conditions_toolbar, explained
@@ -13,6 +12,7 @@ from dashboard.components.tables import LINKS
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
 from dashboard.jobs import analyses as tasks
+from dashboard.lookups.analyses import analysed, is_large
 from dashboard.view import View
 from engine.analysis.findings import Findings
 from engine.analysis.propagating.communities import component_table

@@ -12,7 +12,7 @@ from engine import bundled
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
 from engine.execution import Cancelled, Context
-from engine.mcmc import joint, shine
+from engine.mcmc import cost, shine
 from engine.messages import InputError
 from engine.methods import METHODS
 from engine.modules.detection import find_modules
@@ -137,7 +137,7 @@ def test_a_run_can_be_cancelled(learn, small_demo):
 
 def test_too_many_genes_are_refused(learn, small_demo, monkeypatch):
     monkeypatch.setattr(shine, "MOST_GENES", 10)
-    monkeypatch.setattr(joint, "MOST_CELLS", 1000)
+    monkeypatch.setattr(cost, "MOST_CELLS", 1000)
     with pytest.raises(InputError, match="Keep fewer genes"):
         learn(small_demo)
 

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from flask import Flask, Response, abort, request
 
-from dashboard.access import PASSWORD_VARIABLE, Access
+from dashboard.serving.access import PASSWORD_VARIABLE, Access
 
 log = logging.getLogger("condnet")
 

@@ -12,13 +12,13 @@ from werkzeug.wrappers import Response as AnyResponse
 from dashboard.components.panels import PANELS, TABLE
 from dashboard.components.tables import downloadable
 from dashboard.exports.formats import FORMATS, export
-from dashboard.guards import is_upload
-from dashboard.housekeeping import RESERVE_BYTES
 from dashboard.jobs.runs import DEMO_RUN, start_run
-from dashboard.limits import DISK_IS_FULL
 from dashboard.pages import FIRST_PAGE, PAGES
-from dashboard.shelf import DEMO
+from dashboard.serving.guards import is_upload
+from dashboard.serving.limits import DISK_IS_FULL
 from dashboard.site import Site
+from dashboard.store.housekeeping import RESERVE_BYTES
+from dashboard.store.shelf import DEMO
 from dashboard.view import View, Waiting
 from engine import __version__
 from engine.files import disk_is_full

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 from dashboard.jobs import analyses as tasks
 from dashboard.jobs.tasks import modules
-from dashboard.lists import read_list
-from dashboard.memory import remembered
+from dashboard.lookups.lists import read_list
+from dashboard.store.memory import remembered
 from dashboard.view import View
 from engine.analysis.enriching.gene_sets import Collection, index_sets
 from engine.analysis.ranking.centrality import MEASURES, Centralities

@@ -3,7 +3,7 @@
 from diskcache import Cache
 
 from dashboard.jobs import tasks
-from dashboard.memory import remembered
+from dashboard.store.memory import remembered
 from dashboard.view import View
 from engine.analysis.comparing.contrast import contrast
 from engine.analysis.comparing.differences import Comparison, compare

@@ -10,12 +10,12 @@ from cachetools import TTLCache
 from flask import Flask, Response, g, redirect, render_template, request, session
 from flask.typing import ResponseReturnValue
 
-from dashboard.access import Access
-from dashboard.accounts import Accounts, account_name
 from dashboard.pages import FIRST_PAGE, PAGES
-from dashboard.shelf import new_id
+from dashboard.serving.access import Access
+from dashboard.serving.accounts import Accounts, account_name
 from dashboard.site import GUEST
-from dashboard.workspace import ADMINISTRATOR
+from dashboard.store.shelf import new_id
+from dashboard.store.workspace import ADMINISTRATOR
 from engine.execution import fingerprint
 from engine.messages import InputError
 

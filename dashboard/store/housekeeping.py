@@ -11,9 +11,9 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 
 from dashboard.jobs.journal import needed_ids
-from dashboard.limits import DISK_IS_FULL, GIGABYTE
-from dashboard.shelf import DamagedLabel, Entry, Shelf
-from dashboard.workspace import ADMINISTRATOR, Workspace, run_facts
+from dashboard.serving.limits import DISK_IS_FULL, GIGABYTE
+from dashboard.store.shelf import DamagedLabel, Entry, Shelf
+from dashboard.store.workspace import ADMINISTRATOR, Workspace, run_facts
 from engine.files import PARTIAL
 from engine.messages import InputError
 from engine.methods import METHODS

@@ -14,17 +14,17 @@ from typing import Any
 
 from waitress.server import create_server
 
-from dashboard.access import Access, is_loopback
 from dashboard.app import create_app
-from dashboard.guards import MESSAGE_BYTES
-from dashboard.housekeeping import Housekeeper
 from dashboard.jobs.pool import Pool
 from dashboard.jobs.runs import publish_demo
 from dashboard.jobs.tasks import WARM_UPS
-from dashboard.limits import Limits
-from dashboard.logs import start_logging
+from dashboard.serving.access import Access, is_loopback
+from dashboard.serving.guards import MESSAGE_BYTES
+from dashboard.serving.limits import Limits
+from dashboard.serving.logs import start_logging
 from dashboard.site import Site
-from dashboard.workspace import Workspace
+from dashboard.store.housekeeping import Housekeeper
+from dashboard.store.workspace import Workspace
 from engine.cluster import Cluster
 from engine.data.limits import MAX_FILE_BYTES
 from engine.messages import InputError

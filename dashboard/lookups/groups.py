@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dashboard.analyses import analysed, centralities_of, collection_of, modules_of
 from dashboard.jobs import analyses as tasks
-from dashboard.memory import open_union
+from dashboard.lookups.analyses import analysed, centralities_of, collection_of, modules_of
+from dashboard.store.memory import open_union
 from dashboard.view import View
 from engine.analysis.comparing.partition import partition
 from engine.analysis.enriching.titles import title_of

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from filelock import FileLock
 
-from dashboard.caches import ForgivingCache
 from dashboard.parameters import summarise
-from dashboard.shelf import DEMO, Entry, Shelf
+from dashboard.store.caches import ForgivingCache
+from dashboard.store.shelf import DEMO, Entry, Shelf
 from engine import bundled
 from engine.data.dataset import Dataset
 from engine.data.parameters import Preparation

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dashboard.memory import remembered
-from dashboard.shelf import Entry
+from dashboard.store.memory import remembered
+from dashboard.store.shelf import Entry
+from dashboard.store.workspace import Workspace
 from dashboard.view import View
-from dashboard.workspace import Workspace
 from engine import bundled
 from engine.data.lists import read_gene_sets, read_genes, read_pairs, read_scores
 from engine.files import read_json, write_json

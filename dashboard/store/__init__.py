@@ -1,0 +1,1 @@
+"""The workspace on disk, and what a process keeps of it in memory."""
