@@ -14,7 +14,7 @@ from engine.analysis.drawing.atlas import Atlas
 from engine.analysis.drawing.layout import positions
 from engine.results.result import Result
 
-MOST_DIFFERENCES = 300
+MOST_DIFFERENCES = 50
 MOST_REWIRED = 15
 LABELLED = 4
 

@@ -53,7 +53,10 @@ def penalty_map(
             _mark(f"lowest {CRITERIA[criterion]}", cells.loc[scores.idxmin()], first, second, star)
         )
     return chart(
-        [heat, *marks], _axis("Sparsity λ1", first), _axis("Similarity λ2", second), showlegend=True
+        [heat, *marks],
+        _axis("Sparsity λ1", first, tickangle=-45),
+        _axis("Similarity λ2", second),
+        showlegend=True,
     )
 
 
@@ -72,6 +75,8 @@ def _mark(
     }
 
 
-def _axis(title: str, values: list[float]) -> dict[str, Any]:
+def _axis(title: str, values: list[float], **more: Any) -> dict[str, Any]:
     ticks = {"tickvals": list(range(len(values))), "ticktext": [f"{value:.2g}" for value in values]}
-    return axis(title, range=[-0.5, len(values) - 0.5], showgrid=False, zeroline=False, **ticks)
+    return axis(
+        title, range=[-0.5, len(values) - 0.5], showgrid=False, zeroline=False, **ticks | more
+    )

@@ -11,6 +11,8 @@ from engine.analysis.fdr import FDR
 from engine.execution import Context
 from engine.results.result import Result
 
+RATES = ["0.01", "0.05", "0.1", "0.2"]
+
 
 def comparison_of(view: View, first: str, second: str | None, fdr: float = FDR) -> Comparison:
     """Compare two conditions of the run in view, or one with the rest if `second` is None."""

@@ -10,10 +10,12 @@ import numpy as np
 
 from dashboard.jobs import analyses as tasks
 from dashboard.lookups.analyses import analysed, centralities_of, collection_of, modules_of
+from dashboard.lookups.comparisons import RATES, comparison_of
 from dashboard.store.memory import open_union
 from dashboard.view import View
 from engine.analysis.comparing.partition import partition
 from engine.analysis.enriching.titles import title_of
+from engine.analysis.fdr import FDR
 from engine.analysis.findings import names_of
 from engine.analysis.propagating.communities import components
 from engine.analysis.ranking.hubs import top_hubs
@@ -112,12 +114,23 @@ def _overlap(view: View, words: list[str]) -> Group:
     )
 
 
+def _rewired(view: View, words: list[str]) -> Group:
+    """The words are a false discovery rate, a condition, and another unless it is the rest."""
+    rate, first, second, *_ = [*words, "", "", ""]
+    compared = comparison_of(view, first, second or None, float(rate) if rate in RATES else FDR)
+    if compared.differences.empty:
+        raise InputError("No difference is supported, so no gene counts as rewired.")
+    genes = names_of(view.dataset, np.unique(compared.differences[["a", "b"]]))
+    return Group(f"Rewired between {compared.first.name} and {compared.second.name}", genes)
+
+
 KINDS: dict[str, Callable[[View, list[str]], Group]] = {
     "genes": _genes,
     "selection": _selection,
     "module": _module,
     "neighbourhood": _neighbourhood,
     "set": _set,
+    "rewired": _rewired,
     "hubs": _hubs,
     "part": _overlap,
     "community": _part(_communities),

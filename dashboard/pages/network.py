@@ -53,14 +53,15 @@ CUTS = {
 }
 
 
-def layout(view: View) -> list[Component | None]:
+def layout(view: View) -> list[Component]:
     view.result  # noqa: B018  Without a run, the whole page says what to do.
-    return [_welcome(view), controls(view), in_view(view), cards(network(view), edges(view))]
+    return [welcome(view), controls(view), in_view(view), cards(network(view), edges(view))]
 
 
-def _welcome(view: View) -> Component | None:
+@content()
+def welcome(view: View) -> Component | None:
     """On the run that a first start learns, say what this is and what to try."""
-    if view.run.name != DEMO_RUN:
+    if view.run.name != DEMO_RUN or view.text("show", "all") != "all":
         return None
     near = {"show": "neighbourhood", "genes": "ESR1", "inspect": ["gene", "ESR1"]}
     tries = [

@@ -11,7 +11,10 @@ def test_differences_are_listed_inspected_and_checked_against_chance(tab, run, s
     tab.open("compare", run=run)
     table = pd.read_csv(io.BytesIO(tab.download("compare-differences-edges", "CSV")))
     assert len(table) == len(expected.differences) > 0
-    assert tab.graph("compare-differences-network", "cy.edges('[width > 1]').length") == len(table)
+    drawn = tab.graph("compare-differences-network", "cy.edges('[width > 1]').length")
+    assert drawn == min(len(table), 50)
+    tab.press("Pathways of the rewired genes")
+    assert "Rewired between LumA and Basal" in tab.page.inner_text(".inspector")
 
     tab.panel("compare-differences-edges").locator(".ag-row[row-index='0'] .ag-cell").nth(3).click()
     assert f"Stronger in {table['stronger_in'][0]}" in tab.settle().page.inner_text(".inspector")

@@ -116,7 +116,8 @@ def plain_by_chance(view: View) -> Component:
 def network(view: View) -> Drawing:
     compared = _with_differences(view)
     if len(compared.differences) > figures.MOST_DIFFERENCES:
-        view.say(f"Showing the surest {figures.MOST_DIFFERENCES} of {len(compared.differences):,}.")
+        shown = f"{figures.MOST_DIFFERENCES} of {len(compared.differences):,}"
+        view.say(f"Showing the surest {shown}. The table and 'Side by side' have them all.")
     return figures.difference_network(view.result, compared, regulated(view), view.colours)
 
 
@@ -131,14 +132,11 @@ def most_rewired(view: View) -> Figure:
 @content()
 def status_picker(view: View) -> Component:
     statuses = {status: status.capitalize() for status in STATUSES}
-    listed = (
-        _rewired(view.result, comparison(view))
-        .query("different > 0")["gene"]
-        .head(figures.MOST_DIFFERENCES)
-    )
-    pathways = button("Pathways of the rewired genes", {"inspect": ["pathways", "genes", *listed]})
+    first, second = chosen_pair(view)
+    rewired = ["pathways", "rewired", chosen_rate(view), first, second]
+    pathways = button("Pathways of the rewired genes", {"inspect": list(filter(None, rewired))})
     picker = segments("status", "Edges to list", statuses, view.choice("status", statuses))
-    return toolbar(picker, pathways if len(listed) else None)
+    return toolbar(picker, pathways)
 
 
 @table("Edges compared", "The surest differences come first. Click a row for both sides' samples.")

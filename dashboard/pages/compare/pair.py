@@ -12,7 +12,7 @@ from dashboard.components.inspector import inspected_genes, inspects, support
 from dashboard.components.panels import content, figure
 from dashboard.figures.genes import scatter_plots
 from dashboard.figures.theme import Figure
-from dashboard.lookups.comparisons import comparison_of
+from dashboard.lookups.comparisons import RATES, comparison_of
 from dashboard.store.memory import remembered
 from dashboard.view import View
 from engine.analysis.comparing.contrast import contrast
@@ -21,7 +21,6 @@ from engine.analysis.comparing.rewiring import regulation
 from engine.analysis.fdr import FDR
 
 REST = "(the rest)"
-RATES = ["0.01", "0.05", "0.1", "0.2"]
 
 _regulation = remembered(12)(regulation)
 
