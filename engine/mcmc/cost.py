@@ -20,6 +20,7 @@ BYTES_A_JOINT_CELL = 9
 
 MOST_NODES = 100
 MOST_CELLS = 100_000_000
+"""Nodes × genes². A running joint chain needs about 8 bytes for each."""
 
 
 def _seconds(parameters: Shine | Joint, networks: float, genes: int, block: float) -> float:

@@ -27,8 +27,6 @@ UNSEEN = 10
 POOLED_COST = 2
 """The pooled search takes about as long as this many leaves."""
 
-"""Nodes × genes². A running chain needs about 8 bytes for each."""
-
 
 @dataclass(frozen=True, eq=False)
 class Chain:
@@ -68,9 +66,8 @@ def learn(dataset: Dataset, parameters: Joint, context: Context) -> Result:
     if layout.inner:
         leaves = zip(layout.profiles, layout.leaves, strict=True)
         drafts = [Draft(own, edge[node], 0.5) for own, node in leaves]
-        alike = concordance(
-            context.part(0.96, 0.98, "Comparing edge strengths").map(finish, drafts)
-        )
+        alone = context.part(0.96, 0.98, "Comparing edge strengths").map(finish, drafts)
+        alike = concordance(alone, [own.samples for own in layout.profiles])
         blend = alike if parameters.blend is None else parameters.blend
         edge = [blended(own, outcome.pooled, outcome.differs[0], blend) for own in edge]
     differs = dict(zip(layout.inner, outcome.differs, strict=True))

@@ -13,18 +13,22 @@ from engine.mcmc.estimates import Estimate
 from engine.results.result import Network
 
 
-def concordance(leaves: Sequence[Network]) -> float:
+def concordance(leaves: Sequence[Network], samples: Sequence[float]) -> float:
     """The intraclass correlation, about 0, of the partial correlations of edges in several leaves.
 
     The leaves' search is blind to signs, so this is near 0 for unrelated weights and near 1 for
-    equal ones. One unit is added to the denominator, so that a few edges prove little.
+    equal ones. Each square is taken less its sampling variance (1 − r²)²/n, or equal weights would
+    look unequal in small leaves. One unit is added to the denominator, so that a few edges prove
+    little.
     """
-    edges = pd.concat([network.edges for network in leaves])
+    edges = pd.concat([net.edges.assign(n=n) for net, n in zip(leaves, samples, strict=True)])
     weights = edges["partial_correlation"]
-    sums = edges.assign(leaves=1, total=weights, squares=weights**2)
-    sums = sums.groupby(["a", "b"])[["leaves", "total", "squares"]].sum().query("leaves > 1")
+    noise = (1 - weights**2) ** 2 / edges["n"]
+    sums = edges[["a", "b"]].assign(leaves=1, total=weights, squares=weights**2, noise=noise)
+    sums = sums.groupby(["a", "b"]).sum().query("leaves > 1")
     products = (sums["total"] ** 2 - sums["squares"]) / (sums["leaves"] - 1)
-    return max(0.0, float(products.sum() / (sums["squares"].sum() + 1)))
+    signal = max(0.0, (sums["squares"] - sums["noise"]).sum())
+    return float(np.clip(products.sum() / (signal + 1), 0, 1))
 
 
 def blended(own: Estimate, pooled: Estimate, differs: Estimate, blend: float) -> Estimate:
