@@ -40,25 +40,24 @@
     for (const end of edges.flatMap(({ source, target }) => [source, target])) {
       degrees.set(end, (degrees.get(end) ?? 0) + 1);
     }
-    cy.edges().forEach((edge) => {
-      if (!shown.has(edge.data())) return app.assign(edge, { off: true });
-      const partial = edge.data("partial")[network];
+    app.assign(cy.edges(), (data) => {
+      if (!shown.has(data)) return { off: true };
+      const partial = data.partial[network];
       const colour = explorer.signs[Number(partial < 0)];
       const hint = `partial correlation ${partial.toFixed(2)}`;
-      app.assign(edge, { off: false, colour, width: 0.9 + Math.round(4 * Math.abs(partial)) }, hint);
+      return { off: false, colour, hint, width: 0.9 + Math.round(4 * Math.abs(partial)) };
     });
 
     const most = Math.max(1, ...degrees.values());
     const band = Math.ceil((most + 1) / explorer.scale.length);
     const modules = new Set();
-    cy.nodes().forEach((node) => {
-      const { id, module, membership } = node.data();
+    app.assign(cy.nodes(), ({ id, module, membership }) => {
       const degree = degrees.get(id) ?? 0;
       modules.add(module);
       const colour = byDegree ? explorer.scale[Math.floor(degree / band)] : explorer.modules.colours[module];
       const size = 7 + 3 * Math.round(6 * (byFit ? membership ** 2 : (degree / most) ** 0.8));
       const hint = `${degree} neighbour${degree === 1 ? "" : "s"}, module ${explorer.modules.titles[module]}`;
-      app.assign(node, { faded: !degree, colour, size }, hint);
+      return { faded: !degree, colour, size, hint };
     });
 
     const dot = (label, colour) => ({ label, colour, mark: "dot" });

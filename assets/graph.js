@@ -100,12 +100,15 @@
     cy.viewport({ zoom, pan });
   }
 
-  // Set only what differs, since Cytoscape restyles an element whenever its data is touched.
-  app.assign = (element, values, hint) => {
-    const data = element.data();
-    if (hint) data.hint = hint;
-    if (Object.keys(values).some((key) => data[key] !== values[key])) element.data(values);
-  };
+  // Give each element `valuesOf(its data)`. Cytoscape restyles an element whenever its data is
+  // set, so only real changes go through it, and a hint is not one.
+  app.assign = (elements, valuesOf) =>
+    elements.forEach((element) => {
+      const data = element.data();
+      const { hint = data.hint, ...values } = valuesOf(data);
+      data.hint = hint;
+      if (Object.keys(values).some((key) => (data[key] ?? false) !== values[key])) element.data(values);
+    });
 
   app.drawGraph = (panel, drawing) => {
     const canvas = panel.querySelector(".canvas");
@@ -140,7 +143,7 @@
     graph.styledFor = styledFor;
     cy.batch(() => {
       if (look) app.explore(graph, look);
-      cy.nodes().forEach((node) => app.assign(node, { chosen: chosen.has(node.data("label")) }));
+      app.assign(cy.nodes(), ({ label }) => ({ chosen: chosen.has(label) }));
       // A few chosen genes light up their edges, and an inspected edge only itself.
       const few = cy.nodes("[?chosen]");
       const around = app.query.inspect?.[0] === "edge" ? few.edgesWith(few) : few.connectedEdges();

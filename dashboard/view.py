@@ -94,7 +94,10 @@ class View:
         if id_ := self.text("run"):
             return self.workspace.runs.entry(id_, self.visitor)
         if self.text("job"):
-            raise Empty("The networks appear here as soon as they are learned.")
+            raise Empty(
+                "condnet is learning one gene network for each condition. They appear here as soon "
+                "as they are ready. Meanwhile, the Data page shows what they are learned from."
+            )
         raise Empty("There are no networks for this data yet. Learn them first.", "learn")
 
     @cached_property

@@ -34,6 +34,7 @@ def install(source, target):
     subprocess.run([*PIP, "install", *OFFLINE, "--no-compile", "-t", target, source], check=True)
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="Installing from a git URL needs git.")
 def test_a_git_url_installs_what_the_wheel_does(installed, tmp_path):
     repository = tmp_path / "repository"
     shutil.copytree(CHECKOUT, repository, ignore=shutil.ignore_patterns(".?*", "__pycache__"))

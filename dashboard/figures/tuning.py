@@ -23,6 +23,7 @@ def penalty_map(
     Colour follows the rank, since a few poor fits would otherwise flatten all the rest.
     """
     first, second = sorted(axes["lambda1"]), sorted(axes["lambda2"])
+    first = first[max(first.index(cells["lambda1"].min()) - 1, 0) :]  # Most small ones never run.
     shade = np.full((len(second), len(first)), None)
     words = np.full(shade.shape, "", dtype=object)
     scores = cells[criterion].where(cells["converged"].astype(bool))

@@ -18,6 +18,9 @@ log = logging.getLogger("condnet")
 KEPT_SECONDS = 30 * 24 * 3600
 """Cached values derive from users' data, so they do not outlive it for ever."""
 
+SQLITE = {"sqlite_mmap_size": 0, "sqlite_cache_size": 256}
+"""By default each connection may grow to 96 MB, and every thread has one."""
+
 TROUBLE = (OSError, sqlite3.Error, Timeout)
 
 
@@ -28,14 +31,14 @@ class ForgivingCache(Cache):
         self._spilled: LRUCache[Any, Any] = LRUCache(spare)
         self._spilling = Lock()
         try:
-            super().__init__(folder)
+            super().__init__(folder, **SQLITE)
         except sqlite3.OperationalError as error:
             raise InputError(f"Cannot write in {folder} ({error}). Is its disk full?") from None
         except sqlite3.DatabaseError:
             log.warning("The cache in %s was damaged, and starts afresh", folder)
             self.close()
             shutil.rmtree(folder)
-            super().__init__(folder)
+            super().__init__(folder, **SQLITE)
 
     def set(self, key: Any, value: Any, expire: float | None = None, **_: Any) -> bool:
         with self._spilling:

@@ -1,5 +1,7 @@
 import json
+import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -105,3 +107,19 @@ def test_a_later_format_asks_for_an_upgrade(saved):
     (saved / "run.json").write_text(json.dumps(manifest | {"format": 99}))
     with pytest.raises(InputError, match="Upgrade condnet"):
         engine.load(saved)
+
+
+@pytest.mark.parametrize("method", ["shine", "cfgl"])
+def test_runs_stored_in_format_1_still_open(method):
+    """The files are frozen. Never write them again: a later format must learn to read them."""
+    file = Path(__file__).parents[1] / "stored" / f"format-1-{method}.condnet"
+    result = engine.load(file)
+    with zipfile.ZipFile(file) as packed, packed.open("edges.tsv") as listed:
+        written = pd.read_csv(listed, sep="\t")
+    assert len(written) > 5
+    pd.testing.assert_frame_equal(
+        result.edges()[list(written)], written, check_dtype=False, atol=1e-6
+    )
+    assert (result.method, result.dataset.values.shape) == (method, (80, 60))
+    assert len(result.modules.names) > 1
+    assert [condition.name for condition in result.dataset.hierarchy] == ["all", "Basal", "LumA"]

@@ -122,7 +122,10 @@ def _searched(view: View) -> Result | None:
 
 @content()
 def grid_place(view: View) -> Component | None:
-    return grid(view) if _growing(view) or _searched(view) else None
+    if _growing(view):
+        view.ask_again = None  # From here on the grid follows the job by itself.
+        return grid(view)
+    return grid(view) if _searched(view) and not view.ask_again else None
 
 
 @figure(
