@@ -62,7 +62,7 @@ def test_cfgl_is_chosen_on_a_grid_and_tuned_by_hand(tab, run, workspace):
     tuned = engine.load(workspace.runs.folder(tab.query["run"][0]))
     assert abs(tuned.parameters.lambda1 - chosen.diagnostics["lambda1"] - 0.03) < 0.006
     edges = len(tuned.edges().drop_duplicates(["gene_a", "gene_b"]))
-    assert tab.graph("learn-tuning-preview", "cy.edges().length") == edges
+    assert tab.graph("learn-tuning-preview", "cy.edges().length") == min(edges, 2500)
     assert tab.graph("learn-tuning-preview", "cy.nodes().map(n => n.position())") == places
     assert f"{tuned.diagnostics['score']:,.0f}" in tab.panel("learn-tuning-counts").inner_text()
 

@@ -10,7 +10,7 @@ from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import button, stats, toolbar
 from dashboard.components.controls import slider
 from dashboard.components.panels import content, figure, graph
-from dashboard.figures.graph import MOST_EDGES, Drawing
+from dashboard.figures.graph import Drawing
 from dashboard.figures.network import held_by
 from dashboard.figures.theme import Figure
 from dashboard.figures.tuning import penalty_map
@@ -25,6 +25,8 @@ from engine.results.result import Result
 
 SPANS = {"mp": (0, 1, 0.01), "lambda1": (0.02, 1, 0.01), "lambda2": (0, 0.2, 0.002)}
 GRID_POLL_SECONDS = 0.3
+PREVIEW_EDGES = 2500
+"""Drawing more would take longer than the fit."""
 
 
 def _tunable(result: Result) -> dict[str, float]:
@@ -103,9 +105,15 @@ def counts(view: View) -> Component | None:
 def preview(view: View) -> Drawing:
     result = view.result
     edges = open_union(result, tuple(view.networks)).edges
-    if len(edges) > MOST_EDGES:
-        view.say(f"Showing the strongest {MOST_EDGES:,} of {len(edges):,} edges.")
-    return held_by(result, edges, open_atlas(_origin(view), 1.7), view.module_titles, view.colours)
+    if len(edges) > PREVIEW_EDGES:
+        view.say(f"Showing the strongest {PREVIEW_EDGES:,} of {len(edges):,} edges.")
+    return held_by(
+        result,
+        edges[:PREVIEW_EDGES],
+        open_atlas(_origin(view), 1.7),
+        view.module_titles,
+        view.colours,
+    )
 
 
 def _growing(view: View) -> dict[str, Any] | None:
