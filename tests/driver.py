@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
 
@@ -19,6 +19,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 SETTLED = """() => document.querySelector('main > .panel[data-state]')
     && !document.querySelector('.panel:not([data-state]), [aria-busy=true], [data-state=waiting]')
     && !document.querySelector('.job.shown')
+    && !dash_stores[0].getState().isLoading
     && [...document.querySelectorAll('.figure[data-state=ready]')].every(
         (panel) => panel.querySelector('.js-plotly-plot')?.data?.length)
     && [...document.querySelectorAll('.graph[data-state=ready]')].every(condnet.graphOf)
@@ -127,8 +128,13 @@ class Tab:
 
     def slide(self, label, steps):
         thumb = self.control(label).get_by_role("slider")
+        key = "ArrowRight" if steps > 0 else "ArrowLeft"
+        refits = thumb.evaluate("thumb => thumb.closest('[data-slides]') !== null")
         for _ in range(abs(steps)):
-            thumb.press("ArrowRight" if steps > 0 else "ArrowLeft")
+            with self.acting() if refits else nullcontext():
+                thumb.press(key)
+            if refits:
+                self.settle()
         return self.settle()
 
     def press(self, name, within=None):
