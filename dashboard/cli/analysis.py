@@ -1,7 +1,7 @@
 """What the commands that analyse a run share."""
 
-from argparse import ArgumentParser
-from collections.abc import Iterable
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,8 @@ from engine.messages import InputError, Note, some
 if TYPE_CHECKING:
     import pandas as pd
 
+    from engine.analysis.findings import Findings
+    from engine.execution import Context
     from engine.results.result import Result
 
 GENES = "GENE[,GENE...]"
@@ -45,3 +47,16 @@ def report(table: "pd.DataFrame", notes: Iterable[Note]) -> None:
 
     print_table(printable(table))
     tell_notes(notes)
+
+
+def run(
+    arguments: Namespace, analyse: Callable[["Result", Namespace, "Context"], "Findings"]
+) -> None:
+    """Open the run, analyse it with its progress shown, and print what was found."""
+    from dashboard.cli.output import shown_progress
+    from engine.results.storage import load
+
+    result = load(arguments.run)
+    with shown_progress() as context:
+        found = analyse(result, arguments, context)
+    report(found.table, found.notes)

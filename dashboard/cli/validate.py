@@ -27,13 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from dashboard.cli.output import shown_progress
-    from engine.results.storage import load
-
-    result = load(arguments.run)
-    with shown_progress() as context:
-        found = _check(result, arguments, context)
-    analysis.report(found.table, found.notes)
+    analysis.run(arguments, _check)
 
 
 def _check(result: "Result", arguments: Namespace, context: "Context") -> "Findings":

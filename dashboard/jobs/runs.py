@@ -66,8 +66,15 @@ def publish_demo(site: Site) -> None:
         return
     demo, parameters = site.workspace.demo(), METHODS["shine"].parameters()
     dataset = site.workspace.datasets.folder(demo.id) / DATASET
-    entry = Entry(owner=ADMINISTRATOR, name=DEMO_RUN, source=demo.id, facts={"data": demo.name})
-    entry = entry.model_copy(update={"shared": True, "published": True, "with_samples": True})
+    entry = Entry(
+        owner=ADMINISTRATOR,
+        name=DEMO_RUN,
+        source=demo.id,
+        facts={"data": demo.name},
+        shared=True,
+        published=True,
+        with_samples=True,
+    )
     arguments = (dataset, "shine", parameters, entry)
     work = _work(dataset, "shine", parameters)
     site.pool.submit(Job(ADMINISTRATOR, DEMO_RUN, tasks.learn, arguments, entry.id, work=work))
