@@ -68,7 +68,11 @@ def chromium():
 
 
 class Tab:
-    """One visitor's page. `problems` collects console errors and requests to other hosts."""
+    """One visitor's page. `problems` collects console errors and requests to other hosts.
+
+    As a context manager it must end with none. End it before its server: a page goes on asking
+    for the cards below the window, and a refused request is a console error.
+    """
 
     def __init__(self, browser, url, width=1440, height=900, **context):
         self.url, self.problems, self.requests = url, [], []
@@ -78,6 +82,13 @@ class Tab:
         self.page.on("pageerror", lambda error: self.problems.append(error.stack))
         self.page.on("console", lambda m: m.type == "error" and self.problems.append(m.text))
         self.page.on("request", self._requested)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.context.close()
+        assert not self.problems, "\n".join(self.problems)
 
     def _requested(self, request):
         self.requests.append(request)

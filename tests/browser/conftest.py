@@ -38,21 +38,6 @@ def server(browser, workspace, run):
 
 
 @pytest.fixture
-def new_tab(browser):
-    """Open tabs on any server. Each must end with a clean console."""
-    tabs = []
-
-    def open_tab(url, **options):
-        tabs.append(Tab(browser, url, **options))
-        return tabs[-1]
-
-    yield open_tab
-    for tab in tabs:
-        tab.context.close()
-    problems = [problem for tab in tabs for problem in tab.problems]
-    assert not problems, "\n".join(problems)
-
-
-@pytest.fixture
-def tab(new_tab, server):
-    return new_tab(server.url)
+def tab(browser, server):
+    with Tab(browser, server.url) as opened:
+        yield opened

@@ -1,5 +1,5 @@
 import engine
-from tests.driver import Server
+from tests.driver import Server, Tab
 
 HISTORY = "learn-history-history"
 
@@ -12,15 +12,14 @@ def fill(tab, label, value):
     tab.control(label).locator("input").fill(str(value))
 
 
-def test_the_first_start_learns_the_demo_and_a_later_one_reopens_it(new_tab, tmp_path):
-    with Server(tmp_path / "workspace") as server:
-        tab = new_tab(server.url)
+def test_the_first_start_learns_the_demo_and_a_later_one_reopens_it(browser, tmp_path):
+    with Server(tmp_path / "workspace") as server, Tab(browser, server.url) as tab:
         tab.page.goto(server.url)
         tab.page.locator(".job", has_text="SHINE on Breast cancer demo").wait_for()
         assert tab.settle().graph("network-network", "cy.nodes().length") == 873
         first = tab.query["run"]
-    with Server(tmp_path / "workspace") as server:
-        assert new_tab(server.url).open().query == {"run": first}
+    with Server(tmp_path / "workspace") as server, Tab(browser, server.url) as tab:
+        assert tab.open().query == {"run": first}
 
 
 def test_a_run_survives_a_reload_shows_time_left_and_can_be_cancelled(tab, run, workspace):

@@ -1,6 +1,6 @@
 from dashboard.store.shelf import Entry
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
-from tests.driver import Server
+from tests.driver import Server, Tab
 
 LAB = "the lab's password"
 
@@ -13,25 +13,28 @@ def join(tab, link, name):
     form.get_by_label("Your name").fill(name)
     form.get_by_label("A password of your own").fill(f"the password of {name}")
     form.get_by_role("button").click()
-    return tab.settle()
+    tab.settle()
 
 
-def test_a_link_restores_the_view_for_a_new_member_without_the_samples(new_tab, shine, tmp_path):
+def test_a_link_restores_the_view_for_a_new_member_without_the_samples(browser, shine, tmp_path):
     (tmp_path / "password").write_text(LAB)
     run = Entry(owner="ana", name="<b>Cohort</b>", facts={"data": "Cohort"})
     with Workspace(tmp_path / "workspace") as workspace:
         workspace.add_run(shine, Entry(owner=ADMINISTRATOR, published=True, facts=run.facts))
         workspace.add_run(shine, run)
     options = ["--password-file", tmp_path / "password", "--url", "http://lab.test/condnet"]
-    with Server(workspace.root, *options) as server:
-        ana = new_tab(server.url, permissions=["clipboard-read"])
+    with (
+        Server(workspace.root, *options) as server,
+        Tab(browser, server.url, permissions=["clipboard-read"]) as ana,
+        Tab(browser, server.url) as ben,
+    ):
         join(ana, f"{server.url}/network?run={run.id}&genes={shine.genes[0]}", "Ana")
         ana.choose("Condition", "Basal")
         ana.page.locator(".share summary").click()
         ana.press("Share without samples")
         link = ana.page.evaluate("navigator.clipboard.readText()")
 
-        ben = join(new_tab(server.url), link, "Ben")
+        join(ben, link, "Ben")
         assert ben.query == {"run": [run.id], "genes": [shine.genes[0]], "condition": ["Basal"]}
         assert ben.control("Run").locator("input").first.input_value() == "<b>Cohort</b>"
         drawn = "cy.edges('[!off]').length"
