@@ -36,6 +36,7 @@ def step(function: Function) -> Function:
 
     It goes without numba's reference counts, whose atomic updates would cost several times the
     step itself. That option is not public, which is why numba's version is bounded closely.
+    Python must not pass a step a `Generator`, which would then never be freed.
     """
     options: dict[str, Any] = _OPTIONS | {"forceinline": True, "_nrt": False}
     return cast(Function, njit(**options)(function))

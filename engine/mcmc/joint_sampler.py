@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.kernels import step
+from engine.kernels import kernel, step
 from engine.mcmc.families import (
     CERTAIN,
     Graphs,
@@ -91,7 +91,7 @@ def _count_differences(tree: Tree, tally: Tally, pair: int) -> None:
         tally.differs[comparison, pair] += seen == 3
 
 
-@step
+@kernel
 def _sweep(
     graphs: Graphs,
     visits: Visits,

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.kernels import signed, step
+from engine.kernels import kernel, signed, step
 from engine.mcmc.families import (
     CERTAIN,
     Graphs,
@@ -70,7 +70,7 @@ def slide(graphs: Graphs, prior: Floats, a: int, random: np.random.Generator) ->
                 flip(graphs, condition, a, new, none)
 
 
-@step
+@kernel
 def _sweep(
     graphs: Graphs,
     visits: Visits,
