@@ -71,7 +71,7 @@ class TaskFolder:
         return sum(1 for _ in self.folder.glob("*.task"))
 
     def get(self, key: str) -> Any:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
+        with suppress(Exception):  # Unpickling damaged bytes can raise anything.
             return pickle.loads((self.folder / f"{key}.task").read_bytes())
         return None
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from dashboard.serving.access import PASSWORD_VARIABLE, Access
+from dashboard.serving.footprint import start_small
 from dashboard.serving.limits import GIGABYTE, LAB, PERSONAL, PUBLIC, Limits
 from engine.messages import InputError
 
@@ -75,6 +76,7 @@ def run(arguments: Namespace, page: str = "") -> None:
     limits = _limits(arguments, access)
     usual = [DEFAULT_PORT, 0] if access.personal else [DEFAULT_PORT]
 
+    start_small()
     from dashboard.serving.server import serve
 
     serve(

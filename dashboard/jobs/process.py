@@ -13,6 +13,7 @@ from typing import Any
 import psutil
 
 from dashboard.jobs.job import Job, State
+from dashboard.serving.footprint import start_small
 from dashboard.serving.limits import GIGABYTE, Limits
 
 log = logging.getLogger("condnet")
@@ -20,7 +21,7 @@ log = logging.getLogger("condnet")
 POLL_SECONDS = 0.02
 CHECK_SECONDS = 0.1
 CANCEL_SECONDS = 20
-"""How long a cancelled job may take to stop before its worker is killed."""
+"""How long a cancelled or paused job may take to stop before its worker is killed."""
 
 UNEXPECTED = "Something went wrong. The server's log has the details."
 
@@ -44,6 +45,7 @@ class Outcome:
 
 
 def _start(root: Path, server: Any) -> None:
+    start_small()
     from dashboard.jobs.worker import work  # It imports numba, which the server does without.
 
     work(root, server)
@@ -55,11 +57,13 @@ class WorkerProcess:
     It is spawned, never forked: a fork of a threaded server can inherit a held lock.
     """
 
+    _lock = Lock()
+    """One for all: a start reaps any dead process, and a stop of that one meanwhile would fail."""
+
     def __init__(self, root: Path, limits: Limits, scheduler: str | None) -> None:
         self._root, self._limits, self._scheduler = root, limits, scheduler
         self._most_memory = limits.job_memory
         self._process: Any = None
-        self._lock = Lock()
         self._closed = False
 
     @property
@@ -135,10 +139,10 @@ class WorkerProcess:
                 checked += passed
                 if begun and not job.compiling:
                     job.seconds += passed
-                    patience -= passed * job.ended.is_set()
+                    patience -= passed * told
                 if (excess := self._excess(job)) or patience < 0:
                     self.stop()
-                    return Outcome("failed", message=excess)
+                    return Outcome("failed" if excess else "cancelled", message=excess)
                 meanwhile()
 
     def _excess(self, job: Job) -> str:

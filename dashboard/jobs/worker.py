@@ -3,16 +3,19 @@
 import logging
 import os
 import signal
+from collections.abc import Callable
 from contextlib import nullcontext
+from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Event, Lock, Thread
 from typing import Any
 
 from numba.core.event import Listener, register
 
 from dashboard.jobs.process import UNEXPECTED, Outcome, Request
+from dashboard.serving.footprint import give_back_memory
 from dashboard.serving.limits import DISK_IS_FULL
 from dashboard.serving.logs import start_logging
 from dashboard.store.workspace import Workspace
@@ -22,6 +25,8 @@ from engine.messages import InputError
 from engine.resuming import resuming
 
 log = logging.getLogger("condnet")
+
+IDLE_SECONDS = 2.0
 
 
 class Reporter(Listener):
@@ -59,13 +64,22 @@ def work(root: Path, server: Connection) -> None:
     Thread(target=_listen, args=(server, requests), daemon=True).start()
     reporter = Reporter(server)
     register("numba:compile", reporter)
-    workspace = Workspace(root)
+    workspace = cache(lambda: Workspace(root))  # If it cannot be opened, the job says why.
     while True:
-        outcome = _run(workspace, reporter, *requests.get())
+        outcome = _run(workspace, reporter, *_next(requests))
         try:
             reporter.send(outcome)
         except Exception as error:
             reporter.send(_failure(error))
+
+
+def _next(requests: SimpleQueue[Any]) -> Any:
+    """Wait for a request. Tidying waits for a lull, so that it never comes between tuning steps."""
+    try:
+        return requests.get(timeout=IDLE_SECONDS)
+    except Empty:
+        give_back_memory()
+    return requests.get()
 
 
 def _listen(server: Connection, requests: SimpleQueue[Any]) -> None:
@@ -84,19 +98,21 @@ def _listen(server: Connection, requests: SimpleQueue[Any]) -> None:
         os._exit(0)
 
 
-def _run(workspace: Workspace, reporter: Reporter, cancelled: Event, request: Request) -> Outcome:
+def _run(
+    workspace: Callable[[], Workspace], reporter: Reporter, cancelled: Event, request: Request
+) -> Outcome:
     def report(progress: Progress) -> None:
         if cancelled.is_set():
             raise Cancelled
         reporter.report(progress)
 
-    stages = workspace.stages
     try:
         report(Progress(0.0, "Starting"))
+        stages = workspace().stages
         tasks = resuming(stages, request.scheduler, log.warning)
         with tasks if request.resumable else nullcontext() as executor:
             context = Context(executor, report, stages)
-            return Outcome("done", request.task(workspace, context, *request.arguments))
+            return Outcome("done", request.task(workspace(), context, *request.arguments))
     except Cancelled:
         return Outcome("cancelled")
     except Exception as error:

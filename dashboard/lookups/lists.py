@@ -46,9 +46,9 @@ def list_options(view: View, kind: str) -> dict[str, str]:
     """The titles of the lists that the visitor can use, by id."""
     own = view.workspace.lists.entries(view.visitor)
     if view.query.get("run") and not view.site.access.personal:
-        with suppress(InputError):  # Those that were shared with the run.
-            for id_ in view.run.facts.get("lists", ()):
-                own.append(view.workspace.lists.entry(id_, view.visitor))
+        with suppress(InputError):
+            went_along = view.run.facts.get("lists", ())
+            own += [e for e in view.workspace.lists.labels() if e.shared and e.id in went_along]
     titles = {id_: title for id_, (title, _) in KINDS[kind].bundled.items()}
     return titles | {entry.id: entry.name for entry in own if entry.facts["kind"] == kind}
 

@@ -34,6 +34,8 @@ log = logging.getLogger("condnet")
 THREADS = 16
 CONNECTIONS = 400
 """A browser holds six. Windows can watch 512 sockets at most."""
+OPEN_FILES = 1024
+"""For the connections, each thread's caches and the jobs' locks. macOS allows 256 unless asked."""
 OBJECTS_A_COLLECTION = 20_000
 EVERY_ADDRESS = ("0.0.0.0", "::", "")
 
@@ -51,6 +53,7 @@ def serve(
     """Listen on the first of `ports` that is free (0 is any), and show `page`."""
     start_logging(verbose=not access.personal)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _allow_open_files()
     if scheduler:
         with Cluster(scheduler) as cluster:
             log.warning("Long jobs go to %s, which has %d threads now", scheduler, cluster.threads)
@@ -83,6 +86,16 @@ def _site(root: Path, access: Access, limits: Limits, scheduler: str | None) -> 
                 with suppress(InputError):  # A full workspace must still open, to be cleared.
                     publish_demo(site)
             yield site
+
+
+def _allow_open_files() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < allowed < OPEN_FILES:
+            with suppress(ValueError):  # The administrator has set a lower bound.
+                resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, most))
 
 
 def _options(access: Access) -> dict[str, Any]:

@@ -33,7 +33,9 @@ class ForgivingCache(Cache):
         try:
             super().__init__(folder, **SQLITE)
         except sqlite3.OperationalError as error:
-            raise InputError(f"Cannot write in {folder} ({error}). Is its disk full?") from None
+            raise InputError(
+                f"Cannot write the workspace ({error}). Perhaps its disk is full."
+            ) from None
         except sqlite3.DatabaseError:
             log.warning("The cache in %s was damaged, and starts afresh", folder)
             self.close()
@@ -66,3 +68,16 @@ class ForgivingCache(Cache):
         with suppress(*TROUBLE):
             return super().delete(key, retry)
         return False
+
+    def expire(self, now: float | None = None, retry: bool = False) -> int:
+        with suppress(*TROUBLE):
+            return super().expire(now, retry)
+        return 0
+
+    def clear(self, retry: bool = False) -> int:
+        """The files go first: that needs no room, and takes those of interrupted writes too."""
+        for folder in Path(self.directory).glob("??"):
+            shutil.rmtree(folder, ignore_errors=True)
+        with suppress(*TROUBLE):
+            return super().clear(retry)
+        return 0

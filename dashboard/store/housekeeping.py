@@ -11,8 +11,9 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 
 from dashboard.jobs.journal import needed_ids
+from dashboard.serving.footprint import give_back_memory
 from dashboard.serving.limits import DISK_IS_FULL, GIGABYTE
-from dashboard.store.shelf import DamagedLabel, Entry, Shelf
+from dashboard.store.shelf import Entry, Shelf
 from dashboard.store.workspace import ADMINISTRATOR, Workspace, run_facts
 from engine.files import PARTIAL
 from engine.messages import InputError
@@ -55,6 +56,7 @@ class Housekeeper:
                     self.sweep()
                 except Exception:
                     log.exception("Tidying the workspace failed")
+                give_back_memory()
                 if stop.wait(SWEEP_SECONDS):
                     return
 
@@ -77,7 +79,8 @@ class Housekeeper:
 
     def sweep(self) -> None:
         with self._sweeping:
-            self._recover_runs()
+            self._settle_unlabelled()
+            self._close_lists()
             needed = needed_ids(self.workspace.root)
             for shelf in (self.workspace.runs, self.workspace.datasets):
                 _evict_drafts(shelf, needed)
@@ -95,16 +98,26 @@ class Housekeeper:
             return f"The workspace is at its limit of {limit:g} GB. Delete runs, and try again."
         return ""
 
-    def _recover_runs(self) -> None:
-        """A run that has lost its label goes to the administrator, who can open or delete it."""
-        runs = self.workspace.runs
-        for id_ in set(runs.ids()) - {entry.id for entry in runs.labels()}:
-            with suppress(InputError):
-                try:
-                    runs.label(id_)
-                except DamagedLabel:
-                    log.warning("Run %s lost its label, and is now the administrator's", id_)
-                    runs.write_label(_new_label(runs.folder(id_)))
+    def _settle_unlabelled(self) -> None:
+        """A run that has lost its label goes to the administrator. A dataset is only a draft."""
+        runs, datasets = self.workspace.runs, self.workspace.datasets
+        for id_ in runs.unlabelled():
+            with suppress(OSError):  # On a full disk, the rest of the sweep matters all the more.
+                runs.write_label(_new_label(runs.folder(id_)))
+                log.warning("Run %s lost its label, and is now the administrator's", id_)
+        for id_ in datasets.unlabelled():
+            with suppress(OSError):
+                datasets.discard(id_)
+
+    def _close_lists(self) -> None:
+        """A gene list is shared only as long as a run that it went with."""
+        runs, lists = self.workspace.runs, self.workspace.lists
+        shared = [entry for entry in lists.labels() if entry.shared]
+        used = {id_ for run in runs.labels() if run.shared for id_ in run.facts.get("lists", ())}
+        for entry in shared:
+            if entry.id not in used:
+                with suppress(InputError, OSError):
+                    lists.relabel(entry.id, entry.owner, shared=False)
 
     def _evict_orphans(self, needed: set[str]) -> None:
         """A source, and the files that it was read from, go once nothing comes from it."""

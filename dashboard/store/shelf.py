@@ -116,7 +116,11 @@ class Shelf:
         with self._changing:
             if not self.owned(id_, visitor).draft and only_draft:
                 return
-            gone = self.folder(id_).rename(self.root / f"{PARTIAL}{new_id()}")
+            self.discard(id_)
+
+    def discard(self, id_: str) -> None:
+        """Delete a thing, whoever's it is. It vanishes whole."""
+        gone = self.folder(id_).rename(self.root / f"{PARTIAL}{new_id()}")
         shutil.rmtree(gone, ignore_errors=True)
 
     def label(self, id_: str) -> Entry:
@@ -127,6 +131,8 @@ class Shelf:
             if not self.folder(id_).is_dir():
                 raise self._missing() from None
             raise DamagedLabel(f"This {self.noun} is damaged: its label is unreadable.") from None
+        except OSError as error:  # Another user wrote it, say. That must not stop every listing.
+            raise InputError(f"This {self.noun} cannot be read: {error.strerror}.") from None
         return entry if entry.id == id_ else entry.model_copy(update={"id": id_})
 
     def labels(self) -> list[Entry]:
@@ -142,6 +148,16 @@ class Shelf:
                     found[id_] = known.get(id_) or self.label(id_)
             self._labels, self._revision = found, revision
         return list(found.values())
+
+    def unlabelled(self) -> list[str]:
+        """The ids of the things whose label is lost or damaged."""
+        lost = []
+        for id_ in set(self.ids()) - {entry.id for entry in self.labels()}:
+            try:
+                self.label(id_)
+            except InputError as error:
+                lost += [id_] * isinstance(error, DamagedLabel)
+        return lost
 
     def write_label(self, entry: Entry) -> None:
         replace_file(self.folder(entry.id) / ENTRY, entry.model_dump_json().encode())

@@ -1,7 +1,9 @@
 """Tasks for the tests' workers. They leave marks in a folder, and wait for marks there."""
 
+import gc
 import os
 import time
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +67,10 @@ def echo(_, __, value):
     return value
 
 
+def pid(*_):
+    return os.getpid()
+
+
 def die(_, __, folder):
     mark(folder, "died")
     os._exit(1)
@@ -79,6 +85,16 @@ def hoard(_, __, size):
     held = np.ones(size // 8)
     time.sleep(PATIENCE)
     return held[0]
+
+
+def litter(_, __, folder):
+    """Leave a cycle that only a deliberate collection frees."""
+    import igraph  # noqa: F401
+
+    gc.disable()
+    cycle = [np.ones(1)]
+    cycle.append(cycle)
+    weakref.finalize(cycle[0], mark, folder, "freed")
 
 
 def fail(*_):

@@ -21,18 +21,19 @@ from engine.cluster import Cluster
 from engine.execution import Cancelled, Context
 from engine.messages import InputError
 from engine.packing import Packer
-from engine.resuming import resuming
+from engine.resuming import TaskFolder, resuming
 from tests.driver import CHECKOUT
 from tests.server import tasks
 from tests.server.tasks import PATIENCE, mark, marks, until
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+WORKER = ["--nthreads", "1", "--no-nanny", "--memory-limit", "0"]
 LEARN = ["learn", str(bundled.DEMO_EXPRESSION), "--top-genes", "150"]
 
 
 class Dask:
     def __init__(self, folder, stack):
-        self.folder, self.stack = folder, stack
+        self.folder, self.stack, self.workers = folder, stack, []
         self.scheduler = self.start("scheduler", "--port", "0")
         log = folder / "log"
         self.address = until(lambda: re.search(r"Scheduler at: +(\S+)", log.read_text()))[1]
@@ -48,19 +49,37 @@ class Dask:
         self.stack.callback(process.kill)
         return process
 
-    def staff(self, workers=2):
+    def staff(self, size=2):
+        """Replace the workers that were killed, once the scheduler has missed them."""
         with Cluster(self.address) as connected:
-            for _ in range(workers - connected.threads):
-                self.start("worker", self.address, "--nthreads", "1", "--no-nanny")
-            until(lambda: connected.threads == workers)
+            until(lambda: connected.threads == len(self.workers))
+            while len(self.workers) < size:
+                self.workers.append(self.start("worker", self.address, *WORKER))
+            until(lambda: connected.threads == size)
+        return self
+
+    def kill(self, pid):
+        [worker] = [worker for worker in self.workers if worker.pid == pid]
+        worker.kill()
+        self.workers.remove(worker)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def patient_connections():
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr(cluster, "CONNECT_SECONDS", PATIENCE)
+        yield
 
 
 @pytest.fixture(scope="module")
-def dask(tmp_path_factory):
+def shared(tmp_path_factory):
     with ExitStack() as stack:
-        running = Dask(tmp_path_factory.mktemp("dask"), stack)
-        running.staff()
-        yield running
+        yield Dask(tmp_path_factory.mktemp("dask"), stack)
+
+
+@pytest.fixture
+def dask(shared):
+    return shared.staff()
 
 
 @pytest.fixture
@@ -109,34 +128,34 @@ def test_the_server_sends_long_jobs_to_the_cluster(dask, workspace, tmp_path):
 
 def test_grid_cells_and_subsamples_are_the_same_though_a_worker_is_killed(dask, executor):
     dataset, settings = engine.demo(top_genes=40), {"subsamples": 6}
-    workers = [p for p in psutil.Process().children() if dask.address in p.cmdline()]
 
     def kill_one_in_the_grid(progress):
-        if progress.partial and progress.partial["grid"] and len(workers) == 2:
-            workers.pop().kill()
+        if progress.partial and progress.partial["grid"] and len(dask.workers) == 2:
+            dask.kill(dask.workers[0].pid)
 
     there = engine.learn(
         dataset, "cfgl", context=Context(executor, kill_one_in_the_grid), **settings
     )
     here = engine.learn(dataset, "cfgl", **settings)
-    assert executor.threads == 1
+    until(lambda: executor.threads == 1)
     assert len(here.edges()) > 10
     assert there.edges().equals(here.edges())
 
 
 def test_the_task_of_a_killed_worker_runs_again(dask, executor, tmp_path):
-    dask.staff()
     with ThreadPoolExecutor(1) as thread:
         values = thread.submit(Context(executor).map, tasks.step, [(tmp_path, 1)])
-        psutil.Process(until(lambda: marks(tmp_path, "began-1"))[0]).kill()
+        dask.kill(until(lambda: marks(tmp_path, "began-1"))[0])
         until(lambda: len(set(marks(tmp_path, "began-1"))) == 2)
         mark(tmp_path, "go")
         assert values.result(PATIENCE) == [11]
 
 
-def test_a_scheduler_that_dies_fails_the_run_clearly(dask, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
-    with Cluster(dask.address) as executor, ThreadPoolExecutor(1) as thread:
+def test_a_scheduler_that_dies_fails_the_run_clearly(tmp_path):
+    with ExitStack() as stack:
+        dask = Dask(tmp_path, stack).staff(1)
+        executor = stack.enter_context(Cluster(dask.address))
+        thread = stack.enter_context(ThreadPoolExecutor(1))
         values = thread.submit(Context(executor).map, tasks.step, [(tmp_path, 1)])
         until(lambda: marks(tmp_path, "began-1"))
         dask.scheduler.kill()
@@ -184,6 +203,14 @@ def test_a_resumed_run_equals_a_whole_one_and_other_data_reuse_nothing(method):
     assert set(finished) == set(tasks_)
     other = engine.demo(top_genes=41)
     assert learn(other).equals(engine.learn(other, method).edges())
+
+
+def test_a_damaged_task_file_counts_as_unfinished(tmp_path):
+    finished = TaskFolder(tmp_path)
+    finished["key"] = np.ones(3)
+    [path] = tmp_path.iterdir()
+    path.write_bytes(path.read_bytes().replace(b"numpy", b"nompy"))
+    assert finished.get("key") is None
 
 
 def test_a_packed_task_is_the_same_in_every_process():

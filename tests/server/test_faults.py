@@ -1,6 +1,7 @@
 """A real server that is killed, runs out of disk, or finds a run damaged."""
 
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -66,11 +67,25 @@ def test_a_full_disk_and_a_damaged_run_are_explained_and_harm_nothing_else(works
             return visitor.follow(visitor.act("learn", run=run, fields={"Shine-seed": seed})["job"])
 
         def allow_files_of(size):
-            for process in family(server):
-                process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+            """Workers come and go meanwhile, and each starts with the server's limit."""
+            limit = size, psutil.RLIM_INFINITY
+
+            def all_have_it():
+                with suppress(psutil.NoSuchProcess):
+                    others = [p for p in family(server) if p.rlimit(psutil.RLIMIT_FSIZE) != limit]
+                    for process in others:
+                        process.rlimit(psutil.RLIMIT_FSIZE, limit)
+                    return not others
+
+            until(all_have_it)
 
         damaged = learn(1)["changes"]["run"]
         allow_files_of(0)
+        assert "disk is full" in learn(2)["message"]
+        for worker in family(server)[1:]:
+            with suppress(psutil.NoSuchProcess):
+                if "--multiprocessing-fork" in worker.cmdline():
+                    worker.kill()
         assert "disk is full" in learn(2)["message"]
         assert "disk is full" in visitor.act("rename_run", run, value="New")["_problem"]
         assert visitor.request("POST", "upload/list/genes", data="ESR1").status_code == 507

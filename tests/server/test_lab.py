@@ -147,8 +147,8 @@ def test_samples_show_while_their_owner_shares_them(members, run):
 
 
 def test_an_uploaded_list_goes_with_the_link_that_uses_it(lab, members, run):
-    ana = members[0]
-    used, unused = (
+    ana, ben, _ = members
+    used, unused = sorted(
         ana.request("POST", "upload/list/genes?name=../mine", data="ESR1").json()["option"]["value"]
         for _ in range(2)
     )
@@ -157,6 +157,10 @@ def test_an_uploaded_list_goes_with_the_link_that_uses_it(lab, members, run):
     assert (lists.label(used).shared, lists.label(unused).shared) == (True, False)
     ana.act("stop_sharing", run=run)
     assert not lists.label(used).shared
+    ana.act("share", "Share", "without", run=run, known=unused)
+    offered = "".join(ben.open("validate", run=run).received.values())
+    offered += "".join(ben.open("propagate", run=run, **{"from": "list"}).received.values())
+    assert (used in offered, unused in offered) == (False, True)
 
 
 def test_a_job_is_its_owners_alone(members, run):

@@ -1,8 +1,11 @@
 """Real worker processes, and what can go wrong with them."""
 
+import os
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from threading import Event
 from types import SimpleNamespace
 
 import psutil
@@ -13,6 +16,7 @@ from dashboard.jobs import process, queue
 from dashboard.jobs.job import Job
 from dashboard.jobs.journal import needed_ids
 from dashboard.jobs.pool import Pool
+from dashboard.jobs.process import WorkerProcess
 from dashboard.serving.limits import GIGABYTE, Limits
 from dashboard.store.workspace import Workspace
 from dashboard.view import View
@@ -135,6 +139,40 @@ def test_a_job_that_ignores_its_cancel_loses_its_worker(pool, tmp_path, monkeypa
     pool.cancel(job)
     until(lambda: not psutil.pid_exists(worker))
     assert job.state == "cancelled"
+
+
+def test_a_step_that_ignores_its_pause_holds_up_no_other(pool, tmp_path, monkeypatch):
+    monkeypatch.setattr(queue, "QUICK_SECONDS", 0.1)
+    monkeypatch.setattr(process, "CANCEL_SECONDS", 0.1)
+    long, deaf = start(pool, tasks.steps, tmp_path), start(pool, tasks.deaf, tmp_path, quick=True)
+    until(lambda: marks(tmp_path, "deaf") and marks(tmp_path, "began-0"))
+    assert ended(start(pool, tasks.echo, 1, owner="ben", quick=True)).value == 1
+    assert not (long.ended.is_set() or deaf.ended.is_set())
+    pool.cancel(long), pool.cancel(deaf)
+    until(lambda: not pool.health()["running"])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows reaps no processes")
+def test_a_dead_worker_can_be_cleared_away_while_another_starts(workspace, tmp_path, monkeypatch):
+    dead, new = (WorkerProcess(workspace.root, Limits(), None) for _ in range(2))
+    pid = dead.run(Job("ana", "", tasks.pid), lambda: None).value
+    psutil.Process(pid).kill()
+    waitpid, reaped = os.waitpid, Event()
+
+    def reap_slowly(child, options):
+        found = waitpid(child, 0 if child == pid else options)
+        if child == pid:
+            reaped.set()
+            time.sleep(0.2)
+        return found
+
+    monkeypatch.setattr(os, "waitpid", reap_slowly)
+    with ThreadPoolExecutor(1) as thread:
+        started = thread.submit(new.run, Job("ana", "", tasks.echo, (1,)), lambda: None)
+        assert reaped.wait(PATIENCE)
+        dead.stop()
+    new.stop()
+    assert started.result().value == 1
 
 
 def test_a_job_past_the_memory_limit_is_stopped(pool):

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -157,6 +158,45 @@ def test_a_run_that_lost_its_label_goes_to_the_administrator(workspace, shine):
         Housekeeper(restarted).sweep()
     names = {run.id: run.name for run in workspace.runs.entries(ADMINISTRATOR)}
     assert names == {whole: "Recovered run", broken: "Damaged run"}
+
+
+def test_a_label_that_cannot_be_read_harms_nothing_else(workspace):
+    readable, unreadable = put(workspace.runs), put(workspace.runs)
+    (label := workspace.runs.folder(unreadable) / ENTRY).unlink()
+    label.mkdir()  # Unlike a lack of rights, this stops root too.
+    Housekeeper(workspace).sweep()
+    assert [run.id for run in workspace.runs.entries("ana")] == [readable]
+    with pytest.raises(InputError, match="cannot be read"):
+        workspace.runs.entry(unreadable, "ana")
+
+
+def test_a_dataset_that_lost_its_label_goes_and_keeps_no_upload_alive(workspace):
+    put(workspace.sources, created=YEAR_AGO)
+    (workspace.datasets.folder(put(workspace.datasets, draft=True)) / ENTRY).write_text("{")
+    Housekeeper(workspace).sweep()
+    assert workspace.datasets.ids() == workspace.sources.ids() == []
+
+
+def test_a_list_is_shared_no_longer_than_its_run(workspace):
+    lists = [put(workspace.lists, shared=True) for _ in range(2)]
+    runs = [put(workspace.runs, shared=True, facts={"lists": [id_]}) for id_ in lists]
+    workspace.runs.remove(runs[0], "ana")
+    Housekeeper(workspace).sweep()
+    assert [workspace.lists.label(id_).shared for id_ in lists] == [False, True]
+
+
+def test_a_cache_that_cannot_be_written_still_makes_way(workspace, monkeypatch):
+    def full(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    keeper = Housekeeper(workspace, most_bytes=40e6)
+    workspace.stages["large"] = bytes(8_000_000)
+    monkeypatch.setattr(ForgivingCache, "_transact", full)
+    workspace.stages["half written"] = bytes(1_000_000)
+    keeper.sweep()
+    keeper.require_room(35_000_000)
+    assert not list(workspace.root.rglob("*.val"))
+    assert workspace.stages.get("large") is None
 
 
 def test_a_damaged_cache_is_an_empty_one(tmp_path):

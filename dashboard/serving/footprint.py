@@ -1,0 +1,23 @@
+"""Keep the server's processes small. Light to import."""
+
+import gc
+import os
+import sys
+
+ARROW_ALLOCATOR = "ARROW_DEFAULT_MEMORY_POOL"
+
+
+def start_small() -> None:
+    """Call this before anything heavy is imported. Workers inherit the server's allocator."""
+    # Arrow's own allocator takes huge pages for each thread, and shares nothing with NumPy's.
+    os.environ.setdefault(ARROW_ALLOCATOR, "system")
+    # igraph loads all of pyplot wherever that is installed, though nothing here draws with it.
+    sys.modules.setdefault("matplotlib", None)  # type: ignore[arg-type]
+
+
+def give_back_memory() -> None:
+    """Return freed memory to the system, which the allocator would otherwise keep."""
+    import pyarrow as pa
+
+    gc.collect()
+    pa.default_memory_pool().release_unused()  # On the system's allocator, NumPy's too.
