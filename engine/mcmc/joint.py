@@ -24,6 +24,9 @@ EXPECTED_NEIGHBOURS = 6
 UNSEEN = 10
 """The edges assumed for each one that stands out by its plain correlation."""
 
+FIRM = 0.9
+"""Strengths are compared on edges this likely. False edges would make equal ones look unequal."""
+
 POOLED_COST = 2
 """The pooled search takes about as long as this many leaves."""
 
@@ -65,7 +68,7 @@ def learn(dataset: Dataset, parameters: Joint, context: Context) -> Result:
     blend, edge = 0.0, outcome.edge
     if layout.inner:
         leaves = zip(layout.profiles, layout.leaves, strict=True)
-        drafts = [Draft(own, edge[node], 0.5) for own, node in leaves]
+        drafts = [Draft(own, edge[node], FIRM) for own, node in leaves]
         alone = context.part(0.96, 0.98, "Comparing edge strengths").map(finish, drafts)
         alike = concordance(alone, [own.samples for own in layout.profiles])
         blend = alike if parameters.blend is None else parameters.blend
