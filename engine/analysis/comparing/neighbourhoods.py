@@ -4,14 +4,13 @@ Values here are genes × samples in single precision, each row centred and of le
 graph is a list of pairs, m × 2 with a < b, the most needed first.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtri
 
-from engine.analysis.pairs import joined, pair_codes
+from engine.analysis.pairs import pair_codes
 from engine.arrays import Floats, Ints
 
 RIDGE = 1e-3
@@ -19,9 +18,6 @@ RIDGE = 1e-3
 
 MOST_NEIGHBOURS = 30
 SAMPLES_A_NEIGHBOUR = 4
-
-BLOCK = 256
-"""Genes that are scored against all others at once."""
 
 CHUNK = 2**18
 """Numbers in a temporary array: few enough to stay in the processor's cache."""
@@ -145,49 +141,3 @@ def regress(values: Floats, pairs: Ints, fewest_samples: int) -> Regressions:
         unexplained=_row_dots(residuals, residuals) + penalty,
         freedom=samples - 1.0 - degrees,
     )
-
-
-def search(
-    sides: Sequence[Floats], chance: float, rounds: int, report: Callable[[float], None]
-) -> Ints:
-    """Grow one graph for all the sides by forward selection.
-
-    In a round, each gene may name its best further neighbour, if that has a p-value below `chance`.
-    """
-    fewest, threshold = min(side.shape[1] for side in sides), chdtri(len(sides), chance)
-    pairs: Ints = np.empty((0, 2), dtype=np.int64)
-    changed: Ints = np.arange(len(sides[0]))
-    for done in range(rounds):
-        report(done / rounds)
-        best, scores = _best_partners([regress(side, pairs, fewest) for side in sides], changed)
-        chosen = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > threshold)]
-        if not len(chosen):
-            break
-        named = np.sort(np.column_stack([changed[chosen], best[chosen]]), axis=1)
-        pairs, changed = joined(pairs, named), np.unique(named)
-    return pairs
-
-
-def _best_partners(fits: Sequence[Regressions], genes: Ints) -> tuple[Ints, Floats]:
-    """Each of these genes' best partner outside the fits' graph, and its score.
-
-    With r the correlation of the gene's residual with the partner, the score is −df·log(1 − r²)
-    summed over the fits: about χ², with one degree of freedom a fit.
-    """
-    total, known = len(fits[0].values), fits[0].pairs
-    owners = np.concatenate([known.ravel(), genes])
-    barred = np.concatenate([known[:, ::-1].ravel(), genes])
-    best, top = [], []
-    for rows in np.array_split(genes, -(-len(genes) // BLOCK)):
-        scores = np.zeros((len(rows), total), dtype=np.float32)
-        for fit in fits:
-            gain = fit.residuals[rows] @ fit.values.T
-            np.subtract(1.0001, np.square(gain, out=gain), out=gain)
-            np.log(gain, out=gain)
-            gain *= (fit.freedom[rows, None] - 1).astype(np.float32)
-            scores -= gain
-        here = np.isin(owners, rows)
-        scores[np.searchsorted(rows, owners[here]), barred[here]] = 0
-        best.append(scores.argmax(axis=1))
-        top.append(scores.max(axis=1))
-    return np.concatenate(best), np.concatenate(top)

@@ -7,6 +7,7 @@ docs/methods/differences.md gives the reason for each step.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -15,9 +16,9 @@ from engine.analysis.comparing.neighbourhoods import (
     Regressions,
     paired_dots,
     regress,
-    search,
     unit_rows,
 )
+from engine.analysis.comparing.search import search
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.pairs import joined
 from engine.arrays import Bools, Floats, Ints
@@ -25,7 +26,10 @@ from engine.data.dataset import Dataset
 from engine.execution import Context, Tick, one_blas_thread
 
 SHUFFLES = 40
-SHUFFLES_A_TASK = 4
+MOST_TASKS = 14
+MEMORY = 3 * 10**9
+"""The bytes of correlations that the tasks may hold at once. Many genes make for fewer tasks."""
+
 CLIP = 3.0
 """Values are cut off at this many standard deviations."""
 
@@ -86,28 +90,31 @@ def _run(dataset: Dataset, layout: Layout, context: Context) -> DifferenceTest:
         values = _robust_values(dataset, layout, np.ones(len(layout.samples)), constant)
         weights = _weights(unit_rows(values), context.part(0, 0.05, "Weighing the samples").report)
     values = _robust_values(dataset, layout, weights, constant)
-    tasks = [(layout, values, number) for number in range(1 + SHUFFLES // SHUFFLES_A_TASK)]
-    (pairs, scores), *shuffled = context.part(0.05, 1, "Shuffling the labels").map(_task, tasks)
+    count = int(np.clip(MEMORY // (4 * len(values) ** 2), 1, MOST_TASKS))
+    tasks = [(layout, values, part) for part in np.array_split(range(1 + SHUFFLES), count)]
+    done = context.part(0.05, 1, "Shuffling the labels").map(_task, tasks)
+    (pairs, scores), *shuffled = chain.from_iterable(done)
     null = np.concatenate([scores for _, scores in shuffled])
     return DifferenceTest(pairs, _q_values(scores, null), weights, constant)
 
 
-def _task(task: tuple[Layout, Floats, int], tick: Tick) -> tuple[Ints, Floats]:
-    """Candidates and their |z|: with the true labels in task 0, and in some shuffles in others."""
-    layout, values, number = task
-    if number == 0:
-        return _confirmed(layout, _sides(layout, values), tick)
-    rng = np.random.default_rng(number)
-    pairs, scores = [], []
-    for shuffle in range(SHUFFLES_A_TASK):
-        sides = _sides(layout, values.take(layout.shuffle(rng), axis=1))
-        pairs.append(_candidates(sides, partial(_step, tick, shuffle)))
-        scores.append(_scores(_fits(layout, sides, [pairs[-1]] * 2), len(pairs[-1])))
-    return np.concatenate(pairs), np.abs(np.concatenate(scores))
+def _task(task: tuple[Layout, Floats, Ints], tick: Tick) -> list[tuple[Ints, Floats]]:
+    """Candidates and their |z| for each of some numbered shuffles. Number 0 is the true labels."""
+    layout, values, numbers = task
+    found = []
+    for before, number in enumerate(numbers):
+        report = partial(_step, tick, before, len(numbers))
+        if number == 0:
+            found.append(_confirmed(layout, _sides(layout, values), report))
+            continue
+        sides = _sides(layout, values.take(layout.shuffle(np.random.default_rng(number)), axis=1))
+        pairs = _candidates(sides, report)
+        found.append((pairs, np.abs(_scores(_fits(layout, sides, [pairs] * 2), len(pairs)))))
+    return found
 
 
-def _step(tick: Tick, shuffle: int, done: float) -> None:
-    tick((shuffle + done) / SHUFFLES_A_TASK)
+def _step(tick: Tick, before: int, total: int, done: float) -> None:
+    tick((before + done) / total)
 
 
 def _candidates(sides: Sequence[Floats], report: Callable[[float], None]) -> Ints:
@@ -115,16 +122,18 @@ def _candidates(sides: Sequence[Floats], report: Callable[[float], None]) -> Int
     return search(sides, min(FALSE_CANDIDATES / len(sides[0]) ** 2, 0.05), ROUNDS, report)
 
 
-def _confirmed(layout: Layout, sides: Sequence[Floats], tick: Tick) -> tuple[Ints, Floats]:
+def _confirmed(
+    layout: Layout, sides: Sequence[Floats], report: Callable[[float], None]
+) -> tuple[Ints, Floats]:
     """The candidates, and |z| for each, held to what it is given each side's own neighbours.
 
     A difference that a neighbour missing from the candidates explains away is thus dropped.
     """
-    pairs = _candidates(sides, lambda done: tick(done / 2))
+    pairs = _candidates(sides, lambda done: report(done / 2))
     scores = _scores(_fits(layout, sides, [pairs] * 2), len(pairs))
     promising = np.abs(scores) > PROMISING
     chance = FALSE_NEIGHBOURS / len(sides[0])
-    own = (search([side], chance, OWN_ROUNDS, lambda _: tick(0.5)) for side in sides)
+    own = (search([side], chance, OWN_ROUNDS, lambda _: report(0.5)) for side in sides)
     graphs = [joined(pairs[promising], graph) for graph in own]
     again = _scores(_fits(layout, sides, graphs), int(promising.sum()))
     confirmed = np.zeros(len(pairs))

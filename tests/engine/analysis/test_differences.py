@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from engine.analysis.comparing import permutation
 from engine.analysis.comparing.contrast import Layout, contrast, shuffled_dataset
 from engine.analysis.comparing.differences import compare, null_check
 from engine.analysis.comparing.neighbourhoods import RIDGE, regress, unit_rows
@@ -124,6 +125,12 @@ def test_threads_do_not_change_the_answer(result):
             difference_test(result.dataset, "A", "B", context=Context(e)) for e in (one, three)
         ]
     np.testing.assert_array_equal(tests[0].q_values, tests[1].q_values)
+
+
+def test_fewer_tasks_do_not_change_the_answer(result, context, monkeypatch):
+    many = difference_test(result.dataset, "A", "B", context=context)
+    monkeypatch.setattr(permutation, "MEMORY", 0)
+    np.testing.assert_array_equal(difference_test(result.dataset, "A", "B").q_values, many.q_values)
 
 
 def test_an_outer_condition_gives_way_to_its_remainder(result):
