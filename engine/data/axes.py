@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 import pandas as pd
 
-from engine.data.cells import MISSING
+from engine.data.cells import NO_SYMBOL
 from engine.data.identifiers import share_known, share_symbols
 from engine.data.samples import spelling
-from engine.data.table import Table, plain
+from engine.data.table import POSITION, Table, plain
 from engine.messages import InputError, Note, count, some
 
 _SYMBOLS = re.compile(r"(external|hugo|hgnc|mgi)?(gene)?symbols?|(external)?genenames?")
@@ -39,9 +39,10 @@ def find_genes(table: Table, listed: Collection[str]) -> str:
 def _naming(labels: pd.DataFrame) -> list[str]:
     """The columns that could name the rows: varied ones, and row numbers only as a last resort."""
     numbering = [str(row) for row in range(len(labels) + 1)]
-    varied = [c for c in labels if labels[c].nunique() > max(2, len(labels) / 4)]
+    titles = [c for c in labels if not POSITION.fullmatch(plain(c))]
+    varied = [c for c in titles if labels[c].nunique() > max(2, len(labels) / 4)]
     named = [c for c in varied if labels[c].tolist() not in (numbering[1:], numbering[:-1])]
-    return named or varied or list(labels)
+    return named or varied or titles or list(labels)
 
 
 def turned(table: Table, listed: Collection[str]) -> Table:
@@ -76,7 +77,7 @@ def gene_names(
         shares = {c: share_symbols(labels[c]) + bool(_SYMBOLS.fullmatch(plain(c))) for c in naming}
         best = max(shares, key=shares.__getitem__)
         column = best if shares[best] > shares[ids] + 0.3 else ids
-    blank = labels[column].str.casefold().isin(MISSING | {"-", "--", "---"})
+    blank = labels[column].str.casefold().isin(NO_SYMBOL)
     if column != ids:
         named = f"{(~blank).sum():,} of {count(len(blank), 'row')} ({(~blank).mean():.0%})"
         notes.append(Note(f"Named {named} by '{column}'; any others keep their '{ids}'"))
@@ -92,12 +93,14 @@ def sample_names(
     samples = list(columns)
     if len(set(samples)) < len(samples):
         repeated = pd.Index(samples)[pd.Index(samples).duplicated()].unique()
-        raise InputError(f"{name} has two samples called '{repeated[0]}'. Rename or remove one.")
-    alignments = all(re.search(r"\.(bam|sam|cram)$", sample) for sample in samples)
+        long = 2 * len(set(samples)) <= len(samples)
+        fix = "Give each sample one column, or one row." if long else "Rename or remove one."
+        raise InputError(f"{name} has two samples called '{repeated[0]}'. {fix}")
+    alignments = all(re.search(r"(?i)\.(bam|sam|cram)$", sample) for sample in samples)
     if not alignments or _share_listed(samples, listed):
         return samples
     paths = [re.split(r"[/\\]", sample) for sample in samples]
-    ending = r"([._]?(Aligned|sorted\w*|out|dedup|markdup))*\.(bam|sam|cram)$"
+    ending = r"(?i)([._]?(Aligned|sorted\w*|out|dedup|markdup))*\.(bam|sam|cram)$"
     forms = [
         [re.sub(ending, "", parts[-1]) for parts in paths],
         [parts[-1].rpartition(".")[0] for parts in paths],

@@ -11,11 +11,20 @@ import pyarrow.compute as pc
 from engine.arrays import Bools, Floats
 from engine.messages import InputError
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
-"""How R, Excel and pandas write an empty cell."""
+EXCEL_ERRORS = frozenset(
+    {"#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
+    | {"#nv", "#bezug!", "#wert!", "#zahl!", "#nom?", "#nombre!", "#nul!", "#valeur!"}
+)
+"""In English, German and French."""
 
-NO_NUMBER = MISSING | {"-", "--", "–", "—", ".", "?", "none", "n.a.", "nd", "n.d.", "missing"}
-NO_NUMBER |= {"#div/0!", "#num!", "#value!", "#nv", "\\n"}
+MISSING = EXCEL_ERRORS | {"", "na", "n/a", "nan", "null", "<na>", "'--"}
+MISSING |= {"[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]"}
+"""How R, Excel, pandas, the GDC and cBioPortal write an empty cell."""
+
+NO_SYMBOL = MISSING | {"-", "--", "---"}
+"""How annotation says that a probe has no gene."""
+
+NO_NUMBER = NO_SYMBOL | {"–", "—", ".", "?", "none", "n.a.", "nd", "n.d.", "missing", "\\n"}
 """Where a number is due, these mean a gap too. As labels they might mean something."""
 
 _SPACERS = " '’\u00a0\u202f"

@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import compress
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -23,12 +24,13 @@ _SIGNATURES: dict[bytes, Format] = {
     b"\x89HDF": "h5ad",
     b"\xd0\xcf\x11\xe0": "workbook",
 }
-_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _ZIP = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _SAMPLE_BYTES = 2**22
+_BLOCK = 2**18
 
 
 @contextmanager
@@ -66,8 +68,8 @@ def format_of(path: Path) -> Format:
     return "workbook" if workbook else "text"
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """Stream a text file's lines, each with its newline."""
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Stream the lines of a text file that are not blank, each after its number."""
     with refusing_damage(path), ExitStack() as stack:
         file = stack.enter_context(path.open("rb"))
         stream = _unpacked(path, file, stack)
@@ -78,15 +80,15 @@ def read_lines(path: Path) -> Iterator[str]:
             raise InputError(f"{path.name} is not a table. Save it as CSV, TSV or Excel.")
         stream.seek(0)
         text = stack.enter_context(io.TextIOWrapper(stream, encoding, errors="replace"))
-        size = number = most = 0
-        while line := text.readline(limits.MAX_LINE_LENGTH + 1):
-            size, number = size + len(line), number + 1
-            limits.check_limit(path.name, len(line), limits.MAX_LINE_LENGTH, "characters a line")
+        size = number = 0
+        while block := text.read(_BLOCK) + text.readline(limits.MAX_LINE_LENGTH + 1):
+            lines = block.removesuffix("\n").split("\n")
+            size, number, longest = size + len(block), number + len(lines), max(map(len, lines))
+            limits.check_limit(path.name, longest, limits.MAX_LINE_LENGTH, "characters a line")
             limits.check_limit(path.name, number, limits.MAX_LINES, "lines")
-            if size > most:
-                most = limits.unpacked_limit(file.tell())
-                limits.check_limit(path.name, size, most, "bytes unpacked")
-            yield line
+            most = limits.unpacked_limit(file.tell())
+            limits.check_limit(path.name, size, most, "bytes unpacked")
+            yield from compress(enumerate(lines, number - len(lines) + 1), map(str.strip, lines))
 
 
 def _start(path: Path) -> bytes:

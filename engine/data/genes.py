@@ -17,7 +17,9 @@ BLOCK = 2**18
 """How many values are worked on at once, so that no step copies a whole genome's matrix."""
 
 SUMMARY = re.compile(
-    r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(grand )?totals?:?|sum|mean|average",
+    r"X?__\w+|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"  # HTSeq
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)"  # STAR
+    r"|(grand )?totals?:?|sum|mean|average",
     re.IGNORECASE,
 )
 

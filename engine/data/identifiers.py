@@ -10,22 +10,30 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from engine import bundled
+from engine.data.cells import NO_SYMBOL
 from engine.data.parameters import Preparation
 from engine.messages import InputError, Note, count, some
 from engine.settings import Pairs
 
 _ENSEMBL = re.compile(r"(ENSG\d{11})(\.\d+)?(_\d+)?(_PAR_Y)?", re.IGNORECASE)
 _ENTREZ = re.compile(r"X?(\d+)(\.0|_at)?")
-_WITH_ID = re.compile(r"([A-Za-z][^|\s]*)(?:\|\d+| \(\d+\))|ENS[A-Z]*G[\d.]+\|([A-Za-z][^|\s]*)")
+_WITH_ID = re.compile(
+    r"([A-Za-z][^|\s]*)(?:\|\d+| \(\d+\))|ENS[A-Z]*G[\d.]+\|([A-Za-z][^|\s]*)|\S+ // (\S+) // .*"
+)
+_MONTHS = {
+    **dict.fromkeys(("03", "mar", "mars", "mär", "märz", "mrz"), "mar"),
+    **dict.fromkeys(("09", "sep", "sept"), "sep"),
+    **dict.fromkeys(("12", "dec", "déc", "dez"), "dec"),
+}
+_MONTH = f"(?P<month>{'|'.join(filter(str.isalpha, _MONTHS))})"
 _DATES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"(?P<day>\d\d?)[-./ ]+(?P<month>mar|mrz|sep|dec|dez)t?\.?([-/ ]\d+)?",
-        r"(?P<month>mar|mrz|sep|dec|dez)t?[-./ ]+(?P<day>\d\d?)",
+        rf"(?P<day>\d\d?)[-./ ]+{_MONTH}\.?([-/ ]\d+)?",
+        rf"{_MONTH}[-./ ]+(?P<day>\d\d?)",
         r"\d{4}-(?P<month>03|09|12)-(?P<day>\d\d)( 00:00:00)?",
     )
 ]
-_MONTHS = {"03": "mar", "mrz": "mar", "09": "sep", "12": "dec", "dez": "dec"}
 _DATED_SYMBOLS = {
     **{("mar", day): f"MARCH{day}" for day in range(3, 12)},
     **{("sep", day): f"SEPT{day}" for day in range(1, 15)},
@@ -45,8 +53,13 @@ def _human_genes() -> pa.Table:
     )
 
 
+@cache
+def _symbols() -> frozenset[str]:
+    return frozenset(pc.ascii_upper(_human_genes()["symbol"]).to_pylist())
+
+
 def _symbols_of(ids: Sequence[str | None], kind: str) -> list[str | None]:
-    """Look up ids of a `kind`: 'ensembl', 'entrez' or 'symbol'."""
+    """Look up ids of a `kind`: 'ensembl' or 'entrez'."""
     table = _human_genes()
     known = pc.ascii_upper(table[kind])
     rows = pc.index_in(pc.ascii_upper(pa.array(ids, pa.string())), known.combine_chunks())
@@ -62,7 +75,7 @@ def _stems(names: Iterable[str], pattern: re.Pattern[str]) -> list[str | None]:
 def share_symbols(names: Iterable[str]) -> float:
     """The share of the first distinct names that are human symbols, in any letter case."""
     distinct = list(islice(dict.fromkeys(names), 5000))
-    return sum(map(bool, _symbols_of(distinct, "symbol"))) / max(1, len(distinct))
+    return sum(name.upper() in _symbols() for name in distinct) / max(1, len(distinct))
 
 
 def share_known(names: Iterable[str]) -> float:
@@ -95,7 +108,7 @@ def as_symbols(names: Sequence[str], settings: Preparation) -> list[str]:
 
 def match_rate(genes: Sequence[str]) -> Note:
     """How many of the genes can meet human gene sets and interactions."""
-    unknown = [g for g, hit in zip(genes, _symbols_of(genes, "symbol"), strict=True) if not hit]
+    unknown = [gene for gene in genes if gene.upper() not in _symbols()]
     text = f"{_rate(len(genes) - len(unknown), len(genes), 'gene')} match a human symbol"
     return Note(text + (", case aside; the others stay in" if unknown else ""), tuple(unknown))
 
@@ -108,8 +121,8 @@ def _undo_dates(names: list[str], notes: list[Note]) -> list[str]:
     restored = {}
     for name in names:
         if date := next(filter(None, (pattern.fullmatch(name) for pattern in _DATES)), None):
-            month = date["month"].lower()
-            restored[name] = _DATED_SYMBOLS.get((_MONTHS.get(month, month), int(date["day"])), "")
+            month = _MONTHS.get(date["month"].casefold(), "")
+            restored[name] = _DATED_SYMBOLS.get((month, int(date["day"])), "")
     if found := [f"{date} → {symbol}" for date, symbol in sorted(restored.items()) if symbol]:
         notes.append(Note("Restored symbols that Excel had turned into dates", tuple(found)))
     if lost := [date for date, symbol in sorted(restored.items()) if not symbol]:
@@ -121,7 +134,9 @@ def _undo_dates(names: list[str], notes: list[Note]) -> list[str]:
 def _single_symbols(names: list[str], notes: list[Note]) -> list[str]:
     """Cut 'TP53|7157' to its symbol, and a probe's 'DDR1 /// MIR4640' to its first gene."""
     cut = {name: name.partition("///")[0].strip() for name in names if "///" in name}
-    cut |= {name: found[1] or found[2] for name in names if (found := _WITH_ID.fullmatch(name))}
+    cut |= {
+        name: found[found.lastindex or 0] for name in names if (found := _WITH_ID.fullmatch(name))
+    }
     if cut:
         text = f"Kept the first symbol of {count(len(cut), 'name')} with several parts"
         notes.append(Note(text, tuple(sorted(cut))))
@@ -132,9 +147,10 @@ def _through_table(names: list[str], pairs: Pairs, notes: list[Note]) -> list[st
     """Map through the user's table, whichever of its columns holds the ids."""
 
     def key(name: str) -> str:
-        return (found[1] if (found := _ENSEMBL.fullmatch(name)) else name).casefold()
+        return re.sub(r"^(ens[a-z]*\d{11})\..*", r"\1", name.casefold())
 
     keys = list(map(key, names))
+    pairs = tuple(pair for pair in pairs if NO_SYMBOL.isdisjoint(map(str.casefold, pair)))
     tables = [{key(row[at]): row[1 - at] for row in sorted(pairs, reverse=True)} for at in (0, 1)]
     table = max(tables, key=lambda table: sum(name in table for name in keys))
     if not any(name in table for name in keys):

@@ -5,7 +5,7 @@ from engine.messages import InputError
 MAX_FILE_BYTES = 2 * 10**9
 MAX_UNPACKED_BYTES = 4 * 10**9
 MAX_EXPANSION = 300
-"""How many times its size a file may unpack to, past 100 MB."""
+"""How many times its size a file may unpack to, past 10 MB."""
 MAX_WORKBOOK_BYTES = 10**9
 """Unpacked. A worksheet is held in memory whole, where a text file streams."""
 MAX_LINE_LENGTH = 10**7
@@ -31,7 +31,7 @@ def check_limit(name: str, amount: int, limit: int, unit: str) -> None:
 
 def unpacked_limit(packed: int) -> int:
     """The bytes that `packed` bytes may unpack to."""
-    return min(MAX_UNPACKED_BYTES, max(10**8, MAX_EXPANSION * packed))
+    return min(MAX_UNPACKED_BYTES, max(10**7, MAX_EXPANSION * packed))
 
 
 def check_table(name: str, rows: int, columns: int) -> None:

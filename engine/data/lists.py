@@ -1,7 +1,10 @@
 """Read lists of genes, pairs, gene sets and scores, with or without a header."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -9,25 +12,85 @@ import pyarrow as pa
 
 from engine.data.cells import MISSING, decimal_mark, is_number, is_text, parse_numbers
 from engine.data.genes import SUMMARY
-from engine.data.identifiers import share_symbols
+from engine.data.identifiers import share_known, share_symbols
 from engine.data.rows import HEAD, Row, all_rows, commonest, extent, read_rows
 from engine.data.table import plain
 from engine.messages import InputError
 from engine.settings import GeneSets, Pairs
 
+_GENE = re.compile(r".*symbol.*|gene(s|name)?[ab12]?|preferredname[ab]?")
+_PROBE = re.compile(r"id(ref)?|probe(set)?(id|name)?")
+_SET = re.compile(r"(gene)?set(name)?|gsname|term(name)?|pathway(name)?|module|cluster|signature")
 _HEADER = re.compile(
-    r"""
+    rf"""
     (official|approved|hugo|hgnc|preferred|external|entrez|ensembl|old|new)?
     (genes?|symbols?|proteins?|probes?|probeset|nodes?|interactors?|seeds?|names?|id|labels?)
     (symbols?|names?|ids?|list|interactor|set)?[ab]?
     | (gene|symbol|protein|node|interactor|name)[12]
-    | (entrez|ensembl)ids|source|target|from|to|x|v1
-    | condition|child|parent|term|pathway|setname|gsname|entrez|ensembl
+    | (entrez|ensembl)(ids)?|source|target|from|to|old|x|v1|condition|child|parent
+    | {_SET.pattern}
     """,
     re.VERBOSE,
 )
-_GENE = re.compile(r".*symbol.*|gene(s|name)?[ab12]?|preferredname[ab]?")
-_SET = re.compile(r"(gene)?set(name)?|gsname|term(name)?|pathway(name)?|module|signature")
+"""Headings of columns of names, as `plain` writes them."""
+
+Lines = list[tuple[Row, list[str]]]
+"""Rows, each with its cells up to the last that is filled."""
+
+MANY = 0.3
+"""A column holds genes if this share of its cells are known ones."""
+
+
+@dataclass(frozen=True)
+class _List:
+    """A file's header, if it has one, and the rows under it."""
+
+    header: list[str]
+    rows: Lines
+
+    @cached_property
+    def columns(self) -> list[tuple[str, ...]]:
+        """Cells from all over the file, enough to judge its first hundred columns by."""
+        shown = [cells[:100] for _, cells in self.rows[:: 1 + len(self.rows) // HEAD]]
+        return list(zip_longest(*shown, fillvalue=""))
+
+    def title(self, at: int) -> str:
+        return plain(self.header[at]) if at < len(self.header) else ""
+
+    def headed(self, pattern: re.Pattern[str]) -> list[int]:
+        return [at for at in range(len(self.columns)) if pattern.fullmatch(self.title(at))]
+
+    def column(self, at: int) -> list[str]:
+        return [cells[at] if at < len(cells) else "" for _, cells in self.rows]
+
+    def holds_symbols(self, at: int) -> bool:
+        return at < len(self.columns) and share_symbols(filter(None, self.columns[at])) > MANY
+
+    def holds_numbers(self, at: int) -> bool:
+        return sum(map(is_number, self.columns[at])) > sum(map(is_text, self.columns[at]))
+
+    @cached_property
+    def gene_columns(self) -> list[int]:
+        """The columns, from the likeliest to name genes: by what they hold, then by heading."""
+
+        def likelihood(at: int) -> tuple[bool, ...]:
+            title = self.title(at)
+            return (
+                self.holds_symbols(at),
+                "symbol" in title,
+                bool(_GENE.fullmatch(title)),
+                share_known(self.columns[at]) > MANY,
+                bool(_HEADER.fullmatch(title)) and title != "x",
+                not self.numbers_rows(at),
+            )
+
+        return sorted(range(len(self.columns)), key=likelihood, reverse=True) or [0]
+
+    def numbers_rows(self, at: int) -> bool:
+        """Whether a column is the row numbers that R, pandas or a typist put first."""
+        cells = [cells[0].rstrip(".)") for _, cells in self.rows[:HEAD]]
+        counting = [str(number) for number in range(len(cells) + 1)]
+        return at == 0 and cells in (counting[1:], counting[:-1])
 
 
 def split_genes(text: str) -> tuple[str, ...]:
@@ -37,65 +100,57 @@ def split_genes(text: str) -> tuple[str, ...]:
 
 def read_genes(path: Path) -> tuple[str, ...]:
     """The distinct names in a list, or in a table's column of genes."""
-    header, rows = _table(path)
-    if header:
-        column = _gene_columns(header)[0]
-        genes = _distinct(cells[column] for _, cells in rows if column < len(cells))
-    elif all(map(_all_names, zip(*(cells for _, cells in rows[:HEAD]), strict=False))):
-        genes = split_genes(" ".join(row.text for row, _ in rows))
+    table = _with_any_header(_headed(_read(path)))
+    shares = [share_known(split_genes(" ".join(cells))) for cells in table.columns]
+    all_genes = len(table.rows) == 1 or 2 * sum(share > MANY for share in shares) > len(shares)
+    if all_genes and not table.header:
+        genes = split_genes(" ".join(row.text for row, _ in table.rows))
     else:
-        genes = _distinct(cells[0] for _, cells in rows)
+        genes = _distinct(table.column(table.gene_columns[0]))
     if not genes:
         raise InputError(f"{path.name} lists no genes.")
     return genes
 
 
 def read_pairs(path: Path) -> Pairs:
-    """The distinct pairs in two columns: those headed as genes, or else the first two.
+    """The distinct pairs in two columns of genes, of probes and their genes, or of labels.
 
     In Cytoscape's SIF, a relation stands between a gene and its partners.
     """
-    header, rows = _table(path)
-    if ".sif" in path.name.lower():
-        return tuple(dict.fromkeys((cells[0], to) for _, cells in rows for to in cells[2:] if to))
-    named = [at for at, title in enumerate(header) if _GENE.fullmatch(plain(title))]
-    first, second = 0, 1
-    if len(named) > 1:
-        first, second = named[:2]
-    elif len(header) > 2:
-        first = int(not header[0])
-        second = named[0] if named and named[0] > first else first + 1
-    pairs: dict[tuple[str, str], None] = {}
-    for row, cells in rows:
-        if len(cells) <= second and " " not in cells[0] and len(row.text.split("\t")) <= second:
-            raise InputError(f"Line {row.line} of {path.name} needs two names, in two columns.")
-        if len(cells) > second and _is_name(cells[first]) and _is_name(cells[second]):
-            pairs[cells[first], cells[second]] = None
-    if not pairs:
+    table = _headed(_read(path))
+    between = table.holds_symbols(0) and table.holds_symbols(2) and not table.holds_symbols(1)
+    if not table.header and (between or ".sif" in path.name.lower()):
+        pairs = [(cells[0], partner) for _, cells in table.rows for partner in cells[2:]]
+    else:
+        first, second = _pair_columns(table)
+        for row, cells in table.rows:
+            if row.text.count("\t") < max(first, second) and " " not in cells[0]:
+                raise InputError(f"Line {row.line} of {path.name} needs two names, in two columns.")
+        pairs = list(zip(table.column(first), table.column(second), strict=True))
+    if not (kept := dict.fromkeys(pair for pair in pairs if all(map(_is_name, pair)))):
         raise InputError(f"{path.name} has no pairs. It needs two columns of names.")
-    return tuple(pairs)
+    return tuple(kept)
+
+
+def _pair_columns(table: _List) -> Sequence[int]:
+    if len(table.columns) <= 2:
+        return 0, 1
+    best, second = table.gene_columns[:2]
+    # A platform's table may give each probe's symbol twice, where interactions have two genes.
+    same = [a == b for a, b in zip(table.columns[best], table.columns[second], strict=True)]
+    probes = [at for at in table.headed(_PROBE) if at != best]
+    if probes and (not table.holds_symbols(second) or 2 * sum(same) > len(same)):
+        return probes[0], best
+    return sorted((best, second))
 
 
 def read_gene_sets(path: Path) -> GeneSets:
-    """Sets from GMT (name, description, genes), or from a table with a set and a gene a row."""
-    rows = [(row, _trimmed(row)) for row in _rows(path) if not row.is_comment]
-    rows = [(row, cells) for row, cells in rows if len(cells) > 1]
-    titles = [plain(title) for title in rows[0][1]] if rows else []
+    """Sets from GMT, from a table with a set and its genes a row, or from a column for each."""
     sets: dict[str, list[str]] = {}
-    named = [at for at, title in enumerate(titles) if _SET.fullmatch(title)]
-    genes = [at for at, title in enumerate(titles) if _GENE.fullmatch(title)]
-    headed = bool(titles) and (bool(named and genes) or bool(_HEADER.fullmatch(titles[0])))
-    gmt = "description" in titles[1:2] and len({cells[0] for _, cells in rows}) == len(rows)
-    if (named and genes and not gmt) or all(len(cells) == 2 for _, cells in rows):
-        gene = genes[0] if genes else 1
-        name = named[0] if named else 1 - gene
-        for _, cells in rows[headed:]:
-            if len(cells) > max(name, gene):
-                sets.setdefault(cells[name], []).append(cells[gene])
-    else:
-        for _, cells in rows[titles[1:2] == ["description"] and headed :]:
-            sets.setdefault(cells[0], []).extend(cells[2:])
-    found = {name: kept for name, members in sets.items() if (kept := _distinct(members))}
+    for name, members in _members(_read(path)):
+        genes = (gene.strip() for cell in members for gene in re.split("[,;]", cell))
+        sets.setdefault(" ".join(name.split()), []).extend(genes)
+    found = {name: kept for name, genes in sets.items() if name and (kept := _distinct(genes))}
     if not found:
         raise InputError(
             f"{path.name} has no gene sets. Each line needs a name, a description and the genes, "
@@ -104,77 +159,122 @@ def read_gene_sets(path: Path) -> GeneSets:
     return found
 
 
-def read_scores(path: Path) -> dict[str, float]:
-    """Each gene's number, from the first column of numbers that is not an id.
+def _members(lines: Lines) -> list[tuple[str, Sequence[str]]]:
+    """Each set's name with some of its genes. A set may come up again."""
+    table = _headed(lines)
+    rows, width = [cells for _, cells in table.rows], len(table.columns)
+    if width < 2:
+        return []
+    pairs = [cells[:2] for cells in rows if len(cells) > 1]
+    second_is_gene = share_symbols(second for first, second in pairs if first != second) > MANY
+    names = list(filter(None, table.columns[0]))
+    if second_is_gene and table.holds_symbols(0) and len(set(names)) > 0.9 * len(names):
+        titles, below = (table.header, rows) if table.header else (rows[0], rows[1:])
+        if share_symbols(titles) <= MANY:
+            return list(zip(titles, zip_longest(*below, fillvalue=""), strict=False))
+    fits = max(map(len, rows)) <= len(table.header) and not _heads_gmt(table.header)
+    if width == 2 or (fits and table.headed(_GENE)):
+        gene = table.gene_columns[0]
+        if width == 2 and not table.headed(_GENE):
+            gene = int(table.holds_symbols(1) or not table.holds_symbols(0))
+        others = [at for at in range(width) if at != gene]
+        name = max(others, key=lambda at: (at in table.headed(_SET), not table.numbers_rows(at)))
+        return [(cells[name], [cells[gene]]) for cells in rows if len(cells) > max(name, gene)]
+    rows = [cells for row, cells in lines if not row.is_comment and not _heads_gmt(cells)]
+    return [(cells[0], cells[1 if second_is_gene else 2 :]) for cells in rows]
 
-    A gene that is listed repeatedly gets its score furthest from zero.
-    """
-    header, rows = _table(path)
-    if not header and rows and all(map(is_text, rows[0][1])):
-        header, rows = rows[0][1], rows[1:]
-    gene = _gene_columns(header)[0] if header else 0
-    rows = [(row, cells) for row, cells in rows if len(cells) > gene and _is_name(cells[gene])]
-    width = max((len(cells) for _, cells in rows), default=0)
-    for column in [*range(gene + 1, width), *range(gene)]:
-        texts = [cells[column] if column < len(cells) else "" for _, cells in rows]
-        ids = column < len(header) and _HEADER.fullmatch(plain(header[column]))
-        if not ids and sum(map(is_number, texts[:HEAD])) > sum(map(is_text, texts[:HEAD])):
-            break
-    else:
-        raise InputError(f"{path.name} needs a column of genes, then a column of numbers.")
+
+def _heads_gmt(cells: list[str]) -> bool:
+    name, second, *_ = *map(plain, filter(None, cells[:3])), "", ""
+    return second == "description" and bool(_HEADER.fullmatch(name)) and not _GENE.fullmatch(name)
+
+
+def read_scores(path: Path) -> dict[str, float]:
+    """Each gene's number. A gene that is listed repeatedly gets its score furthest from zero."""
+    table = _with_any_header(_headed(_read(path)))
+    gene = table.gene_columns[0]
+    texts = table.column(_score_column(path.name, table, gene))
     values, bad = parse_numbers(pa.array(texts), decimal_mark(path.name, texts))
     scores: dict[str, float] = {}
-    for (row, cells), text, value, wrong in zip(rows, texts, values.tolist(), bad, strict=True):
-        if wrong:
-            raise InputError(f"Line {row.line} of {path.name} has '{text}', not a finite number.")
-        if not np.isnan(value):
-            scores[cells[gene]] = max(
-                scores.get(cells[gene], value), value, key=lambda v: (abs(v), v)
-            )
+    for at, (name, value) in enumerate(zip(table.column(gene), values.tolist(), strict=True)):
+        if _is_name(name) and bad[at]:
+            line = table.rows[at][0].line
+            raise InputError(f"Line {line} of {path.name} has '{texts[at]}', not a finite number.")
+        if _is_name(name) and not np.isnan(value):
+            scores[name] = max(scores.get(name, value), value, key=lambda v: (abs(v), v))
+    if not scores:
+        raise InputError(f"{path.name} has no row with both a gene and a number.")
     return scores
 
 
-def _rows(path: Path) -> list[Row]:
-    return all_rows(path.name, read_rows(path).rows)
+def _score_column(name: str, table: _List, gene: int) -> int:
+    """The one column of numbers that are not ids, or else the one that is headed as a score."""
+    found = [at for at in range(len(table.columns)) if at != gene and table.holds_numbers(at)]
+    if not found:
+        raise InputError(f"{name} needs a column of genes, then a column of numbers.")
+    ids = [at for at in table.headed(_HEADER) if table.title(at) != "x"]
+    found = [at for at in found if at not in ids and not table.numbers_rows(at)]
+    found = [at for at in found if table.title(at) == "score"] or found
+    if len(found) != 1:
+        raise InputError(
+            f"It is not clear which column of {name} holds the scores. "
+            "Call that column 'score', or delete the other columns of numbers."
+        )
+    return found[0]
+
+
+def _read(path: Path) -> Lines:
+    return [(row, _trimmed(row)) for row in all_rows(path.name, read_rows(path).rows)]
+
+
+def _headed(rows: Lines) -> _List:
+    """Find the header by its known words. Titles, comments and a last row of totals are skipped."""
+    width = commonest(len(cells) for row, cells in rows[:HEAD] if not row.is_comment)
+    comments = next((at for at, (row, _) in enumerate(rows) if not row.is_comment), len(rows))
+    header: list[str] = []
+    start, words = 0, _HEADER
+    for at, (row, cells) in enumerate(rows[: comments + 10]):
+        genes = share_symbols(split_genes(row.text)) > 0.5
+        if not row.is_comment and (genes or any(map(is_number, cells))):
+            break
+        wide = len(cells) >= max(min(2, width), width - 1, len(header))
+        if wide and any(words.fullmatch(plain(cell)) for cell in cells):
+            header, start = cells, at + 1
+        elif header and not row.is_comment:
+            break
+        elif start == at and len(cells) == 1 and (width > 1 or " " in cells[0]):
+            start = at + 1
+        if not row.is_comment and len(cells) >= width and " " not in "".join(cells):
+            # This is no title. Under it, 'Parent' or 'Target' is a label and not a heading.
+            if header:
+                break
+            words = _GENE
+    body = [(row, cells) for row, cells in rows[start:] if cells != header and not row.is_comment]
+    last = body[-1][1] if body else [""]
+    if SUMMARY.fullmatch(last[0]) and not any(map(is_text, last[1:])):
+        body.pop()
+    return _List(_with_corner(header, width), body)
+
+
+def _with_corner(header: list[str], width: int) -> list[str]:
+    """R writes no heading above the row names."""
+    return ["", *header] if header and len(header) == width - 1 else header
+
+
+def _with_any_header(table: _List) -> _List:
+    """A first row of words is a header, whatever they are, if there are numbers under it."""
+    if table.header or len(table.rows) < 2:
+        return table
+    (_, top), (_, below) = table.rows[:2]
+    words = all(is_text(cell) or not cell for cell in top) and not share_known(top[:1])
+    if words and len(below) > 1 and any(map(is_number, below[1:])):
+        return _List(_with_corner(top, len(below)), table.rows[1:])
+    return table
 
 
 def _trimmed(row: Row) -> list[str]:
     cells = row.cells
     return cells if cells[-1] else cells[: extent(cells)] or [""]
-
-
-def _table(path: Path) -> tuple[list[str], list[tuple[Row, list[str]]]]:
-    """The header, if there is one, and the rows under it. Titles and comments are skipped."""
-    rows = [(row, _trimmed(row)) for row in _rows(path)]
-    width = commonest(len(cells) for row, cells in rows[:HEAD] if not row.is_comment)
-    header: list[str] = []
-    start = 0
-    for at, (row, cells) in enumerate(rows[:10]):
-        headings = sum(bool(_HEADER.fullmatch(plain(cell))) for cell in cells)
-        if not row.is_comment and any(map(is_number, cells)):
-            break
-        if headings and len(cells) >= max(min(2, width), width - 1, len(header)):
-            header, start = [""] * (width - len(cells)) + cells, at + 1
-        elif header or (not row.is_comment and share_symbols(cells)):
-            break
-        elif start == at and (row.is_comment or (" " in cells[0] and len(cells) < max(2, width))):
-            start = at + 1
-    body = [(row, cells) for row, cells in rows[start:] if cells != header and not row.is_comment]
-    if body and SUMMARY.fullmatch(body[-1][1][0]):
-        body.pop()
-    return header, body
-
-
-def _gene_columns(header: list[str]) -> list[int]:
-    """The columns headed as symbols or genes; failing that, the first with a known heading."""
-    for pattern in (re.compile(".*symbol.*"), _GENE, _HEADER):
-        if found := [at for at, title in enumerate(header) if pattern.fullmatch(plain(title))]:
-            return found
-    return [0]
-
-
-def _all_names(cells: Iterable[str]) -> bool:
-    return share_symbols(cells) > 0.5
 
 
 def _is_name(cell: str) -> bool:

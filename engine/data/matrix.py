@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from engine.arrays import Floats
 from engine.data import limits, portals
 from engine.data.cells import decimal_mark, is_number, is_text, parse_numbers
+from engine.data.identifiers import share_known
 from engine.data.parameters import Reading
 from engine.data.rows import Row, commonest, distinct_names, extent, head_of, read_rows
 from engine.data.table import ANNOTATION, Table, label_columns, plain
@@ -34,8 +35,8 @@ class _Head:
 
 def read_matrix(path: Path, reading: Reading, listed: Collection[str]) -> Table:
     """Read a matrix. `listed` has the spellings of the sample sheet's names."""
-    name, notes = path.name, list[Note]()
-    opened = read_rows(path, reading.separator, reading.worksheet)
+    opened = read_rows(path, reading.separator, reading.worksheet, reading.samples_worksheet)
+    name, notes = path.name, list(opened.notes)
     rows, described = portals.split_series(opened.rows)
     first = head_of(rows, lambda row: len(row.text))
     gct = portals.gct_shape(name, first)
@@ -124,15 +125,18 @@ def _is_wide(row: Row, width: int) -> bool:
 
 def _has_values(row: Row) -> bool:
     name, *cells = row.cells[:100]
+    if row.is_comment or ANNOTATION.fullmatch(plain(name)):
+        return False
     gaps_only = bool(name) and any(cells) and not any(map(is_text, cells))
-    return not row.is_comment and (gaps_only or sum(map(is_number, cells)) > min(2, len(cells) / 3))
+    return gaps_only or sum(map(is_number, cells)) > min(2, len(cells) / 3)
 
 
 def _require_names(name: str, header: Row) -> None:
     corner, *cells = header.cells
     if corner and not ANNOTATION.fullmatch(plain(corner)) and not any(map(is_text, cells)):
         names = list(filter(None, cells))
-        if len(set(names)) < len(names) or not all(map(str.isdigit, names)):
+        numbered = len(set(names)) == len(names) and all(map(str.isdigit, names))
+        if not numbered or corner.isdigit() or share_known([corner]):
             raise InputError(
                 f"Line {header.line} of {name} holds values where the columns' names should be. "
                 "Add a header, or confirm that this is it (--header-line)."

@@ -90,7 +90,7 @@ def _samples(
     sheet = match_samples(list(expression.columns), as_text(sheet), notes)
     sheet = measured_samples(expression, filter_samples(sheet, settings, notes), notes)
     sheet, hierarchy = label_samples(sheet, settings.by, settings.relabel, notes)
-    _check_sizes(hierarchy, settings, notes)
+    _check_sizes(hierarchy, sheet.index, settings, notes)
     return sheet, hierarchy
 
 
@@ -125,12 +125,14 @@ def _numbers(expression: pd.DataFrame, rows: Ints, columns: Ints) -> Floats:
     return values.T
 
 
-def _check_sizes(hierarchy: Hierarchy, settings: Preparation, notes: list[Note]) -> None:
+def _check_sizes(
+    hierarchy: Hierarchy, samples: pd.Index, settings: Preparation, notes: list[Note]
+) -> None:
     least, regrouped = settings.min_samples, settings.parents or settings.cluster_conditions
     if hierarchy.root.size < least:
         raise InputError(
-            f"A network needs at least {least} samples, and there are {hierarchy.root.size}."
-            + "".join(f" {note}." for note in notes if note.caution)
+            f"A network needs at least {least} samples, and there are {len(samples)} "
+            f"({some(samples)})." + "".join(f" {note}." for note in notes if note.caution)
         )
     if hierarchy.levels and not regrouped and all(top.size < least for top in hierarchy.level(1)):
         raise InputError(

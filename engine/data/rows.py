@@ -1,24 +1,26 @@
 """Delimited text and worksheets as one kind of thing: numbered rows of cells."""
 
 import csv
-import datetime
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from engine.data import limits
-from engine.data.files import format_of, read_lines, refusing_damage
-from engine.messages import InputError, some
+from engine.data.cells import EXCEL_ERRORS
+from engine.data.files import format_of, read_lines
+from engine.data.workbooks import open_worksheet, sheet_lines
+from engine.messages import InputError, Note
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 HEAD = 200
 """How many rows decide a file's layout."""
 
-_COMMENT = re.compile(r"\s*(#(?!N/A|NAME\?|REF!|NV\b)|!|//|```|sep=)")
+_ERRORS = "|".join(map(re.escape, EXCEL_ERRORS))
+_COMMENT = re.compile(rf"\s*(?!(?i:{_ERRORS})(\W|$))(#|!|//|```|sep=)")
 _BLANK = re.compile(r"[\s\x1a]*")
 
 Item = TypeVar("Item")
@@ -46,20 +48,26 @@ class Rows:
     rows: Iterator[Row]
     separator: str | None = None
     worksheet: str | None = None
+    notes: tuple[Note, ...] = ()
 
 
 def read_rows(
-    path: Path, separator: str | None = None, worksheet: str | None = None, *, spaces: bool = True
+    path: Path,
+    separator: str | None = None,
+    worksheet: str | None = None,
+    besides: str | None = None,
 ) -> Rows:
-    """Open a table. Unless `spaces`, a space never separates cells."""
+    """Open a table. In a workbook it is the `worksheet`, or else the largest `besides` another."""
     kind = format_of(path)
     if kind == "workbook":
-        return _worksheet(path, worksheet)
+        notes: list[Note] = []
+        sheet = open_worksheet(path, worksheet, besides, notes)
+        return Rows(starmap(Row, sheet_lines(sheet)), None, sheet.name, tuple(notes))
     if kind != "text":
         raise InputError(f"{path.name} is a {kind} file. Give this table as CSV, TSV or Excel.")
     lines = read_lines(path)
-    head = head_of(lines, len)
-    separator = separator or _separator(head, spaces)
+    head = head_of(lines, lambda line: len(line[1]))
+    separator = separator or _separator([line for _, line in head])
     return Rows(_split(path.name, chain(head, lines), SEPARATORS[separator]), separator)
 
 
@@ -106,9 +114,9 @@ def distinct_names(names: Sequence[str]) -> list[str]:
     ]
 
 
-def _separator(head: list[str], spaces: bool) -> str:
+def _separator(head: list[str]) -> str:
     """The mark that cuts most lines into equally many cells, give or take a corner cell."""
-    lines = [line for line in head if line.strip() and not _COMMENT.match(line)][-20:]
+    lines = [line for line in head if not _COMMENT.match(line)][-20:]
     if 2 * sum("\t" in line for line in lines) >= len(lines):
         return "tab"
     unquoted = ["".join(line.split('"')[::2]) for line in lines]
@@ -122,11 +130,11 @@ def _separator(head: list[str], spaces: bool) -> str:
     best = max(["semicolon", "comma", "bar"], key=agreeing)
     if agreeing(best)[0]:
         return best
-    return "space" if spaces and agreeing("space")[0] else "tab"
+    return "space" if agreeing("space")[0] else "tab"
 
 
-def _split(name: str, lines: Iterator[str], mark: str) -> Iterator[Row]:
-    numbered = enumerate((line.replace("\0", "") for line in lines), 1)
+def _split(name: str, lines: Iterator[tuple[int, str]], mark: str) -> Iterator[Row]:
+    numbered = ((number, line.replace("\0", "")) for number, line in lines)
     for number, line in numbered:
         if mark == " ":
             line = " ".join(line.split())
@@ -136,17 +144,16 @@ def _split(name: str, lines: Iterator[str], mark: str) -> Iterator[Row]:
             # R quotes only the row's name, and the csv module is slow on the numbers after it.
             text = line[1:cut].replace("\t", " ") + _tabbed(line[cut + 1 :], mark)
         else:
-            cells = _quoted_cells(chain([line], (later for _, later in numbered)), mark)
+            cells = _quoted_cells(chain([line], (f" {later}" for _, later in numbered)), mark)
             if cells is None:
                 raise InputError(f'Line {number} of {name} opens a quote (") that never closes.')
-            text = "\0".join(cells).replace("\t", " ").replace("\n", " ").replace("\0", "\t")
+            text = "\0".join(cells).replace("\t", " ").replace("\0", "\t")
         if not _BLANK.fullmatch(text):
             yield Row(number, text)
 
 
 def _tabbed(line: str, mark: str) -> str:
-    text = line.rstrip("\n")
-    return text if mark == "\t" else text.replace("\t", " ").replace(mark, "\t")
+    return line if mark == "\t" else line.replace("\t", " ").replace(mark, "\t")
 
 
 def _quoted_cells(lines: Iterator[str], mark: str) -> list[str] | None:
@@ -156,44 +163,3 @@ def _quoted_cells(lines: Iterator[str], mark: str) -> list[str] | None:
     except csv.Error:
         return None
     return None if cells[-1].endswith("\0") else cells
-
-
-def worksheets(path: Path) -> tuple[str, ...]:
-    """The tabs of a workbook. Any other file has none."""
-    if format_of(path) != "workbook":
-        return ()
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    with refusing_damage(path, CalamineError), path.open("rb") as file:
-        return tuple(CalamineWorkbook.from_filelike(file).sheet_names)
-
-
-def _worksheet(path: Path, wanted: str | None) -> Rows:
-    """The tab of that name, or else the largest."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    with refusing_damage(path, CalamineError), path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file)
-        names = [n for n in book.sheet_names if not wanted or n.casefold() == wanted.casefold()]
-        if not names:
-            known = some(book.sheet_names, 30)
-            raise InputError(f"{path.name} has no worksheet '{wanted}'. It has: {known}.")
-        try:
-            sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-            sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-        except CalamineError as error:
-            raise InputError(
-                f"A worksheet of {path.name} cannot be read: {error}. "
-                "Delete any stray cells far from the table, or save it as CSV."
-            ) from None
-    texts = ("\t".join(map(_shown, cells)) for cells in sheet.iter_rows()) if sheet.height else ()
-    rows = (Row(number, text) for number, text in enumerate(texts, 1) if text.strip())
-    return Rows(rows, worksheet=sheet.name)
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        value = value.date()
-    return " ".join(str(value).split())

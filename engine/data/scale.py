@@ -19,6 +19,7 @@ LARGEST_LOG = 50
 REFERENCE_GENES = 5000
 FEWEST_REFERENCE_GENES = 20
 FEWEST_GENES = 5
+MOST_NEGATIVE = 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +56,17 @@ def recognise(values: Floats) -> Scale:
     """Tell counts and unlogged intensities from data that can be used as they are.
 
     Unlogged values run high, and are skewed to the right: strongly, or with a spread that grows
-    with the mean. Gaussian data of any mean and scale are not skewed.
+    with the mean. Gaussian data of any mean and scale are not skewed, and z-scores of unlogged
+    values are mostly negative.
     """
     low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
     # Subtracting a background leaves intensities a little below zero.
-    if not (high > 1 and low > -0.02 * high):
+    if not (high > 1 and low > -0.02 * high) or np.mean(values < 0) > MOST_NEGATIVE:
         return "logs"
     whole = low >= 0 and not any((b > np.floor(b)).any() for b in blocks(values))
     if high <= LARGEST_LOG and not whole:
         return "logs"
-    if high > LARGEST_LOG and whole:
+    if high > LARGEST_LOG and (whole or _gathers_at_whole_numbers(_few(values))):
         return "counts"
     mean, spread, skew = per_gene(_moments, values)
     if not (varies := spread > 0).any():
@@ -75,6 +77,31 @@ def recognise(values: Floats) -> Scale:
     if typical > chance and (typical > 1 or (typical > 0.1 and ranks > 0.7)):
         return "counts" if whole else "unlogged values"
     return "logs"
+
+
+def _few(values: Floats) -> Floats:
+    return values[:: 1 + len(values) // 20]
+
+
+def _gathers_at_whole_numbers(values: Floats) -> bool:
+    """Whether a third of the values near each of 1 to 100 are that number, where chance gives 4%.
+
+    Estimated counts (salmon, RSEM) do: they are fractions only where genes share reads.
+    """
+    small = values[(values > 0.5) & (values < 100)]
+    nearest = small.round()
+    shares = pd.Series(np.abs(small - nearest) < 0.02).groupby(nearest).mean()
+    return len(shares) >= 10 and shares.median() > 1 / 3
+
+
+def _undo_log(values: Floats, notes: list[Note]) -> None:
+    """Turn log2(count + 1), as Xena serves it, back into counts: their depths still differ."""
+    if np.fmin.reduce(values, axis=None) < 0 or np.fmax.reduce(values, axis=None) > LARGEST_LOG:
+        return
+    if _gathers_at_whole_numbers(np.exp2(_few(values)) - 1):
+        for block in blocks(values):
+            block[:] = np.round(np.exp2(block) - 1, 2)
+        notes.append(Note("The values are log2(count + 1), so they were turned back into counts"))
 
 
 def _moments(block: Floats, rows: Ints | slice = slice(None)) -> Floats:
@@ -99,6 +126,8 @@ def rescale(
     notes: list[Note],
 ) -> Rescaled:
     """Normalise and transform `values` (samples × genes) in place, if they call for it."""
+    if settings.transform != "none":
+        _undo_log(values, notes)
     scale = recognise(values)
     forced = settings.transform in ("log", "vst")
     if settings.transform == "none" or (scale == "logs" and not forced):
@@ -106,7 +135,9 @@ def rescale(
             text = f"The values look like {scale}, and were used as they are, as asked"
             notes.append(Note(text, caution=True))
         elif np.fmax.reduce(values, axis=None) > LARGEST_LOG:
-            notes.append(Note("The values are large but not skewed, so no log was taken"))
+            notes.append(
+                Note("The values are large, but centred or not skewed, so no log was taken")
+            )
         return Rescaled(np.ones(values.shape[1], dtype=bool))
     if scale == "logs":
         if (values < 0).any():

@@ -28,6 +28,7 @@ class SheetFile:
     name: str
     rows: list[Row]
     worksheet: str | None = None
+    notes: tuple[Note, ...] = ()
 
     @cached_property
     def listed(self) -> frozenset[str]:
@@ -44,7 +45,7 @@ def open_sheet(path: Path, worksheet: str | None) -> SheetFile:
         cells = [frame.columns, *frame.to_numpy()]
         return SheetFile(path.name, [Row(at, "\t".join(row)) for at, row in enumerate(cells, 1)])
     opened = read_rows(path, worksheet=worksheet)
-    return SheetFile(path.name, all_rows(path.name, opened.rows), opened.worksheet)
+    return SheetFile(path.name, all_rows(path.name, opened.rows), opened.worksheet, opened.notes)
 
 
 def index_sheet(
@@ -99,14 +100,17 @@ def _table(file: SheetFile, wanted: set[str], notes: list[Note]) -> pd.DataFrame
         notes.append(Note(f"Read {file.name} with its samples in columns"))
         flipped = zip_longest(*top, fillvalue="")
         turned = [Row(at, "\t".join(cells)) for at, cells in enumerate(flipped, 1)]
-        return _under_header(file.name, turned, 1, notes)
+        return _under_header(file.name, turned, 1, wanted, notes)
     first = next((at for at, found in enumerate(named) if found), len(rows))
-    return _under_header(file.name, file.rows, first, notes)
+    return _under_header(file.name, file.rows, first, wanted, notes)
 
 
-def _under_header(name: str, rows: list[Row], first: int, notes: list[Note]) -> pd.DataFrame:
+def _under_header(
+    name: str, rows: list[Row], first: int, wanted: set[str], notes: list[Note]
+) -> pd.DataFrame:
     """The header is the first of the fullest rows above `first`, the first row of a sample."""
-    body = [row.cells for row in rows[first:] if not row.is_comment]
+    rows = rows[:first] + [row for row in rows[first:] if not _is_remark(row, wanted)]
+    body = [row.cells for row in rows[first:]]
     width = commonest(map(extent, body))
     above = [at for at in range(first) if not rows[at].is_comment] or list(range(first))[-1:]
     filled = {at: sum(map(bool, rows[at].cells[1:])) for at in above}
@@ -123,7 +127,7 @@ def _under_header(name: str, rows: list[Row], first: int, notes: list[Note]) -> 
             header = ["", *header]
     cells = []
     for row in rows[start:]:
-        if row.is_comment or (start and row.text == rows[start - 1].text):
+        if _is_remark(row, wanted) or (start and row.text == rows[start - 1].text):
             continue
         if extent(found := row.cells) > len(header):
             raise InputError(
@@ -137,6 +141,11 @@ def _under_header(name: str, rows: list[Row], first: int, notes: list[Note]) -> 
     if repeated := [n for at, n in enumerate(header) if n and n in header[:at]]:
         raise InputError(f"{name} has two columns called '{repeated[0]}'. Rename one.")
     return table.loc[:, [bool(title) for title in header] | (table != "").any().to_numpy()]
+
+
+def _is_remark(row: Row, wanted: set[str]) -> bool:
+    """Whether a row is a comment, and not a sample's that starts as one does: mouse '#12'."""
+    return row.is_comment and wanted.isdisjoint(map(spelling, row.cells))
 
 
 def _lacks_corner(rows: list[Row], at: int) -> bool:

@@ -1,5 +1,6 @@
 """A user's files as they were read, before any choice about genes, samples or conditions."""
 
+import filecmp
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -21,17 +22,19 @@ from engine.data.matrix import read_matrix
 from engine.data.parameters import Preparation, Reading
 from engine.data.parquet import read_parquet
 from engine.data.preparation import prepare
-from engine.data.rows import worksheets
 from engine.data.samples import as_text, spelling
 from engine.data.sheets import SheetFile, index_sheet, open_sheet
 from engine.data.table import Table, plain
+from engine.data.workbooks import worksheets
 from engine.files import read_json, read_table, write_json, write_table
-from engine.messages import InputError, Note, count, stored_notes
+from engine.messages import InputError, Note, count, some, stored_notes
 
 FORMAT = 1
 AS_FOUND = Reading()
 
-_SAMPLES_TAB = re.compile(r"sample(s|sheet|info)?$|meta|pheno|clinical|design|coldata")
+_SAMPLES_TAB = re.compile(
+    r"samples?(sheet|table|info.*|annot.*|meta.*)?|meta(data)?|(pheno|clinical|design|coldata).*"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +67,9 @@ def read_source(expression: Path, sheet: Path | None = None, reading: Reading = 
     name = expression.name
     sheet_file = _open_sheet(expression, sheet, reading)
     listed = sheet_file.listed if sheet_file else frozenset()
-    table = _read_table(expression, reading, listed)
-    notes = list(table.notes)
+    tab = sheet_file.worksheet if sheet_file else None
+    table = _read_table(expression, reading.model_copy(update={"samples_worksheet": tab}), listed)
+    notes = [*table.notes, *(sheet_file.notes if sheet_file else ())]
     genes_in = table.understood.get("genes_in") or reading.genes_in or find_genes(table, listed)
     understood = table.understood | {"genes_in": genes_in}
     if "genes_in" not in table.understood:
@@ -91,7 +95,7 @@ def read_source(expression: Path, sheet: Path | None = None, reading: Reading = 
                 f"{name} has {count(len(genes), 'gene')}, and the sample sheet {sheet_file.name} "
                 f"has {given.shape[1]:,} columns. They seem swapped: give the matrix first."
             )
-        understood |= {"sample_column": given.index.name, "samples_worksheet": sheet_file.worksheet}
+        understood |= {"sample_column": given.index.name, "samples_worksheet": tab}
         about = _joined(given.rename_axis("sample"), about)
     index = pd.Index(genes, name="gene", dtype=str)
     return Source(
@@ -124,7 +128,12 @@ def _open_sheet(expression: Path, sheet: Path | None, reading: Reading) -> Sheet
     if tab is None:
         tabs = worksheets(sheet or expression)
         others = [name for name in tabs if len(tabs) > 1 and name != reading.worksheet]
-        tab = next((name for name in others if _SAMPLES_TAB.match(plain(name))), None)
+        tab = next((name for name in others if _SAMPLES_TAB.fullmatch(plain(name))), None)
+        if others and not tab and sheet and filecmp.cmp(sheet, expression, shallow=False):
+            raise InputError(
+                f"Say which tab of {sheet.name} holds the sample sheet (--samples-worksheet). "
+                f"It has: {some(tabs, 30)}."
+            )
     if sheet is None and not (tab and worksheets(expression)):
         return None
     return open_sheet(sheet or expression, tab)

@@ -13,12 +13,15 @@ from engine.data.cells import is_number, is_text
 from engine.data.samples import spelling
 from engine.messages import InputError, Note, some
 
+POSITION = re.compile(
+    r"(gene|tx|transcript|exon|effective|eff)?(start|end|stop|length|width)(bp|kb|position)?"
+)
 ANNOTATION = re.compile(
-    r"""
+    rf"""
     (gene|ncbi|entrez|ensembl|hgnc|hugo|mgi|probe|transcript|feature|refseq|tax|sample|patient)
         (gene|set)?(id|ids|name|names|symbol|symbols|type|biotype|description|title)?
     | id|idref|name|symbol|description|biotype|locus|cytoband|chr|chrom|chromosome|seqnames|strand
-    | (gene|tx|transcript|exon|effective|eff)?(start|end|stop|length|width)(bp|kb|position)?
+    | {POSITION.pattern}
     | gccontent|percentgc|gcpercent|basemean|aveexpr|logcpm|logfc|log2fc|log2foldchange|lfcse
     | pvalue|pval|padj|adjpval|qvalue|fdr|total|sum|mean|average|median|index|(unnamed|column)\d+
     | age|sex|batch|group|condition|class|label|stage|grade|replicate|time|status|event|rin

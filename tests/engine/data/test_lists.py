@@ -1,6 +1,9 @@
 import gzip
+from contextlib import suppress
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from engine import bundled
 from engine.data.lists import read_gene_sets, read_genes, read_pairs, read_scores, split_genes
@@ -28,11 +31,21 @@ def file(tmp_path):
         "rank;Entrez ID;Gene Symbol\n1;3423;IDS\n2;2099;ESR1\n3;7080;NKX2-1\n",
         "Details,\ngene,role\nIDS,a\nESR1,b\nNKX2-1,c\nTotal,3\n",
         "IDS\t0.5\nESR1\t2\nNKX2-1\t1\n",
+        "IDS, ESR1\nNKX2-1\nIDS\nESR1\n",
+        '"x"\n"1" "IDS"\n"2" "ESR1"\n"3" "NKX2-1"\n',
+        "1. IDS\n2. ESR1\n3. NKX2-1\n",
+        "ID\tName\n3423\tIDS\n2099\tESR1\n7080\tNKX2-1\n",
+        "baseMean\tpadj\nIDS\t1\t0.1\nESR1\t2\t0.3\nNKX2-1\t3\t0.2\n",
         gzip.compress("IDS\nESR1\nNKX2-1\n".encode("utf-16")),
     ],
 )
 def test_genes(file, content):
     assert read_genes(file(content)) == ("IDS", "ESR1", "NKX2-1")
+
+
+@pytest.mark.parametrize("text", ["TP53, OLD1, MYC", "7157 2099", "TP53 OLD1\nOLD2 MYC\n"])
+def test_unknown_names_cost_no_others(file, text):
+    assert read_genes(file(text)) == split_genes(text)
 
 
 def test_pasted_genes():
@@ -48,6 +61,9 @@ def test_pasted_genes():
         "Known pairs\n\nSource,Target\nTP53,MDM2\nTP53,MDM2\nMYC,\nESR1,FOXA1\n",
         "#node1\tnode2\tscore\nTP53\tMDM2\t1\nESR1\tFOXA1\t1\n",
         "network\tgene_a\tgene_b\nall\tTP53\tMDM2\nall\tESR1\tFOXA1\n",
+        "TP53\tpp\tMDM2\nESR1\tpd\tFOXA1\n",
+        "source,interaction,target\nTP53,pp,MDM2\nESR1,pd,FOXA1\n",
+        "id,score,from,to\n1,0.9,TP53,MDM2\n2,0.8,ESR1,FOXA1\n",
         '"","from","to"\n"1","TP53","MDM2"\n"2","ESR1","FOXA1"\n',
     ],
 )
@@ -62,11 +78,30 @@ def test_sif_and_platform_tables(file):
 
 
 @pytest.mark.parametrize(
+    "table",
+    [
+        "ID\tGENE\tGENE_SYMBOL\tGENE_NAME\np7\t780\tDDR1\ta kinase\n",
+        "#about a column\n" * 30 + "ID\tSpecies\tILMN_Gene\tSymbol\np7\thuman\tDDR1\tDDR1\n",
+        "Gene Symbol,Gene Title,Probe Set ID\nDDR1,a kinase,p7\n",
+    ],
+    ids=["Agilent", "Illumina", "reordered"],
+)
+def test_a_platform_table_gives_its_probes_and_symbols(file, table):
+    assert read_pairs(file(table)) == (("p7", "DDR1"),)
+
+
+def test_labels_that_could_be_headings_or_totals_are_kept(file):
+    pairs = (("KO", "mutant"), ("Parent", "control"), ("Average", "control"))
+    assert read_pairs(file("\n".join(map(",".join, pairs)))) == pairs
+
+
+@pytest.mark.parametrize(
     "content",
     [
         "one\tabout it\tA\tB\tC\ntwo\t\tD\n",
         "one,na,A,B,C,\ntwo,na,D,,,\n",
         "My sets\nname\tdescription\tgenes\none\tx\tA\tB\ntwo\tx\tD\none\tx\tB\tC\n",
+        "one\tpathway\tA\tB\tC\ntwo\tpathway\tD\n",
         "one\tA\none\tB\ntwo\tD\none\tC\n",
         "gene,module\nA,one\nB,one\nC,one\nD,two\n",
         "gs_cat,gs_name,gene_symbol\nH,one,A\nH,one,B\nH,one,C\nH,two,D\n",
@@ -79,9 +114,29 @@ def test_gene_sets(file, content):
 @pytest.mark.parametrize(
     "content",
     [
+        "set 1\tTP53\tMYC\tKRAS\nset 2\tESR1\tPTEN\n",
+        "set 1,set 2\nTP53,ESR1\nMYC,PTEN\nKRAS,\n",
+        "TP53,set 1\nMYC,set\u00a01\nKRAS,set 1\nESR1,set 2\nPTEN,set 2\n",
+        'pathway,genes\nset 1,"TP53, MYC, KRAS"\nset 2,ESR1;PTEN\n',
+        "gene\tcluster\n1\tTP53\tset 1\n2\tMYC\tset 1\n3\tKRAS\tset 1\n"
+        "4\tESR1\tset 2\n5\tPTEN\tset 2\n",
+    ],
+    ids=["no descriptions", "a column each", "genes first", "genes in a cell", "write.table"],
+)
+def test_gene_sets_as_people_type_them(file, content):
+    expected = {"set 1": ("TP53", "MYC", "KRAS"), "set 2": ("ESR1", "PTEN")}
+    assert read_gene_sets(file(content)) == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
         "TP53\t-1.5\nESR1\t2\n",
         "gene;logFC\nTP53;-1,5\nMYC;NA\nESR1;2\nTP53;1\n",
         "score,gene\n-1.5,TP53\n2,ESR1\n",
+        '"","x"\n"TP53",-1.5\n"ESR1",2\n',
+        "gene,rank,score\nTP53,2,-1.5\nESR1,1,2\n",
+        "Details,Values\ngene,score\nTP53,-1.5\nESR1,2\n",
         "hit,effect\nTP53,-1.5\nESR1,2\n",
         "symbol,entrez,evidence,score\nTP53,7157,text,-1.5\nESR1,2099,text,2\n",
     ],
@@ -98,12 +153,28 @@ def test_scores(file, content):
         (read_pairs, "A\tB\nC\nD\tE\n", "Line 2 of list.txt needs two names"),
         (read_gene_sets, "TP53\nESR1\n", "no gene sets"),
         (read_scores, "TP53\nESR1\n", "column of numbers"),
+        (read_scores, ",baseMean,log2FoldChange\nTP53,90,1\nMYC,80,2\n", "which column"),
+        (read_scores, "TP53,high\nMYC,2\nKRAS,3\n", "Line 1 of list.txt has 'high'"),
+        (read_scores, "gene,score\n,1.5\n,2\n", "both a gene and a number"),
         (read_scores, "A,1\nB,2\nC,high\n", "Line 3 of list.txt has 'high'"),
     ],
 )
 def test_refusals(file, reader, content, message):
     with pytest.raises(InputError, match=message):
         reader(file(content))
+
+
+CELLS = ["TP53", "MYC", "gene", "set", "description", "ID", "x", "1", "2.5", "a b", "#", "NA", ""]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.lists(st.sampled_from(CELLS), max_size=4), max_size=5), st.sampled_from("\t, "))
+def test_any_list_is_read_or_refused(tmp_path_factory, rows, separator):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_text("\n".join(map(separator.join, rows)))
+    for reader in (read_genes, read_pairs, read_gene_sets, read_scores):
+        with suppress(InputError):
+            assert reader(path)
 
 
 def test_the_bundled_files():

@@ -201,6 +201,9 @@ def test_only_a_whole_genome_is_cut_by_default():
         (["TP53|7157", "ESR1 (2099)", "DDR1 /// MIR4640"], "DDR1 ESR1 TP53", "first symbol"),
         (["Esr1", "Egfr", "Gm42418"], "Egfr Esr1 Gm42418", "2 of 3 genes (66%)"),
         (["2-Sep", "Mar-05", "1-Mar", "2021-12-01"], "DEC1 MARCH5 SEPT2", "no one gene"),
+        (["05-mars", "01-déc", "03. Mär", "02-sept"], "DEC1 MARCH3 MARCH5 SEPT2", "into dates"),
+        (["NM_1 // TP53 // p53 // 17p13 /// NM_2 // X // x", "MYC"], "MYC TP53", "first symbol"),
+        (["TP53", "MYC", "no_feature", "X__ambiguous"], "MYC TP53", "2 summary rows"),
     ],
 )
 def test_identifiers(matrix, names, symbols, report):
@@ -218,13 +221,19 @@ def test_probes_collapse_through_a_table_and_ids_can_stay(matrix):
     assert run(matrix[:2].set_axis([7157, 2099]), map_ids=False).genes == ("2099", "7157")
 
 
+def test_a_table_of_ids_allows_versions_and_probes_without_a_gene(matrix):
+    table = (("ENSMUSG00000059552", "Trp53"), ("a_at", "---"), ("b_at", "---"))
+    dataset = run(matrix[:3].set_axis(["ENSMUSG00000059552.13", "a_at", "b_at"]), id_table=table)
+    assert dataset.genes == ("Trp53", "a_at", "b_at")
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
         ({"by": ("tissue",)}, "no column 'tissue'. Its columns are: group, batch, age"),
         ({"by": ("group", "Group")}, "one level only"),
         ({"by": ("age",)}, "No condition of 'age' has the 10 samples"),
-        ({"min_samples": 61}, "at least 61 samples, and there are 60"),
+        ({"min_samples": 61}, r"at least 61 samples, and there are 60 \(00-s"),
         ({"where": ("group",)}, "not a filter"),
         ({"where": ("group=D",)}, "It holds: A, B, C"),
         ({"where": ("group>1",)}, "sample 00-s has 'A'"),

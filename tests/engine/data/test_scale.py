@@ -44,6 +44,38 @@ def test_real_values_are_recognised_on_either_scale(demo_tables):
     assert recognise((2**logs).round()) == "counts"
 
 
+def test_z_scores_of_unlogged_values_are_not_taken_for_intensities(demo_tables):
+    scores = stats.zscore(2 ** demo_tables[0].to_numpy().T)
+    scores[0, 0] = 400  # cBioPortal scores tumours against a reference group.
+    assert recognise(scores) == "logs"
+
+
+@pytest.mark.parametrize("decimals", [4, 15])
+def test_logged_counts_are_still_counts(decimals):
+    matrix, _ = counts(level=3)
+    logs = np.log2(matrix + 1).round(decimals)
+    dataset, expected = engine.prepare(logs), engine.prepare(matrix)
+    assert "log2(count + 1)" in dataset.notes[0].text
+    np.testing.assert_allclose(dataset.values, expected.values, atol=0.01)
+    np.testing.assert_array_equal(engine.prepare(logs, transform="none").expression, logs.T)
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 2, 4])
+def test_other_logs_are_not_taken_for_logged_counts(decimals):
+    values = np.random.default_rng(0).lognormal(2, 2, (200, 30))
+    for logs in (np.log2(values + 1), np.log2(values.clip(20)), np.log1p(values)):
+        notes = engine.prepare(table(logs.round(decimals)), min_count=0).notes
+        assert not any("log2(count + 1)" in note.text for note in notes)
+
+
+def test_estimated_counts_are_counts_and_rounded_intensities_are_not():
+    values = counts(level=3)[0].to_numpy(float).T
+    shared = np.random.default_rng(0).uniform(0.5, 1, values.shape)
+    assert recognise((values * shared).round(1)) == "unlogged values"
+    shared[:, ::2] = 1
+    assert recognise(values * shared) == "counts"
+
+
 def test_logs_pass_through_unchanged(demo, demo_tables):
     given = demo_tables[0].loc[list(demo.genes), demo.sheet.index]
     np.testing.assert_array_equal(demo.expression, given.T)
