@@ -1,4 +1,4 @@
-// Copies the link to this view, and returns to the sign-in page when a session has ended.
+// Copies the link to this view.
 (() => {
   const app = (window.condnet ??= {});
 
@@ -25,11 +25,4 @@
     const menu = document.querySelector(".share[open]");
     if (menu && (!menu.contains(target) || target.closest("button"))) menu.open = false;
   });
-
-  const send = window.fetch;
-  window.fetch = async (...request) => {
-    const response = await send(...request);
-    if (response.status === 401) location.reload();
-    return response;
-  };
 })();

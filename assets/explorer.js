@@ -79,8 +79,9 @@
     const counted = loaded < total && !near
       ? `showing the strongest ${number(loaded)} of ${number(total)} edges. Pick a module or a neighbourhood for the rest`
       : `${number(edges.length)} edge${edges.length === 1 ? "" : "s"} among ${number(degrees.size)} genes`;
-    const pale = drawing.titles.length ? "Each disc is a module, and edges between modules are faint." : "Pale genes have no edge here.";
-    const advice = edges.length ? pale : "Try a lower cut, or an upper level with more samples.";
+    const faint = degrees.size < cy.nodes().length ? "Faint genes have no edge here." : "";
+    const reading = drawing.titles.length ? "Each disc is a module, and edges between modules are faint." : faint;
+    const advice = edges.length ? reading : "Try a lower cut, or an upper level with more samples.";
     app.caption(graph.panel, [`${name}: ${counted}. ${advice}`]);
   };
 })();

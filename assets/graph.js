@@ -1,11 +1,11 @@
 // Draws a network on a panel's Cytoscape instance. dashboard/figures/graph.py describes the input.
 (() => {
   const app = (window.condnet ??= {});
-  const LARGEST_FIT = 2;
+  const LEAST_SPAN = 190; // A few genes are magnified no further than if they were this far apart.
   const MOST_LIT = 5;
   const graphs = new WeakMap();
 
-  const STYLE = [
+  const styles = ({ faint }) => [
     ["node", { width: "data(size)", height: "data(size)", "background-color": "data(colour)" }],
     ["node[shape]", { shape: "data(shape)" }],
     ["node[?faded]", { "background-opacity": 0.3 }],
@@ -13,7 +13,7 @@
     ["edge", { "curve-style": "haystack", "haystack-radius": 0, "line-opacity": 0.7 }],
     ["edge", { width: "data(width)", "line-color": "data(colour)" }],
     ["edge[?dashed]", { "line-style": "dashed" }],
-    ["edge[?faded]", { "line-opacity": 0.1 }],
+    ["edge[?faded]", { "line-opacity": faint }],
     ["edge[?lit]", { "line-opacity": 1, "line-color": "#f03e7e" }],
     ["[?off]", { display: "none" }],
   ].map(([selector, style]) => ({ selector, style }));
@@ -37,7 +37,6 @@
   function adopt(panel, canvas, cy) {
     // The component would copy every element and each pan back into Dash's props.
     cy.off("add remove dragfree mouseover mouseout tap select unselect viewport");
-    cy.style().fromJson(STYLE).update();
     cy.autounselectify(true).minZoom(0.03).maxZoom(6);
     const [labels, hint, legend] = [["canvas", "labels"], ["div", "tip"], ["div", "legend"]].map(
       (made) => app.make(...made),
@@ -94,7 +93,7 @@
     const [[left, right], [top, bottom]] = [span("x"), span("y")];
     const rim = drawing.nodes.reduce((most, { size }) => Math.max(most, size), 26);
     const room = [(cy.width() - 70) / (right - left + rim), (cy.height() - 40) / (bottom - top + rim)];
-    const zoom = Math.max(Math.min(...room, LARGEST_FIT), cy.minZoom());
+    const zoom = Math.max(Math.min(...room, cy.height() / LEAST_SPAN), cy.minZoom());
     const pan = { x: (cy.width() - zoom * (left + right)) / 2, y: (cy.height() - zoom * (top + bottom)) / 2 };
     graph.moved = false;
     cy.viewport({ zoom, pan });
@@ -120,6 +119,7 @@
     Object.assign(graph, { drawing, styledFor: null, legends: drawing.legends });
     cy.batch(() => {
       cy.elements().remove();
+      cy.style().fromJson(styles(app.ink()));
       const nodes = drawing.nodes.map(({ id, x, y, ...data }) => ({
         data: { ...data, id: String(id) },
         position: dragged.get(String(id)) ?? { x, y },
@@ -138,7 +138,7 @@
     const { cy, drawing } = graph;
     const look = drawing.explorer && app.explorerLook(drawing.explorer);
     const chosen = new Set([...(app.query.genes ?? []), ...(app.query.inspect ?? []).slice(1, 3)]);
-    const styledFor = JSON.stringify([look, [...chosen], app.query._theme]);
+    const styledFor = JSON.stringify([look, [...chosen]]);
     if (styledFor === graph.styledFor) return;
     graph.styledFor = styledFor;
     cy.batch(() => {

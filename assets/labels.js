@@ -3,14 +3,14 @@
 (() => {
   const app = (window.condnet ??= {});
   const SIZE = 11.5;
-  const AREA_A_LABEL = 12000;
+  const AREA_A_LABEL = 22000;
   const TITLE_WIDTH = 104;
   const ruler = document.createElement("canvas").getContext("2d");
 
   app.ink = () => {
     const style = getComputedStyle(document.body);
-    const [paper, text] = ["--card", "--text"].map((name) => style.getPropertyValue(name));
-    return { paper, text, family: style.fontFamily };
+    const [paper, text, faint] = ["--card", "--text", "--faint-edge"].map((name) => style.getPropertyValue(name));
+    return { paper, text, faint: Number(faint), family: style.fontFamily };
   };
 
   app.textWidth = (text, font) => {
@@ -39,30 +39,40 @@
   app.placeLabels = ({ cy, ranked, drawing }) => {
     const [zoom, pan, width, height] = [cy.zoom(), cy.pan(), cy.width(), cy.height()];
     const { text: colour, family } = app.ink();
-    const placed = (drawing.titles ?? []).flatMap(({ text, x, y, colour: own, room = Infinity }) => {
-      const font = `700 11.5px ${family}`;
-      return wrap(text, font, Math.max(room * zoom, TITLE_WIDTH)).map((line, number, { length }) => ({
-        text: line,
-        font,
-        colour: towards(own, colour),
-        half: app.textWidth(line, font) / 2,
-        x: x * zoom + pan.x,
-        y: y * zoom + pan.y - 12 * (length - 1 - number),
-      }));
-    });
+    const placed = [];
+    const free = ({ x, y, half }) =>
+      !placed.some((o) => Math.abs(o.x - x) < o.half + half + 3 && Math.abs(o.y - y) < SIZE + 2);
+    for (const { text, x, y, colour: own, room = Infinity } of drawing.titles ?? []) {
+      const font = `700 ${SIZE}px ${family}`;
+      const lines = (words) =>
+        wrap(words, font, Math.max(room * zoom, TITLE_WIDTH)).map((line, number, { length }) => ({
+          text: line,
+          font,
+          colour: towards(own, colour),
+          half: app.textWidth(line, font) / 2,
+          x: x * zoom + pan.x,
+          y: y * zoom + pan.y - 12 * (length - 1 - number),
+        }));
+      // Where its pathway has no room, a module goes by its name alone.
+      placed.push(...(lines(text).every(free) ? lines(text) : lines(text.split(" · ")[0])));
+    }
     const inside = ({ x, y }) => x > 0 && y > 0 && x < width && y < height;
     const visible = ranked.filter((node) => inside(node.renderedPosition()));
-    const most = visible.length < 150 ? Infinity : (width * height) / AREA_A_LABEL;
+    const few = visible.length < 150;
+    const most = placed.length + (width * height) / AREA_A_LABEL;
+    const dots = few ? visible.map((node) => node.renderedPosition()) : [];
+    const bare = ({ x, y, half }) => !dots.some((dot) => Math.abs(dot.x - x) < half + 3 && Math.abs(dot.y - y) < 8);
     for (const node of visible.slice(0, 400)) {
       const { label: text, size, chosen, faded } = node.data();
-      if (placed.length >= most || (faded && !chosen && most < Infinity)) break;
+      if (!few && !chosen && (faded || placed.length >= most)) break;
       const font = `${chosen ? 700 : 500} ${chosen ? SIZE + 1.5 : SIZE}px ${family}`;
       const half = app.textWidth(text, font) / 2;
       const { x, y } = node.renderedPosition();
-      const free = (top) =>
-        !placed.some((o) => Math.abs(o.x - x) < o.half + half + 3 && Math.abs(o.y - top) < SIZE + 2);
-      const top = [-1, 1].map((side) => y + side * ((size * zoom) / 2 + 7)).find(free);
-      if (top !== undefined) placed.push({ text, font, half, x, y: top, colour: faded ? "#9aa3b2" : colour });
+      const away = (size * zoom) / 2 + 8;
+      const beside = few || chosen ? [[away + half - 4, 0], [4 - away - half, 0]] : [];
+      const spots = [[0, -away], [0, away], ...beside].map(([dx, dy]) => ({ x: x + dx, y: y + dy, half })).filter(free);
+      const spot = spots.find(bare) ?? spots[0];
+      if (spot) placed.push({ ...spot, text, font, colour: faded ? "#9aa3b2" : colour });
     }
     return placed;
   };

@@ -4,9 +4,10 @@
   const app = (window.condnet ??= {});
   const LOST_MILLISECONDS = 20000;
   const LULL_MILLISECONDS = 250;
+  const IDLE_MILLISECONDS = 1500;
   const GLIMPSE = 70;
   const known = new WeakMap();
-  let pressed, waiting;
+  let pressed, waiting, idle;
 
   const parentOf = (panel) => panel.parentElement.closest(".panel");
   const part = (panel, name) => panel.querySelector(`:scope > .${name}`);
@@ -72,8 +73,17 @@
     part(panel, "notice").replaceChildren(...parts);
   }
 
+  // Loading Plotly is half the wait for the first figure. A page without one does it in a pause.
+  function preload() {
+    clearTimeout(idle);
+    if (window.Plotly) return;
+    const children = { namespace: "dash_core_components", type: "Graph", props: { responsive: false } };
+    idle = setTimeout(() => window.Plotly || dash_clientside.set_props("spare", { children }), IDLE_MILLISECONDS);
+  }
+
   app.answered = (answer) => {
     if (!answer) return;
+    preload();
     const panel = document.querySelector(`[data-panel="${answer.panel}"]`);
     if (!panel) return;
     const state = { used: answer.used };
@@ -85,6 +95,7 @@
     panel.ariaBusy = null;
     app.caption(panel, answer.captions ?? []);
     explain(panel, answer);
+    app.restoreFocus(panel);
     if (answer.graph) app.drawGraph(panel, answer.graph);
     if (answer.again) {
       setTimeout(() => {

@@ -129,9 +129,6 @@
   };
 
   addEventListener("popstate", () => (clearTimeout(writing), readUrl()));
-  addEventListener("keydown", ({ key }) => {
-    if (key === "Escape" && app.query.inspect) app.update({ inspect: null });
-  });
   addEventListener("click", (event) => {
     const target = event.target.closest("[data-effect], [data-tool], a[data-page]");
     // A click on a table's row takes its first link, unless that would change something.

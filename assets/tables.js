@@ -2,7 +2,7 @@
 (() => {
   const make = (...parts) => React.createElement(...parts);
   const link = (label, effect) =>
-    make("button", { key: label, className: "button link", "data-effect": JSON.stringify(effect) }, label);
+    make("button", { key: label, className: "button link", tabIndex: -1, "data-effect": JSON.stringify(effect) }, label);
 
   Object.assign((window.dashAgGridFunctions ??= {}), {
     readable(value) {
@@ -24,8 +24,25 @@
       make("span", { className: "links" }, Object.entries(value ?? {}).map((entry) => link(...entry))),
   });
 
-  // The grid keeps the keyboard's focus on cells, so Enter presses the button inside one.
-  addEventListener("keydown", ({ key, target }) => {
-    if (key === "Enter" && target.matches(".ag-cell")) target.querySelector("button")?.click();
-  });
+  // The grid keeps the keyboard's focus on cells. Enter presses a cell's one button, or goes to the
+  // first of several, and arrows then move between them.
+  const SIBLINGS = { ArrowLeft: "previousElementSibling", ArrowRight: "nextElementSibling" };
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    const [first, second] = key === "Enter" && target.matches(".ag-cell") ? target.querySelectorAll("button") : [];
+    const next = target.matches(".ag-cell button") ? target[SIBLINGS[key]] : second && first;
+    if (!next) return first?.click();
+    event.preventDefault();
+    event.stopPropagation();
+    next.focus();
+  }, true);
+
+  // The grid explains a heading to the mouse alone, so the focus stands in for it.
+  for (const [type, pointed] of [["focusin", "mouseenter"], ["focusout", "mouseleave"]]) {
+    addEventListener(type, ({ target }) => {
+      if (!target.matches(".ag-header-cell")) return;
+      const { left, bottom } = target.getBoundingClientRect();
+      target.dispatchEvent(new MouseEvent(pointed, { clientX: left, clientY: bottom - 16 }));
+    });
+  }
 })();

@@ -89,6 +89,10 @@ class View:
         if not self.text("_confirmed"):
             raise Unconfirmed(question)
 
+    @property
+    def dark(self) -> bool:
+        return self.text("_theme") == "dark"
+
     @cached_property
     def run(self) -> Entry:
         if id_ := self.text("run"):

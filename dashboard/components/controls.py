@@ -69,7 +69,7 @@ def segments(
 def multiple(
     key: str, label: str, options: Options, value: Iterable[str], placeholder: str, help_: str = ""
 ) -> Component:
-    props = {"data": options_of(options), "value": list(value), "aria-label": label, "miw": 190}
+    props = {"data": options_of(options), "value": list(value), "aria-label": label, "miw": 160}
     props |= {"placeholder": placeholder, "nothingFoundMessage": "No match", "maw": 460}
     return _bound(
         key,

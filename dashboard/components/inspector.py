@@ -39,7 +39,8 @@ def inspector(view: View) -> Component | None:
     except InputError as error:
         title, parts = "Nothing to show", [html.P(str(error))]
     close = button("Close", {"inspect": None})
-    return html.Aside([html.Header([html.H2(title), close]), *parts], className="inspector")
+    heading = html.Header([html.H2(title), close])
+    return html.Aside([heading, *parts], className="inspector", tabIndex=-1)
 
 
 def inspected_genes(view: View, number: int) -> list[int]:

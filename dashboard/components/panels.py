@@ -19,13 +19,16 @@ from dash.development.base_component import Component
 
 from dashboard.components.blocks import element
 from dashboard.components.tables import grid, grid_data
-from dashboard.figures.theme import Figure, finish
+from dashboard.figures.theme import Figure, darkened, finish
 from dashboard.jobs.follower import status
 from dashboard.site import Site
 from dashboard.view import Empty, Query, View, Waiting
 from engine.messages import InputError
 
 log = logging.getLogger("condnet")
+
+LAPTOP_HEIGHT = 900
+"""In a taller window, figures grow with it."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,9 @@ class Kind:
 
 
 def _figure_values(drawn: Figure, view: View) -> tuple[Any, ...]:
-    finished = finish(drawn, dark=view.text("_theme") == "dark")
-    return finished, {"height": finished["layout"].pop("height")}
+    finished = finish(drawn, dark=view.dark)
+    height = finished["layout"].pop("height")
+    return finished, {"height": f"max({height}px, {height / LAPTOP_HEIGHT:.2f} * 100vh)"}
 
 
 CONTENT = Kind("content", lambda id_: html.Div(id=id_), ("children",), lambda drawn, _: (drawn,))
@@ -96,8 +100,8 @@ class Panel:
         ]
         if self.title:
             tools = [element("button", TOOLS[tool], "tool", tool=tool) for tool in self.kind.tools]
-            heading = element("div", [html.H2(self.title), html.P(self.reading)], "heading")
-            parts.insert(0, html.Header([heading, element("div", tools, "tools")]))
+            heading = [html.H2(self.title), element("div", tools, "tools"), html.P(self.reading)]
+            parts.insert(0, html.Header(heading))
         frame = f"card span-{self.span}" if self.title else "bare"
         section = element("section", parts, f"panel {self.kind.name} {frame}", panel=self.name)
         # Without an id, React hands the element, and what scripts drew in it, to the next page.
@@ -113,7 +117,8 @@ class Panel:
             drawn = self.draw(view)
             values = self.kind.values(drawn, view)
             answer |= {"captions": view.captions, "again": view.ask_again}
-            answer |= {"graph": drawn} if self.kind is GRAPH else {}
+            if self.kind is GRAPH:
+                answer["graph"] = darkened(drawn) if view.dark else drawn
         except Waiting as waiting:
             answer |= {"state": "waiting", "job": status(site, waiting.job), "again": 0.02}
         except InputError as error:

@@ -28,7 +28,7 @@ COMMON_HELP = {
     "p_value": "How often chance alone would give a result this strong.",
     "q_value": "The p-value, adjusted for the many tests: a false discovery rate.",
 }
-EXPLAINED = {"textDecoration": "underline dotted", "textUnderlineOffset": "3px", "cursor": "help"}
+EXPLAINED = {"textDecoration": "underline dotted", "textUnderlineOffset": "2px", "cursor": "help"}
 MOST_ROWS = 5000
 ROWS_IN_VIEW = 10
 ROW_HEIGHT = 34
@@ -46,6 +46,9 @@ def grid(id_: str) -> Component:
             "suppressColumnVirtualisation": True,  # A click on a row needs its links to exist.
             "enableCellTextSelection": True,
             "tooltipShowDelay": 300,
+            # Arrows move inside a table. Tab leaves it, or it would visit thousands of cells.
+            "tabToNextCell": {"function": "false"},
+            "tabToNextHeader": {"function": "false"},
         },
         style={"height": 200},
     )

@@ -7,8 +7,8 @@ import pandas as pd
 
 from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
-from dashboard.figures.network import SEVERAL, crossing, module_titles
-from dashboard.figures.theme import DIVERGING, GREY, Figure, axis, blend, chart
+from dashboard.figures.network import crossing, module_titles
+from dashboard.figures.theme import BLUE, GREY, RED, STRONG, WEAK, Figure, axis, blend, chart
 from engine.analysis.comparing.differences import Comparison
 from engine.analysis.drawing.atlas import Atlas
 from engine.analysis.drawing.layout import positions
@@ -27,9 +27,9 @@ def side_colours(comparison: Comparison, colours: Mapping[str, str]) -> dict[str
 def _regulated(comparison: Comparison, regulation: pd.DataFrame) -> tuple[np.ndarray, dict]:
     """Each gene's colour by its change in expression, and the legend."""
     change = regulation["difference"].where(regulation["direction"] != "unchanged", 0)
-    scale = [DIVERGING[0], DIVERGING[1], "#c4cad6", *DIVERGING[3:]]
+    scale = [BLUE, "#adb5c3", RED]
     shares = 0.5 + 0.5 * (change / (change.abs().quantile(0.95) or 1)).clip(-1, 1)
-    key = {"lower": scale[0], "no clear change": scale[2], "higher": scale[-1]}
+    key = {"lower": scale[0], "no clear change": scale[1], "higher": scale[-1]}
     title = f"Expression in {comparison.first.name}"
     return np.array(blend(scale, shares)), graph.legend(title, key)
 
@@ -64,11 +64,11 @@ def difference_network(
         ),
         graph.edges(
             ends,
-            colour=edges["stronger_in"].map(sides).fillna(SEVERAL),
+            colour=edges["stronger_in"].map(sides).fillna(STRONG),
             width=np.where(edges["status"] == "shared", 1, thick),
             effect=_effects(result, edges),
         ),
-        [graph.legend("Edge", lines | {"shared": SEVERAL}, "line"), key],
+        [graph.legend("Edge", lines | {"shared": STRONG}, "line"), key],
     )
 
 
@@ -89,7 +89,7 @@ def one_side(
     shown = pd.concat([others, edges[stronger].head(MOST_EDGES // 2)])
     ends, status = shown[["a", "b"]].to_numpy(), shown["status"].to_numpy()
     own = side_colours(comparison, colours)[name]
-    lines = {f"stronger in {name}": own, "shared": "#66738a", "undecided": SEVERAL}
+    lines = {f"stronger in {name}": own, "shared": STRONG, "undecided": WEAK}
     fills, key = _regulated(comparison, regulation)
     rewired = np.bincount(ends[status == "different"].ravel(), minlength=len(result.genes))
     return graph.drawing(
@@ -138,17 +138,19 @@ def degree_scatter(genes: pd.DataFrame) -> Figure:
     genes = genes[genes["different"] + genes["shared"] > 0]
     nudge = np.random.default_rng(0).uniform(-0.22, 0.22, (2, len(genes))).round(2)
     rewired = genes["different"] > 0
+    across = genes["shared"].to_numpy() + nudge[0]
+    below = across[:LABELLED].argsort().argsort() % 2  # Neighbouring labels take turns.
     points = {
-        "x": genes["shared"] + nudge[0],
+        "x": across,
         "y": genes["different"] + nudge[1],
         "mode": "markers+text",
         "marker": {
-            "color": np.where(rewired, DIVERGING[-1], GREY),
+            "color": np.where(rewired, RED, GREY),
             "size": np.where(rewired, 8, 5),
             "line": {"width": 0},
         },
         "text": genes["gene"].where(rewired & (np.arange(len(genes)) < LABELLED), ""),
-        "textposition": "top center",
+        "textposition": np.resize(np.where(below, "bottom center", "top center"), len(genes)),
         "textfont": {"size": 11},
         "cliponaxis": False,
         "hovertext": genes["gene"],

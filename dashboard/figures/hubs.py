@@ -9,7 +9,7 @@ import pandas as pd
 from dashboard.figures import graph
 from dashboard.figures.graph import Drawing
 from dashboard.figures.ranks import MOST_GENES, gene_axis, gene_effects, rank_axis, whiskers
-from dashboard.figures.theme import DIVERGING, GREY, NEGATIVE, POSITIVE, Figure, axis, chart, guide
+from dashboard.figures.theme import BLUE, GREY, NEGATIVE, POSITIVE, RED, Figure, axis, chart, guide
 from engine.analysis.drawing.union import Union
 from engine.analysis.enriching.enrichment import FDR
 from engine.messages import count
@@ -52,7 +52,8 @@ def side_by_side(
         text = f"{name}: {count(int(edges.called[:, k].sum()), 'neighbour')}"
         place = {"x": middle[0], "y": middle[1] - 1.35 * RADIUS, "room": CELL}
         titles.append({"text": text, "colour": colours[name]} | place)
-    shared = [graph.legend("Neighbour", {"in every condition": GREY})] * (stars > 1)
+    key = {"in every condition (those in colour are in only some)": GREY}
+    shared = [graph.legend("Neighbour", key)] * (stars > 1)
     return graph.drawing(nodes, lines, [graph.SIGNS, *shared], titles=titles, unlit=True)
 
 
@@ -133,8 +134,8 @@ def survival_scatter(genes: pd.DataFrame, measure: str) -> Figure:
     passing, worse = genes["q_value"] <= FDR, genes["hazard_ratio"] > 1
     kinds = [
         (f"q > {FDR}", ~passing, GREY),
-        ("more expression, more risk", passing & worse, DIVERGING[-1]),
-        ("more expression, less risk", passing & ~worse, DIVERGING[0]),
+        ("more expression, more risk", passing & worse, RED),
+        ("more expression, less risk", passing & ~worse, BLUE),
     ]
     points = [
         {

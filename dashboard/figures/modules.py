@@ -8,7 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 from scipy.special import logit
 
-from dashboard.figures.theme import ACCENT, GREY, Figure, axis, chart, guide, module_colour
+from dashboard.figures.theme import ACCENT, GREY, STRONG, Figure, axis, chart, guide, module_colour
 from engine.arrays import Floats
 from engine.modules.extension import Extended, membership_posterior
 from engine.modules.power import GOOD_FIT
@@ -32,7 +32,8 @@ def scale_free_fit(detection: Detection) -> Figure:
             "opacity": 1,
         },
         "text": np.where(chosen, f"β = {detection.power}", ""),
-        "textposition": "bottom right",
+        "textposition": "top left",
+        "cliponaxis": False,
         "hovertext": [f"mean connectivity {value:.3g}" for value in fit["mean_connectivity"]],
         "hovertemplate": "β = %{x}: R² = %{y:.2f}<br>%{hovertext}<extra></extra>",
     }
@@ -66,7 +67,7 @@ def branches(linkage: Floats, hang: float | None = None) -> tuple[list[Any], lis
 
 def dendrogram(modules: Modules, detection: Detection) -> Figure:
     x, y = branches(detection.linkage, 0.03 * float(np.ptp(detection.linkage[:, 2]) or 1))
-    line = {"color": "#6b778d", "width": 0.6}
+    line = {"color": STRONG, "width": 0.6}
     tree = {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip"}
     order = modules.home[leaves_list(detection.linkage)].tolist()
     runs = [(module, len(list(run))) for module, run in groupby(order)]
@@ -164,7 +165,7 @@ def membership(
                 "y": steps,
                 "z": logit(posterior.clip(1e-12, 1 - 1e-12)).round(2),
                 "contours": {"start": logit(mp), "end": logit(mp), "size": 1, "coloring": "none"},
-                "line": {"color": "#6b778d", "width": 1.5, "dash": "dash"},
+                "line": {"color": STRONG, "width": 1.5, "dash": "dash"},
                 "hoverinfo": "skip",
             }
         )

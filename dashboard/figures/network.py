@@ -7,7 +7,16 @@ import numpy as np
 
 from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
-from dashboard.figures.theme import ACCENT, GREY, NEGATIVE, POSITIVE, SEQUENTIAL, module_colour
+from dashboard.figures.theme import (
+    ACCENT,
+    GREY,
+    NEGATIVE,
+    POSITIVE,
+    SEQUENTIAL,
+    STRONG,
+    WEAK,
+    module_colour,
+)
 from engine.analysis.drawing.atlas import Atlas
 from engine.analysis.drawing.union import Union, evidence_of
 from engine.arrays import Bools, Floats, Ints
@@ -15,7 +24,6 @@ from engine.messages import count
 from engine.results.modules import Modules
 from engine.results.result import Result
 
-SEVERAL, EVERYWHERE = "#b9c0cd", "#66738a"
 TITLE_GAP = 22
 
 
@@ -134,13 +142,15 @@ def held_by(
     singled_out: bool = False,
 ) -> Drawing:
     """Edges on the atlas, coloured by the networks that hold them. `singled_out` fades none."""
-    several = ACCENT if singled_out else SEVERAL
+    several = ACCENT if singled_out else WEAK
     shown = edges[:MOST_EDGES]
     holders, every = shown.called.sum(axis=1), len(shown.networks)
     own = np.array([colours[name] for name in shown.networks])[shown.called.argmax(axis=1)]
     key = {f"{name} only": colours[name] for name in shown.networks}
     key |= {"several": several} if every > 2 else {}
     degrees = np.bincount(shown.ends.ravel(), minlength=len(result.genes))
+    widths = graph.edge_widths(np.abs(shown.partial_correlation).max(axis=1))
+    faded = crossing(result, shown.ends) & (not singled_out)
     return graph.drawing(
         graph.nodes(
             np.arange(len(degrees)),
@@ -151,10 +161,10 @@ def held_by(
         ),
         graph.edges(
             shown.ends,
-            colour=np.select([holders == 1, holders < every], [own, several], EVERYWHERE),
-            width=graph.edge_widths(np.abs(shown.partial_correlation).max(axis=1)) + singled_out,
-            faded=crossing(result, shown.ends) & (not singled_out),
+            colour=np.select([holders == 1, holders < every], [own, several], STRONG),
+            width=widths + ~faded,
+            faded=faded,
         ),
-        [graph.legend("Edge called in", key | {"all": EVERYWHERE}, "line")] if every > 1 else [],
+        [graph.legend("Edge called in", key | {"all": STRONG}, "line")] if every > 1 else [],
         titles=module_titles(atlas, titles),
     )

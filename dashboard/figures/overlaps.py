@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from dashboard.figures.modules import branches
-from dashboard.figures.network import EVERYWHERE
-from dashboard.figures.theme import ACCENT, FAINT, Figure, axis, chart, heat_map
+from dashboard.figures.theme import ACCENT, FAINT, GREY, STRONG, Figure, axis, chart, heat_map
 from engine.analysis.comparing.similarity import Similarity
 
 MOST_BARS = 30
@@ -25,11 +24,7 @@ def upset(
     holders = parts["conditions"].tolist()
     effects = [{"part": [] if set(names) == set(chosen) else list(names)} for names in holders]
     fills = [
-        ACCENT
-        if set(names) == set(chosen)
-        else colours[names[0]]
-        if len(names) == 1
-        else EVERYWHERE
+        ACCENT if set(names) == set(chosen) else colours[names[0]] if len(names) == 1 else GREY
         for names in holders
     ]
     bars = {
@@ -54,7 +49,7 @@ def upset(
         lower
         | {"x": [column] * len(names), "y": [rows[name] for name in names], "mode": "lines+markers"}
         | {
-            "line": {"color": EVERYWHERE},
+            "line": {"color": GREY},
             "marker": {"color": [colours[n] for n in names], "size": 11, "opacity": 1},
         }
         for column, names in enumerate(holders)
@@ -94,7 +89,7 @@ def similarity_map(similarity: Similarity, measure: str, labels: Mapping[str, st
         "y": y,
         "yaxis": "y2",
         "mode": "lines",
-        "line": {"color": EVERYWHERE, "width": 1.2},
+        "line": {"color": STRONG, "width": 1.2},
     }
     ticks = {"tickvals": list(range(len(order))), "showgrid": False, "zeroline": False}
     return chart(

@@ -10,10 +10,10 @@ from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.ranks import LOG_TICKS, gene_effects
 from dashboard.figures.theme import (
-    DIVERGING,
+    BLUE,
     FAINT,
     GREY,
-    SEQUENTIAL,
+    RED,
     Figure,
     axis,
     blend,
@@ -25,8 +25,8 @@ from engine.analysis.enriching.enrichment import FDR
 from engine.analysis.propagating.propagation import LEVEL
 from engine.data.dataset import Dataset
 
-SEED = DIVERGING[-1]
-NEARNESS = SEQUENTIAL[1:-1]
+SEED = RED
+NEARNESS = [GREY, BLUE]
 MOST_SEEDS = 25
 MOST_CLOSEST = 40
 MOST_POINTS = 300
@@ -72,7 +72,7 @@ def surprise_scatter(genes: pd.DataFrame, colour: str) -> Figure:
     """The first genes of `Propagation.table`, without the seeds."""
     genes = genes[genes["fold"] > 0].head(MOST_POINTS)
     beyond = genes["p_value"] <= LEVEL
-    kinds = [(f"p ≤ {LEVEL}", genes[beyond], colour), ("as for random seeds", genes[~beyond], GREY)]
+    kinds = [("as for random seeds", genes[~beyond], GREY), (f"p ≤ {LEVEL}", genes[beyond], colour)]
     points = [
         {
             "name": name,
@@ -108,7 +108,7 @@ def dot_plot(
             "color": strength.round(2),
             "cmin": 0,
             "cmax": max(strength.max(), 3),
-            "colorscale": colour_scale([GREY, *SEQUENTIAL[1:4]]),
+            "colorscale": colour_scale(NEARNESS),
             "colorbar": {
                 "title": {"text": "−log₁₀ q", "side": "right"},
                 "thickness": 10,

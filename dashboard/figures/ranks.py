@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.figures.theme import FAINT, SEQUENTIAL, Figure, axis, chart, colour_scale
+from dashboard.figures.theme import FAINT, PALEST, SEQUENTIAL, Figure, axis, chart, colour_scale
 
 MOST_GENES = 36
 PALEST_RANK = 300
@@ -58,7 +58,7 @@ def rank_map(ranks: pd.DataFrame, labels: Mapping[str, str], title: str) -> Figu
         "zmax": 0,
         "xgap": 2,
         "ygap": 2,
-        "colorscale": colour_scale(["#f1f5fa", *SEQUENTIAL]),
+        "colorscale": colour_scale([PALEST, *SEQUENTIAL]),
         "colorbar": {
             "title": {"text": "Rank", "side": "right"},
             "tickvals": -np.log10(ticks),

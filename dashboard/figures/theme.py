@@ -19,28 +19,40 @@ ACCENT = "#4263eb"
 GREY = "#9aa3b2"
 FAINT = "rgba(140, 150, 170, 0.35)"
 POSITIVE, NEGATIVE = "#8593ab", "#e0592a"
-SEQUENTIAL = ["#cfe3f2", "#7fc0d4", "#3a8fc0", "#2557a7", "#1b2a6b"]
-DIVERGING = ["#2166ac", "#8fbfdb", "#e6e6e6", "#f0a582", "#b2182b"]
+BLUE, RED = "#2578dd", "#dc3545"
 
-# From Okabe and Ito's palette, then Paul Tol's: both are safe for colour-blind readers.
+# These run from weak to strong, so each has a twin that does so on a dark page.
+PALEST, WEAK, STRONG = "#f1f5fa", "#b9c0cd", "#66738a"
+SEQUENTIAL = ["#cfe3f2", "#7fc0d4", "#3a8fc0", "#2557a7", "#1b2a6b"]
+TWINS = {PALEST: "#232b3b", WEAK: "#5f6b82", STRONG: "#aab4c6"} | dict(
+    zip(SEQUENTIAL, ["#3b4a68", "#33669f", "#3a8fc0", "#45c0dd", "#8ff3f5"], strict=True)
+)
+
+# After Okabe and Ito's palette, then Paul Tol's, which are safe for colour-blind readers. Their
+# darkest colours are lightened, so that a condition has one colour on light and dark pages.
 CONDITIONS = [
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
-    *("#6a51b5", "#999933", "#882255", "#44aa99", "#ddcc77", "#aa4499"),
+    *("#1482cc", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
+    *("#8468d6", "#999933", "#b5446e", "#44aa99", "#ddcc77", "#bb55aa"),
 ]
 MODULES = [
-    *("#4e79a7", "#f28e2b", "#59a14f", "#e15759", "#b07aa1", "#3bb3b0", "#e5bf32", "#9c755f"),
-    *("#ff9da7", "#7b66d2", "#8cc5ee", "#a2c94f", "#d0478f", "#ffbe7d", "#2f7f6f", "#c9a8e8"),
+    *("#5a8bc0", "#f28e2b", "#59a14f", "#e15759", "#b07aa1", "#3bb3b0", "#e5bf32", "#ab8169"),
+    *("#ff9da7", "#8a76e0", "#8cc5ee", "#a2c94f", "#d0478f", "#ffbe7d", "#38977f", "#c9a8e8"),
 ]
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', sans-serif"
 INK = {False: ("#ffffff", "#2b3345", "#e9ecf2"), True: ("#1c212c", "#d5dae5", "#2d3443")}
 MARKUP = {"hovertemplate", "texttemplate", "customdata", "family"}
+COLOURED = {
+    *("data", "marker", "line", "color", "colorscale"),
+    *("edges", "legends", "items", "colour", "explorer", "scale"),
+}
+"""The keys of figures, and then of drawings, under which a colour may have a twin."""
 
 
 def _colour(palette: list[str], number: int) -> str:
     """Past the palette, hues go round by the golden angle and lightness alternates."""
     if number < len(palette):
         return palette[number]
-    rgb = colorsys.hls_to_rgb(number * 0.381966 % 1, (0.42, 0.55, 0.68)[number % 3], 0.55)
+    rgb = colorsys.hls_to_rgb(number * 0.381966 % 1, (0.5, 0.59, 0.68)[number % 3], 0.55)
     return "#" + "".join(f"{round(255 * part):02x}" for part in rgb)
 
 
@@ -48,7 +60,7 @@ def condition_colours(hierarchy: Hierarchy) -> dict[str, str]:
     """The leaves take the first, most distinct colours."""
     order = dict.fromkeys([*hierarchy.leaves, *hierarchy])
     colours = {c.name: _colour(CONDITIONS, n) for n, c in enumerate(c for c in order if c.path)}
-    return {hierarchy.root.name: "#66738a"} | colours
+    return {hierarchy.root.name: "#7b88a1"} | colours
 
 
 def module_colour(number: int) -> str:
@@ -93,7 +105,7 @@ def guide(*, x: float | None = None, y: float | None = None, label: str = "") ->
     """A dashed line across the plot, for `shapes`."""
     across = {"xref": "x domain", "x0": 0, "x1": 1, "y0": y, "y1": y}
     down = {"yref": "y domain", "y0": 0, "y1": 1, "x0": x, "x1": x}
-    text = {"text": label, "textposition": "end", "font": {"size": 11, "color": GREY}}
+    text = {"text": label, "textposition": "end", "yanchor": "top", "font": {"size": 11}}
     line = {"color": GREY, "width": 1, "dash": "dash"}
     return {"type": "line", "line": line, "label": text} | (across if x is None else down)
 
@@ -102,7 +114,7 @@ def finish(figure: Figure, *, dark: bool) -> Figure:
     """Apply the theme, and escape every string, since Plotly reads HTML in labels."""
     paper, ink, rule = INK[dark]
     ruled = {"gridcolor": rule, "linecolor": rule, "zerolinecolor": FAINT, "automargin": True}
-    ruled |= {"title": {"standoff": 8, "font": {"size": 12}}}
+    ruled |= {"title": {"standoff": 8, "font": {"size": 12}}, "ticklabelstandoff": 3}
     template = {
         "font": {"family": FONT, "size": 12, "color": ink},
         "paper_bgcolor": paper,
@@ -118,7 +130,16 @@ def finish(figure: Figure, *, dark: bool) -> Figure:
     }
     finished = _escaped(figure)
     finished["layout"]["template"] = {"layout": template}
-    return finished
+    return darkened(finished) if dark else finished
+
+
+def darkened(value: Any) -> Any:
+    """A figure or a drawing, with the twins of its colours."""
+    if isinstance(value, dict):
+        return value | {key: darkened(value[key]) for key in COLOURED.intersection(value)}
+    if isinstance(value, list):
+        return [darkened(part) for part in value]
+    return TWINS.get(value, value) if isinstance(value, str) else value
 
 
 def _escaped(value: Any) -> Any:

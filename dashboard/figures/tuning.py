@@ -49,7 +49,8 @@ def penalty_map(
         ring = {"symbol": "circle-open", "size": 20, "color": NEGATIVE, "line": {"width": 3}}
         marks.append(_mark("this fit", current, first, second, ring))
     if scores.notna().any():
-        star = {"symbol": "star", "size": 11, "color": "#ffd43b", "line": {"width": 0.5}}
+        outline = {"width": 1, "color": "#2b3345"}
+        star = {"symbol": "star", "size": 12, "color": "#ffd43b", "line": outline}
         marks.append(
             _mark(f"lowest {CRITERIA[criterion]}", cells.loc[scores.idxmin()], first, second, star)
         )

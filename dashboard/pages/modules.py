@@ -99,7 +99,9 @@ def sizes(view: View) -> Figure:
     return figures.module_sizes(_modules(view), _extended(view))
 
 
-@figure("Who joins a module", "Genes beyond the dashed line resemble the module enough to join it.")
+@figure(
+    "Who joins a module", "Primary members always stay. Other genes join beyond the dashed line."
+)
 def membership(view: View) -> Figure:
     modules = _modules(view)
     module = modules.names.index(view.choice("module", modules.names))

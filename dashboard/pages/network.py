@@ -55,7 +55,8 @@ CUTS = {
 
 def layout(view: View) -> list[Component]:
     view.result  # noqa: B018  Without a run, the whole page says what to do.
-    return [welcome(view), controls(view), in_view(view), cards(network(view), edges(view))]
+    choices = element("div", [controls(view), in_view(view)], "toolbar flowing")
+    return [element("div", [welcome(view), choices, network(view)], "screen"), cards(edges(view))]
 
 
 @content()
@@ -111,7 +112,7 @@ def _neighbourhood(view: View, pairs: Union) -> Ints:
 
 
 @content()
-def controls(view: View) -> list[Component]:
+def controls(view: View) -> Component:
     show, evidence = view.choice("show", _shows(view)), evidence_of(view.result).name
     title, span, help_ = CUTS[evidence]
     detail = None
@@ -139,19 +140,15 @@ def controls(view: View) -> list[Component]:
             "Module fit is a gene's correlation with its module's first component.",
         ),
     ]
-    return [
-        toolbar(
-            level_picker(view),
-            condition_picker(view),
-            slider(evidence, title, view.cut, span, help_),
-        ),
-        toolbar(
-            gene_picker(view),
-            segments("show", "Show", _shows(view), show, redraw=True),
-            detail,
-            *(styles if show != "overview" else []),
-        ),
-    ]
+    return toolbar(
+        level_picker(view),
+        condition_picker(view),
+        slider(evidence, title, view.cut, span, help_),
+        gene_picker(view),
+        segments("show", "Show", _shows(view), show, redraw=True),
+        detail,
+        *(styles if show != "overview" else []),
+    )
 
 
 @content()
@@ -173,14 +170,15 @@ def in_view(view: View) -> Component | None:
 
 @graph(
     "Gene network",
-    "An edge joins two genes that vary together beyond what other genes explain. Click a gene or "
-    "an edge. Ctrl+scroll or pinch to zoom.",
+    "An edge joins genes that vary together beyond what others explain. Click a gene or an edge. "
+    "Ctrl+scroll or pinch to zoom.",
 )
 def network(view: View) -> Drawing:
     """The browser applies the condition, the cut and the style, so this does not read them."""
     result, pairs, show = view.result, _pairs(view), view.choice("show", _shows(view))
     titles = view.module_titles
     if show == "overview":
+        view.say(f"{view.condition}: each circle is a module. Click one to see its genes.")
         shown = pairs.evidence[:, view.networks.index(view.condition)] > view.cut
         return module_overview(_modules(view), titles, open_atlas(result), pairs.ends[shown])
     explorer: dict[str, object] = {"condition": view.largest}

@@ -46,18 +46,23 @@ def _link(name: str, title: str) -> Component:
 def shell() -> Component:
     links = [_link(name, page.title) for name, page in PAGES.items()]
     theme = element("button", "Light or dark", "icon-theme", tool="theme")
-    navigation = html.Nav([element("div", "condnet", "brand"), *links, theme])
+    skip = element("button", "Skip to the page", "skip", tool="skip")
+    navigation = html.Nav([skip, element("div", "condnet", "brand"), *links, theme])
     # assets/jobs.js fills in the empty parts.
     progress = [
         element("div", [element("strong", None), element("span", None)], "words"),
         element("div", element("span", None), "meter"),
         button("Cancel", does(cancel)),
     ]
-    main = html.Main([header(None), element("div", progress, "job", role="status"), page(None)])
+    job = element("div", progress, "job", role="status")
+    main = html.Main([header(None), job, page(None)], tabIndex=-1)
     toasts = element("div", None, "toasts", role="alert")
     frame = element("div", [navigation, main, inspector(None), toasts], "frame")
     stores = [dcc.Store(name) for name in STORES]
-    return dmc.MantineProvider([frame, *stores], theme=THEME, defaultColorScheme="auto")
+    offline = element("div", None, "offline", role="alert")
+    spare = html.Div(id="spare", hidden=True)  # assets/panels.js loads Plotly here.
+    parts = [frame, offline, spare, *stores]
+    return dmc.MantineProvider(parts, theme=THEME, defaultColorScheme="auto")
 
 
 @content()

@@ -28,7 +28,7 @@ def _side(view: View, side: str) -> Drawing:
 
 @graph(
     "The condition",
-    "Genes keep their places. Zoom (Ctrl+scroll) or drag in one, and the other follows.",
+    "Zoom (Ctrl+scroll) or drag in one, and the other follows.",
     6,
 )
 def first(view: View) -> Drawing:

@@ -27,7 +27,7 @@ def _map(view: View, measure: str) -> Figure:
 
 @figure(
     "The same hubs?",
-    "Darker pairs rank their genes alike by degree. The tree joins the closest first.",
+    "Near 1, two networks rank genes alike by degree. The tree joins the closest.",
 )
 def degrees(view: View) -> Figure:
     return _map(view, "kendall")

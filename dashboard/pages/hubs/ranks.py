@@ -59,7 +59,11 @@ def totals(view: View) -> list[Component]:
     return [stats(counts), buttons]
 
 
-@figure("Top hubs", "Rank 1 is a condition's most central gene. A dark column is conserved.", 12)
+@figure(
+    "Top hubs",
+    "Rank 1 is a condition's most central gene. A column of strong colour is conserved.",
+    12,
+)
 def heat_map(view: View) -> Figure:
     central = centralities_of(view)
     hubs = top_hubs(central, chosen_top(view))

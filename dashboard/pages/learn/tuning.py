@@ -87,7 +87,7 @@ def counts(view: View) -> Component | None:
     if not view.text("run"):
         return None
     holders = open_union(view.result, tuple(view.networks)).edges.called.sum(axis=1)
-    tiles: dict[str, str | int] = {"edges": len(holders)}
+    tiles: dict[str, str | int] = {"gene pairs with an edge": len(holders)}
     if len(view.networks) > 1:
         tiles["shared by all conditions"] = int((holders == len(view.networks)).sum())
         tiles["in one only, untested"] = int((holders == 1).sum())
@@ -137,7 +137,9 @@ def grid_place(view: View) -> Component | None:
 
 
 @figure(
-    "Grid of penalties", "Darker cells balance fit and size better. Click one to open its fit.", 12
+    "Grid of penalties",
+    "Stronger colours balance fit and size better. Click a cell to open its fit.",
+    12,
 )
 def grid(view: View) -> Figure:
     def effect(lambda1: float, lambda2: float) -> dict[str, Any]:

@@ -26,7 +26,11 @@ def controls(view: View) -> Component:
     return conditions_toolbar(view)
 
 
-@figure("Closest in each condition", "Rank 1 is closest. A dark column is close everywhere.", 12)
+@figure(
+    "Closest in each condition",
+    "Rank 1 is closest. A column of strong colour is close everywhere.",
+    12,
+)
 def heat_map(view: View) -> Figure:
     spread = seeds.propagation(view, view.conditions)
     reached = spread.ranks[spread.scores.loc[spread.ranks.index].any(axis=1)]

@@ -35,7 +35,7 @@ def controls(view: View) -> Component:
 @graph(
     "Around the seeds",
     f"The {figures.MOST_CLOSEST} closest genes, and up to {figures.MOST_SEEDS} seeds beside them. "
-    "Larger and darker is closer.",
+    "Larger and bluer is closer.",
     7,
 )
 def network(view: View) -> Drawing:
