@@ -10,21 +10,29 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 CONDNET = [sys.executable, "-c", "import sys, dashboard.cli as c; sys.exit(c.main())"]
 CHECKOUT = Path(__file__).parents[1]
 PATIENCE = int(os.environ.get("PATIENCE", 180))
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-SETTLED = """() => document.querySelector('main > .panel[data-state]')
-    && !document.querySelector('.panel:not([data-state]), [aria-busy=true], [data-state=waiting]')
-    && !document.querySelector('.job.shown')
-    && !dash_stores[0].getState().isLoading
-    && [...document.querySelectorAll('.figure[data-state=ready]')].every(
-        (panel) => panel.querySelector('.js-plotly-plot')?.data?.length)
-    && [...document.querySelectorAll('.graph[data-state=ready]')].every(condnet.graphOf)
-    && [...document.querySelectorAll('.table[data-state=ready]')].every(
-        (panel) => panel.querySelector('.ag-header-cell'))"""
+A_FRAME = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done, 30, true)))"
+# Plotly and the grid draw some time after Dash has given them their props.
+SETTLED = """() => {
+    const ready = (kind) => [...document.querySelectorAll(`.${kind}[data-state=ready]`)];
+    const given = (panel) => dash_component_api.getLayout(`${panel.dataset.panel}-body`).props;
+    return document.querySelector('main > .panel[data-state]')
+        && !document.querySelector('.panel:not([data-state]), [aria-busy=true], .job.shown')
+        && !document.querySelector('[data-state=waiting]')
+        && !dash_stores[0].getState().isLoading
+        && ready('graph').every(condnet.graphOf)
+        && ready('figure').every((panel) => !panel.querySelector('.dash-graph--pending')
+            && panel.querySelector('.js-plotly-plot')?.data === given(panel).figure.data)
+        && ready('table').every((panel) =>
+            panel.querySelector(given(panel).rowData.length ? '.ag-cell' : '.ag-header-cell'));
+}"""
+
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 def find_chromium():
@@ -33,11 +41,11 @@ def find_chromium():
 
 
 class Server:
-    """`condnet` in a process of its own, on a free port."""
+    """`condnet` in a process of its own, by default on a free port."""
 
-    def __init__(self, workspace, *arguments, command=CONDNET, **popen):
+    def __init__(self, workspace, *arguments, command=CONDNET, port=0, **popen):
         self.log = Path(f"{workspace}.log")
-        options = ["--workspace", str(workspace), "--no-browser", "--port", "0"]
+        options = ["--workspace", str(workspace), "--no-browser", "--port", str(port)]
         with self.log.open("w") as log:
             words = [*command, *map(str, arguments), *options]
             self.process = subprocess.Popen(words, stderr=log, **{"cwd": CHECKOUT} | popen)
@@ -48,6 +56,7 @@ class Server:
             time.sleep(0.02)
         self.landing = found[1]
         self.url = self.landing.rpartition("/")[0]
+        self.port = urlsplit(self.url).port
 
     def __enter__(self):
         return self
@@ -102,11 +111,22 @@ class Tab:
     def settle(self):
         """Wait until no job is followed and every panel is drawn."""
         for _ in range(2):
-            self.page.wait_for_timeout(60)
+            self.page.wait_for_function(A_FRAME)
             self.page.wait_for_function(SETTLED)
         failed = self.page.locator("[data-state=error]")
         assert not failed.count(), failed.first.get_attribute("data-panel")
         return self
+
+    def until(self, key):
+        """Wait for a gesture to put a key in the query, and for what follows."""
+        self.page.wait_for_function("key => condnet.query[key]", arg=key)
+        return self.settle()
+
+    def click_row(self, name, column):
+        """Click a cell of a table's first row, once the link that this follows is drawn."""
+        row = self.panel(name).locator(".ag-row[row-index='0']:has(.links button)")
+        row.locator(".ag-cell").nth(column).click()
+        return self.settle()
 
     @property
     def query(self):

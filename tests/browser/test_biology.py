@@ -1,4 +1,5 @@
 import numpy as np
+from playwright.sync_api import expect
 
 import engine
 
@@ -13,7 +14,9 @@ def test_from_a_module_to_its_pathway_on_the_network_and_onward(tab, run, shine)
     tab.press("Close").press("Propagate from here").choose("Condition", "Basal")
     assert f"{title}: {len(genes)} seeds" in tab.panel("propagate-seeds-summary").inner_text()
     closest = engine.propagate(shine, genes).table("Basal").query("not seed")["gene"].iloc[0]
-    assert tab.panel("propagate-closest-listing").locator(".link").first.inner_text() == closest
+    expect(tab.panel("propagate-closest-listing").locator("[row-index='0'] .link")).to_have_text(
+        closest
+    )
 
 
 def test_pasted_seeds_reach_pathways_and_a_dot_opens_its_genes(tab, run):
@@ -23,7 +26,7 @@ def test_pasted_seeds_reach_pathways_and_a_dot_opens_its_genes(tab, run):
     assert "lacks 1 of the seeds: NOPE" in tab.panel("propagate-seeds-summary").inner_text()
     tab.settle().choose("Gene sets to test", "Reactome")
     tab.panel("propagate-pathways-dots").locator(".point").first.click(force=True)
-    assert tab.settle().query["group"][:2] == ["set", "reactome"]
+    assert tab.until("group").query["group"][:2] == ["set", "reactome"]
     assert tab.graph("network-network", "cy.nodes().length") >= 3
 
 
@@ -33,8 +36,7 @@ def test_a_slow_centrality_and_a_hub_in_every_condition(tab, run, shine):
     ranks = engine.centralities(shine, "betweenness", ["LumA"]).ranks["LumA"]
     assert rows[0] == ranks[genes].astype(int).tolist()
 
-    tab.panel("hubs-ranks-listing").locator(".ag-row .ag-cell").nth(1).click()
-    hub = shine.genes.index(tab.settle().query["gene"][0])
+    hub = shine.genes.index(tab.click_row("hubs-ranks-listing", 1).query["gene"][0])
     degrees = [shine.networks[n].degrees(150)[hub] for n in ("LumA", "LumB", "Basal", "Her2")]
     assert tab.graph("hubs-gene-stars", "cy.edges().length") == np.sum(degrees)
 

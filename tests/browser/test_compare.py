@@ -16,8 +16,8 @@ def test_differences_are_listed_inspected_and_checked_against_chance(tab, run, s
     tab.press("Pathways of the rewired genes")
     assert "Rewired between LumA and Basal" in tab.page.inner_text(".inspector")
 
-    tab.panel("compare-differences-edges").locator(".ag-row[row-index='0'] .ag-cell").nth(3).click()
-    assert f"Stronger in {table['stronger_in'][0]}" in tab.settle().page.inner_text(".inspector")
+    tab.click_row("compare-differences-edges", 3)
+    assert f"Stronger in {table['stronger_in'][0]}" in tab.page.inner_text(".inspector")
     assert tab.figure("compare-pair-scatter", "plot.data.map(side => side.x.length)") == [367, 117]
 
     tab.press("Close").press("Null check: shuffle the labels")
@@ -64,11 +64,11 @@ def test_a_bar_of_the_upset_plot_opens_its_edges(tab, run, shine):
     assert tab.graph("compare-partition-network", "cy.edges('[!faded]').length") == only
     tab.open("compare", run=run, tab="partition")
     tab.panel("compare-partition-overlap").locator(".barlayer .point").nth(1).click(force=True)
-    assert tab.settle().query["part"] == list(names)
+    assert tab.until("part").query["part"] == list(names)
     assert tab.graph("compare-partition-network", "cy.edges().length") == size
     hubs = pd.read_csv(io.BytesIO(tab.download("compare-partition-hubs", "CSV")))
     assert hubs["degree"].sum() == 2 * size
-    tab.press("Pathways", tab.panel("compare-partition-components"))
+    tab.press("Pathways", tab.panel("compare-partition-components").locator("[row-index='0']"))
     assert "Component 1" in tab.page.inner_text(".inspector")
 
     tab.choose("View", "Similarity")

@@ -1,7 +1,14 @@
+from contextlib import contextmanager
+
+import psutil
+from playwright.sync_api import expect
+
 import engine
 from tests.driver import Server, Tab
 
 HISTORY = "learn-history-history"
+KEEP_TOASTS = """toasts => void new MutationObserver(() => (window.toasted ??= toasts.textContent))
+    .observe(toasts, { childList: true })"""
 
 
 def history_row(tab, text):
@@ -12,13 +19,38 @@ def fill(tab, label, value):
     tab.control(label).locator("input").fill(str(value))
 
 
-def test_the_first_start_learns_the_demo_and_a_later_one_reopens_it(browser, tmp_path):
-    with Server(tmp_path / "workspace") as server, Tab(browser, server.url) as tab:
-        tab.page.goto(server.url)
-        tab.page.locator(".job", has_text="SHINE on Breast cancer demo").wait_for()
+@contextmanager
+def workers_paused(server):
+    """Keep a short job from ending before the page has shown it."""
+    workers = psutil.Process(server.process.pid).children()
+    for worker in workers:
+        worker.suspend()
+    try:
+        yield
+    finally:
+        for worker in workers:
+            worker.resume()
+
+
+def test_the_first_start_learns_the_demo_and_a_page_outlives_the_server(browser, tmp_path):
+    with Server(tmp_path / "workspace") as server:
+        tab = Tab(browser, server.url)
+        with workers_paused(server):
+            tab.page.goto(server.url)
+            tab.page.locator(".job", has_text="SHINE on Breast cancer demo").wait_for()
         assert tab.settle().graph("network-network", "cy.nodes().length") == 873
         first = tab.query["run"]
-    with Server(tmp_path / "workspace") as server, Tab(browser, server.url) as tab:
+        tab.page.locator("#spare .js-plotly-plot").wait_for(state="attached")
+        assert not tab.problems
+
+    tab.control("Condition").get_by_text("Basal").click()
+    tab.page.get_by_text("The condnet server is not answering").wait_for()
+    assert tab.page.locator(".frame[inert]").count() == 1
+
+    with Server(tmp_path / "workspace", port=server.port), tab:
+        expect(tab.panel("network-edges")).to_contain_text("Basal")
+        assert not tab.settle().page.locator(".offline").inner_text()
+        tab.problems[:] = [text for text in tab.problems if "net::ERR_" not in text]
         assert tab.open().query == {"run": first}
 
 
@@ -35,8 +67,8 @@ def test_a_run_survives_a_reload_shows_time_left_and_can_be_cancelled(tab, run, 
     (job,) = tab.query["job"]
     tab.page.reload()
     tab.page.locator(".job", has_text="left").wait_for()
-    tab.press("Cancel")
-    assert tab.page.locator(".toast").inner_text() == "Cancelled."
+    tab.page.locator(".toasts").evaluate(KEEP_TOASTS)
+    assert tab.press("Cancel").page.evaluate("window.toasted") == "Cancelled."
     assert tab.query["run"] == [run]
     assert job not in workspace.runs
 
@@ -84,10 +116,10 @@ def test_cfgl_is_chosen_on_a_grid_and_tuned_by_hand(tab, run, workspace):
 def test_a_draft_is_named_pinned_and_deleted(tab, run, workspace):
     tab.open("learn", run=run).slide("Membership probability (Mp)", -1)
     (draft,) = tab.query["run"]
-    assert "draft" in history_row(tab, "in view").inner_text()
+    expect(history_row(tab, "in view")).to_contain_text("draft")
     tab.page.on("dialog", lambda dialog: dialog.accept("Keeper"))
     tab.press("Keep this step").press("Pin", history_row(tab, "Keeper"))
-    assert "in view, pinned\n" in history_row(tab, "Keeper").inner_text()
+    history_row(tab, "Keeper").get_by_text("in view, pinned", exact=True).wait_for()
     tab.press("Delete", history_row(tab, "Keeper"))
     assert draft not in workspace.runs
     assert tab.query["run"] != [draft]

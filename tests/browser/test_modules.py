@@ -17,7 +17,7 @@ def test_mp_moves_the_sizes_and_the_boundary_and_gives_new_networks(tab, run, sh
     assert sum(tab.figure("modules-dendrogram", "plot.data[1].width")) == len(shine.genes)
 
     tab.panel("modules-sizes").locator(".barlayer .point").nth(1).click(force=True)
-    assert "M2" in tab.settle().figure("modules-membership", "plot.layout.xaxis.title.text")
+    assert "M2" in tab.until("module").figure("modules-membership", "plot.layout.xaxis.title.text")
 
     tab.press("Learn networks with this Mp")
     assert tab.query["run"] != [run]

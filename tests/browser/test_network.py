@@ -2,6 +2,7 @@ import io
 from xml.etree import ElementTree
 
 import pandas as pd
+from playwright.sync_api import expect
 
 import engine
 
@@ -37,6 +38,9 @@ def test_condition_and_cut_are_applied_in_the_browser_on_one_layout(tab, run, sh
 
     tab.choose("Level", "lineage").choose("Condition", "Non-luminal")
     assert tab.graph(GRAPH, "cy.nodes().map(n => n.position())") == places
+    tab.page.wait_for_url(
+        "**condition=Non-luminal**"
+    )  # The address follows a control after a pause.
     tab.page.reload()
     assert set(tab.settle().graph(GRAPH, SHOWN)) == pairs_above(shine, "Non-luminal", 0.8)
 
@@ -72,7 +76,7 @@ def test_a_gene_is_found_clicked_and_followed_to_an_edge(tab, run, shine):
 
     assert tab.go("Modules").query["genes"] == ["ESR1"]
     tab.page.go_back()
-    assert tab.settle().query["show"] == ["neighbourhood"]
+    assert tab.until("show").query["show"] == ["neighbourhood"]
 
 
 def test_a_module_opens_from_the_overview_and_its_edges_can_be_clicked(tab, run, shine):
@@ -113,8 +117,30 @@ def test_names_stay_text(tab, store, demo_tables):
     tab.open("network", run=store(engine.learn(dataset), markup), inspect=["gene", markup])
     assert tab.page.locator(".inspector h2").first.inner_text() == markup
     assert f"Expression of {markup}" in tab.panel("inspector-expression").text_content()
-    assert markup in tab.panel("network-edges").inner_text()
+    expect(tab.panel("network-edges")).to_contain_text(markup)
     assert tab.page.locator(".frame img, .frame b").count() == 0
+
+
+def test_the_keyboard_opens_an_edge_beside_a_network_that_fits_a_low_window(tab, run):
+    tab.page.set_viewport_size({"width": 1280, "height": 720})
+    tab.open("network", run=run, show="neighbourhood", genes="ESR1")
+    edges, press = tab.panel("network-edges"), tab.page.keyboard.press
+    edges.get_by_role("button", name="Excel").press("Tab")
+    for _ in range(3):
+        press("ArrowRight")
+    expect(tab.page.locator(".ag-tooltip")).to_contain_text("How the two genes vary together")
+    cell = edges.locator("[row-index='0'] .ag-cell:has(.links button)")
+    cell.press("Enter")
+    expect(tab.page.locator(".inspector")).to_be_focused()
+    assert (
+        tab.settle().panel(GRAPH).evaluate("p => p.getBoundingClientRect().bottom + scrollY") <= 720
+    )
+
+    press("Escape")
+    expect(cell).to_be_focused()
+    assert "inspect" not in tab.query
+    press("Tab")
+    expect(edges.locator(":focus")).to_have_count(0)
 
 
 def test_a_missing_run_is_explained(tab):
