@@ -46,10 +46,10 @@ def inspector(view: View) -> Component | None:
 def inspected_genes(view: View, number: int) -> list[int]:
     """The columns of the genes that follow the kind."""
     names = [*view.texts("inspect")[1:], "", ""][:number]
-    columns = [view.dataset.find(name) for name in names]
-    if None in columns:
-        raise InputError(f"This data has no gene '{names[columns.index(None)]}'.")
-    return [column for column in columns if column is not None]
+    columns = view.dataset.find(names)
+    if absent := [name for name in names if name not in columns]:
+        raise InputError(f"This data has no gene '{absent[0]}'.")
+    return [columns[name] for name in names]
 
 
 def _groups(view: View) -> Groups:

@@ -1,8 +1,9 @@
 """The prepared data that every method learns from."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from engine.arrays import Floats, Ints
 from engine.data.hierarchy import Condition, Hierarchy
+from engine.data.identifiers import as_symbols
 from engine.data.parameters import Preparation
 from engine.execution import fingerprint
 from engine.messages import InputError, Note
@@ -104,20 +106,34 @@ class Dataset:
     def _position_in_any_case(self) -> dict[str, int]:
         return {gene.casefold(): column for gene, column in self.position.items()}
 
-    def find(self, gene: str) -> int | None:
-        """A gene's column, whatever the letter case, or None."""
-        name = gene.strip()
-        return self.position.get(name, self._position_in_any_case.get(name.casefold()))
+    def find(self, genes: Iterable[str]) -> dict[str, int]:
+        """The column of each gene that is here, whatever the letter case.
+
+        An id or a probe finds the gene that it would have been named as a row of the matrix.
+        """
+        spelt = {gene: gene.strip() for gene in genes}
+        found = self._columns(spelt)
+        if others := [gene for gene in spelt if gene not in found]:
+            symbols = as_symbols([spelt[gene] for gene in others], self.preparation)
+            found |= self._columns(dict(zip(others, symbols, strict=True)))
+        return found
+
+    def _columns(self, spelt: dict[str, str]) -> dict[str, int]:
+        exact, any_case = self.position, self._position_in_any_case
+        found = ((g, exact.get(name, any_case.get(name.casefold()))) for g, name in spelt.items())
+        return {gene: column for gene, column in found if column is not None}
 
     def match(self, genes: Iterable[str]) -> tuple[Ints, list[str]]:
         """The sorted columns of the genes that are here, and the names of those that are not."""
-        found = {gene: self.find(gene) for gene in genes}
-        columns = sorted({column for column in found.values() if column is not None})
-        return np.array(columns, dtype=np.int64), [g for g, at in found.items() if at is None]
+        names = dict.fromkeys(genes)
+        found = self.find(names)
+        columns = np.array(sorted(set(found.values())), dtype=np.int64)
+        return columns, [name for name in names if name not in found]
 
-    def match_pairs(self, pairs: Iterable[tuple[str, str]]) -> Ints:
+    def match_pairs(self, pairs: Collection[tuple[str, str]]) -> Ints:
         """The distinct pairs of two genes that are here, as sorted rows (a, b) with a < b."""
-        found = ((self.find(first), self.find(second)) for first, second in pairs)
+        columns = self.find(set(chain.from_iterable(pairs)))
+        found = ((columns.get(first), columns.get(second)) for first, second in pairs)
         kept = {(min(a, b), max(a, b)) for a, b in found if a is not None and b is not None}
         return np.array(sorted((a, b) for a, b in kept if a != b), dtype=np.int64).reshape(-1, 2)
 

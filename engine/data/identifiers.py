@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 import pyarrow as pa
@@ -58,14 +58,15 @@ def _symbols() -> frozenset[str]:
     return frozenset(pc.ascii_upper(_human_genes()["symbol"]).to_pylist())
 
 
+@cache
+def _by_id(kind: str) -> dict[str, str]:
+    ids, symbols = (_human_genes()[name].to_pylist()[::-1] for name in (kind, "symbol"))
+    return dict(zip(ids, symbols, strict=True))
+
+
 def _symbols_of(ids: Sequence[str | None], kind: str) -> list[str | None]:
     """Look up ids of a `kind`: 'ensembl' or 'entrez'."""
-    table = _human_genes()
-    known = pc.ascii_upper(table[kind])
-    rows = pc.index_in(pc.ascii_upper(pa.array(ids, pa.string())), known.combine_chunks())
-    return [
-        s if i else None for i, s in zip(ids, table["symbol"].take(rows).to_pylist(), strict=True)
-    ]
+    return [_by_id(kind).get(id_.upper()) if id_ else None for id_ in ids]
 
 
 def _stems(names: Iterable[str], pattern: re.Pattern[str]) -> list[str | None]:
@@ -97,10 +98,13 @@ def to_symbols(names: list[str], settings: Preparation, notes: list[Note]) -> li
 
 def as_symbols(names: Sequence[str], settings: Preparation) -> list[str]:
     """What the names of a list would be called as rows of the matrix."""
-    table = {id_.casefold(): symbol for id_, symbol in settings.id_table}
-    names = [table.get(name.casefold(), name) for name in _undo_dates(list(names), [])]
+    names = _undo_dates(list(names), [])
+    if settings.id_table:
+        listed = _in_table(names, settings.id_table)
+        names = [symbol or name for symbol, name in zip(listed, names, strict=True)]
     if not settings.map_ids:
         return names
+    names = _single_symbols(names, [])
     ensembl = _symbols_of(_stems(names, _ENSEMBL), "ensembl")
     entrez = _symbols_of(_stems(names, _ENTREZ), "entrez")
     return [a or b or name for a, b, name in zip(ensembl, entrez, names, strict=True)]
@@ -143,22 +147,30 @@ def _single_symbols(names: list[str], notes: list[Note]) -> list[str]:
     return [cut.get(name, name) for name in names]
 
 
+def _key(name: str) -> str:
+    return re.sub(r"^(ens[a-z]*\d{11})\..*", r"\1", name.casefold())
+
+
+@lru_cache(1)
+def _both_ways(pairs: Pairs) -> list[dict[str, str]]:
+    rows = sorted(pair for pair in pairs if NO_SYMBOL.isdisjoint(map(str.casefold, pair)))
+    return [{_key(row[at]): row[1 - at] for row in reversed(rows)} for at in (0, 1)]
+
+
+def _in_table(names: list[str], pairs: Pairs) -> list[str | None]:
+    """Look up names in the user's table, whichever of its columns holds the ids."""
+    keys = list(map(_key, names))
+    table = max(_both_ways(pairs), key=lambda table: sum(name in table for name in keys))
+    return [table.get(name) for name in keys]
+
+
 def _through_table(names: list[str], pairs: Pairs, notes: list[Note]) -> list[str]:
-    """Map through the user's table, whichever of its columns holds the ids."""
-
-    def key(name: str) -> str:
-        return re.sub(r"^(ens[a-z]*\d{11})\..*", r"\1", name.casefold())
-
-    keys = list(map(key, names))
-    pairs = tuple(pair for pair in pairs if NO_SYMBOL.isdisjoint(map(str.casefold, pair)))
-    tables = [{key(row[at]): row[1 - at] for row in sorted(pairs, reverse=True)} for at in (0, 1)]
-    table = max(tables, key=lambda table: sum(name in table for name in keys))
-    if not any(name in table for name in keys):
+    if not any(symbols := _in_table(names, pairs)):
         raise InputError(
             f"The table of ids ({some((pair[0] for pair in pairs), 3)}) has none of the matrix's "
             f"names ({some(names, 3)}). Check the table, and the matrix's column of gene names."
         )
-    return _mapped(names, names, [table.get(name) for name in keys], "id", notes)
+    return _mapped(names, names, symbols, "id", notes)
 
 
 def _map_ids(names: list[str], notes: list[Note]) -> list[str]:

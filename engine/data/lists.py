@@ -118,6 +118,8 @@ def read_pairs(path: Path) -> Pairs:
     In Cytoscape's SIF, a relation stands between a gene and its partners.
     """
     table = _headed(_read(path))
+    if _is_adjacency(table):
+        raise InputError(f"{path.name} is a matrix of genes. List one pair of genes a row.")
     between = table.holds_symbols(0) and table.holds_symbols(2) and not table.holds_symbols(1)
     if not table.header and (between or ".sif" in path.name.lower()):
         pairs = [(cells[0], partner) for _, cells in table.rows for partner in cells[2:]]
@@ -130,6 +132,12 @@ def read_pairs(path: Path) -> Pairs:
     if not (kept := dict.fromkeys(pair for pair in pairs if all(map(_is_name, pair)))):
         raise InputError(f"{path.name} has no pairs. It needs two columns of names.")
     return tuple(kept)
+
+
+def _is_adjacency(table: _List) -> bool:
+    others = range(1, len(table.columns))
+    numbers = len(others) > 1 and all(map(table.holds_numbers, others))
+    return numbers and share_symbols((table.header or table.rows[0][1])[1:]) > MANY
 
 
 def _pair_columns(table: _List) -> Sequence[int]:

@@ -26,8 +26,8 @@ def layout(view: View) -> list[Component]:
 
 def _gene(view: View) -> str:
     """The gene asked for, or else the first selected, or else the one with the most edges."""
-    if (column := view.dataset.find(view.text("gene"))) is not None:
-        return view.dataset.genes[column]
+    if len(asked := view.dataset.match([view.text("gene")])[0]):
+        return view.dataset.genes[asked[0]]
     if view.genes:
         return view.genes[0]
     edges = open_union(view.result, tuple(view.networks)).edges

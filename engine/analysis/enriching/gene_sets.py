@@ -40,8 +40,8 @@ class Collection:
 def index_sets(dataset: Dataset, sets: GeneSets) -> Collection:
     """Match the sets to the dataset's genes, whatever the letter case."""
     listed = list(chain.from_iterable(sets.values()))
-    column_of = {gene: -1 if (at := dataset.find(gene)) is None else at for gene in set(listed)}
-    columns = np.array([column_of[gene] for gene in listed], dtype=int)
+    column_of = dataset.find(set(listed))
+    columns = np.array([column_of.get(gene, -1) for gene in listed], dtype=int)
     rows = np.repeat(np.arange(len(sets)), [len(genes) for genes in sets.values()])
     here = columns >= 0
     members = sparse.csr_array(

@@ -115,7 +115,7 @@ def _scores_here(
     dataset = central.dataset
     finite = {gene: value for gene, value in scores.items() if np.isfinite(value)}
     matched(dataset, finite, "scored genes", notes)
-    columns = pd.array([dataset.find(gene) for gene in finite], dtype="Int64")
+    columns = pd.array(list(map(dataset.find(finite).get, finite)), dtype="Int64")
     score = pd.Series(list(finite.values()), dtype=float).groupby(columns).mean()
     if len(score) < FEWEST_SCORED or score.nunique() < 2:
         raise InputError(

@@ -71,6 +71,12 @@ def test_pairs(file, content):
     assert read_pairs(file(content)) == (("TP53", "MDM2"), ("ESR1", "FOXA1"))
 
 
+@pytest.mark.parametrize("corner", ["", "gene"])
+def test_an_adjacency_matrix_is_not_taken_for_pairs(file, corner):
+    with pytest.raises(InputError, match="a matrix of genes"):
+        read_pairs(file(f"{corner},TP53,MDM2,MYC\nTP53,0,1,0\nMDM2,1,0,0\nMYC,0,0,0\n"))
+
+
 def test_sif_and_platform_tables(file):
     assert read_pairs(file("A\tpp\tB\tC\nD\n", "net.sif")) == (("A", "B"), ("A", "C"))
     table = "#ID = probe\nID\tGB_ACC\tGene Symbol\n1_at\tU48705\tDDR1\n2_at\tM1\t\n"

@@ -221,6 +221,16 @@ def test_probes_collapse_through_a_table_and_ids_can_stay(matrix):
     assert run(matrix[:2].set_axis([7157, 2099]), map_ids=False).genes == ("2099", "7157")
 
 
+def test_lists_find_genes_by_the_names_that_a_matrix_may_have(matrix):
+    dataset = run(matrix[:4].set_axis(["TP53", "ESR1", "SEPT2", "p7"]), id_table=(("MYC", "p7"),))
+    names = ["ENSG00000141510.17", "2099", " tp53 (7157)", "2-Sep", "P7", "1956", ""]
+    symbols = ["TP53", "ESR1", "TP53", "SEPT2", "MYC"]
+    found = dataset.find(names)
+    assert [dataset.genes[found[name]] for name in names[:5]] == symbols
+    assert dataset.match(names)[1] == ["1956", ""]
+    assert dataset.match_pairs([("7157", "esr1"), ("7157", "TP53")]).tolist() == [[0, 3]]
+
+
 def test_a_table_of_ids_allows_versions_and_probes_without_a_gene(matrix):
     table = (("ENSMUSG00000059552", "Trp53"), ("a_at", "---"), ("b_at", "---"))
     dataset = run(matrix[:3].set_axis(["ENSMUSG00000059552.13", "a_at", "b_at"]), id_table=table)
