@@ -1,7 +1,7 @@
 // Draws a network on a panel's Cytoscape instance. dashboard/figures/graph.py describes the input.
 (() => {
   const app = (window.condnet ??= {});
-  const LEAST_SPAN = 190; // A few genes are magnified no further than if they were this far apart.
+  const LEAST_SPAN = 220; // A few genes are magnified no further than if they were this far apart.
   const MOST_LIT = 5;
   const graphs = new WeakMap();
 

@@ -61,14 +61,15 @@
     const few = visible.length < 150;
     const most = placed.length + (width * height) / AREA_A_LABEL;
     const dots = few ? visible.map((node) => node.renderedPosition()) : [];
-    const bare = ({ x, y, half }) => !dots.some((dot) => Math.abs(dot.x - x) < half + 3 && Math.abs(dot.y - y) < 8);
+    const bare = ({ x, y, half }) =>
+      x > half && x < width - half && !dots.some((dot) => Math.abs(dot.x - x) < half + 3 && Math.abs(dot.y - y) < 8);
     for (const node of visible.slice(0, 400)) {
       const { label: text, size, chosen, faded } = node.data();
       if (!few && !chosen && (faded || placed.length >= most)) break;
       const font = `${chosen ? 700 : 500} ${chosen ? SIZE + 1.5 : SIZE}px ${family}`;
       const half = app.textWidth(text, font) / 2;
       const { x, y } = node.renderedPosition();
-      const away = (size * zoom) / 2 + 8;
+      const away = ((size + (chosen ? 3 : 0)) * zoom) / 2 + 8;
       const beside = few || chosen ? [[away + half - 4, 0], [4 - away - half, 0]] : [];
       const spots = [[0, -away], [0, away], ...beside].map(([dx, dy]) => ({ x: x + dx, y: y + dy, half })).filter(free);
       const spot = spots.find(bare) ?? spots[0];
