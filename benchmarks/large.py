@@ -13,13 +13,14 @@ import psutil
 import engine
 from benchmarks.common import print_table, timed
 from benchmarks.reading import alone, pandas, peak_bytes, write_matrix
+from benchmarks.server import held_bytes
 from engine.modules.detection import find_modules
 from engine.modules.parameters import ModuleSettings
 from tests.driver import Server, Tab, chromium
 
 
 def upload(genes: int, samples: int) -> dict[str, float]:
-    """Memory is the peak of the server and all its workers together, above their size before."""
+    """Memory is the peak of the server and all its workers together."""
     with TemporaryDirectory() as folder:
         matrix, _ = alone(write_matrix, Path(folder), "logs", genes, samples)
         peer = alone(pandas, matrix, "\t")["read_csv s"]
@@ -29,8 +30,7 @@ def upload(genes: int, samples: int) -> dict[str, float]:
 
             def watch() -> None:
                 while not stop.wait(0.1):
-                    family = [process, *process.children()]
-                    sizes.append(sum(member.memory_info().rss for member in family))
+                    sizes.append(held_bytes([process, *process.children()]))
 
             time.sleep(20)  # The workers warm up.
             Thread(target=watch, daemon=True).start()
@@ -40,6 +40,7 @@ def upload(genes: int, samples: int) -> dict[str, float]:
             assert f"{genes:,} genes" in tab.panel("data-loading-preview").inner_text()
     numeric = 8 * genes * samples
     memory = {"added × numeric": (max(sizes) - sizes[0]) / numeric, "idle GB": sizes[0] / 1e9}
+    memory["peak × numeric"] = max(sizes) / numeric
     return {"seconds": seconds, "× read_csv": seconds / peer} | memory
 
 

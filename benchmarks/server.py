@@ -44,6 +44,13 @@ def member(server: Server, name: str) -> Visitor:
     return visitor.reload()
 
 
+def held_bytes(processes: list[psutil.Process]) -> int:
+    """Their resident memory together. The libraries that they share count once, on Linux."""
+    sizes = [process.memory_info() for process in processes]
+    shared = [getattr(size, "shared", 0) for size in sizes]
+    return sum(size.rss for size in sizes) - sum(shared) + max(shared)
+
+
 def explore(
     visitor: Visitor, result: Result, run: str, seed: int, pause: float, stop: Event
 ) -> list[str]:

@@ -10,7 +10,8 @@ import psutil
 
 import engine
 from benchmarks.common import print_table
-from benchmarks.server import lab, member
+from benchmarks.server import held_bytes, lab, member
+from dashboard.jobs.worker import IDLE_SECONDS
 from dashboard.store.workspace import Workspace
 from engine.messages import InputError
 from tests.visitor import Visitor
@@ -47,10 +48,6 @@ def one_job(visitor: Visitor, workspace: Workspace, run: str, seed: int) -> str:
     return outcome["state"] if outcome["state"] in expected else "lost"
 
 
-def megabytes(processes: list[psutil.Process]) -> float:
-    return sum(process.memory_info().rss for process in processes) / 1e6
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=1000)
@@ -69,7 +66,9 @@ def main() -> None:
             firsts = [outcomes.total() + each * number for number in range(USERS)]
             for ended in threads.map(work, users, firsts):
                 outcomes.update(ended)
-            sizes = {"server MB": megabytes([web]), "workers MB": megabytes(web.children())}
+            time.sleep(IDLE_SECONDS + 1)  # The workers free what their last jobs left.
+            parts = {"server MB": [web], "workers MB": web.children()}
+            sizes = {name: held_bytes(processes) / 1e6 for name, processes in parts.items()}
             state = {"threads": web.num_threads(), "seconds": time.perf_counter() - start}
             rows.append({"jobs": outcomes.total(), **outcomes, **sizes, **state})
         waiting = users[0].request("GET", "health").json()["waiting"]

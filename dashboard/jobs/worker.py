@@ -1,5 +1,6 @@
 """The inside of a worker process."""
 
+import gc
 import logging
 import os
 import signal
@@ -78,6 +79,7 @@ def _next(requests: SimpleQueue[Any]) -> Any:
     try:
         return requests.get(timeout=IDLE_SECONDS)
     except Empty:
+        gc.collect()
         give_back_memory()
     return requests.get()
 

@@ -1,6 +1,5 @@
 """Keep the server's processes small. Light to import."""
 
-import gc
 import os
 import sys
 
@@ -19,5 +18,4 @@ def give_back_memory() -> None:
     """Return freed memory to the system, which the allocator would otherwise keep."""
     import pyarrow as pa
 
-    gc.collect()
     pa.default_memory_pool().release_unused()  # On the system's allocator, NumPy's too.

@@ -60,11 +60,13 @@ class Housekeeper:
                 if stop.wait(SWEEP_SECONDS):
                     return
 
-        Thread(target=keep_sweeping, daemon=True).start()
+        sweeper = Thread(target=keep_sweeping, daemon=True)
+        sweeper.start()
         try:
             yield
         finally:
             stop.set()
+            sweeper.join()
 
     def require_room(self, needed: int = 0) -> None:
         """Refuse new work that the disk has no room for, once caches have made way."""

@@ -155,8 +155,10 @@ class Shelf:
         for id_ in set(self.ids()) - {entry.id for entry in self.labels()}:
             try:
                 self.label(id_)
-            except InputError as error:
-                lost += [id_] * isinstance(error, DamagedLabel)
+            except DamagedLabel:
+                lost.append(id_)
+            except InputError:  # It has just been deleted, or may be readable later.
+                continue
         return lost
 
     def write_label(self, entry: Entry) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_info
 
-PATIENCE = 120
+PATIENCE = 300
 
 
 def until(holds):

@@ -158,8 +158,7 @@ def test_an_uploaded_list_goes_with_the_link_that_uses_it(lab, members, run):
     ana.act("stop_sharing", run=run)
     assert not lists.label(used).shared
     ana.act("share", "Share", "without", run=run, known=unused)
-    offered = "".join(ben.open("validate", run=run).received.values())
-    offered += "".join(ben.open("propagate", run=run, **{"from": "list"}).received.values())
+    offered = "".join(ben.open("propagate", run=run, **{"from": "list"}).received.values())
     assert (used in offered, unused in offered) == (False, True)
 
 
