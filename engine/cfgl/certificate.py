@@ -46,9 +46,11 @@ def certify(
         np.abs(values - own[:, None]).sum(where=links[patterns, k])
         for k, own in enumerate(values.T)
     )
-    objective = float(
-        problem.weights @ losses + 2 * lambda1 * np.abs(values).sum() + lambda2 * apart
-    )
+    penalty = 2 * lambda1 * np.abs(values).sum() + lambda2 * apart
+    objective = float(problem.weights @ losses + penalty)
+    # Rounding can leave the dual point just outside, which a large Θ turns into a bound too high.
+    pulls = problem.weights * (feasible[:, b, a].astype(float) - problem.correlations[:, a, b]).T
+    bound -= max(2 * np.vdot(pulls, values) - penalty, 0)
     # Where that point is not definite, the cold start's V ⪰ c·I still gives a finite bound.
     least = problem.genes * problem.weights @ (1 + np.log(np.minimum(1, lambda1 / problem.weights)))
     gap = float(max(objective - max(bound, least), 0) / (problem.genes * problem.weights.sum()))

@@ -3,7 +3,7 @@ from itertools import combinations
 import cvxpy as cp
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.optimize import lsq_linear
 
@@ -161,6 +161,7 @@ def test_warm_and_cold_fits_agree(tumours, earlier):
     st.floats(0.03, 1.5),
     st.floats(0, 0.5),
 )
+@example(1, 6, 5, 0.03125, 0.0)
 def test_the_order_of_genes_does_not_matter(conditions, genes, samples, lambda1, lambda2):
     random = np.random.default_rng(genes)
     blocks = list(random.normal(size=(conditions, samples, genes)).cumsum(axis=2))
