@@ -13,10 +13,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.common import data_parser, load, print_table
+from benchmarks.common import data_parser, equal_groups, load, load_tables, print_table
 from dashboard.store.shelf import Entry
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
-from engine.api import learn
+from engine.api import learn, prepare
 from engine.execution import Context
 from tests.driver import Server, Tab, chromium
 
@@ -154,8 +154,15 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--parts", default="start,explore,tune", help="(default: %(default)s)")
     parser.add_argument("--lambda1", type=float, default=0.3, help="where the sliders start")
+    parser.add_argument("--conditions", type=int, help="cut the samples into equal conditions")
     arguments = parser.parse_args()
-    dataset, parts, repeats = load(arguments), arguments.parts.split(","), arguments.repeats
+    parts, repeats = arguments.parts.split(","), arguments.repeats
+    if arguments.conditions:
+        expression = load_tables(arguments)[0]
+        sheet = equal_groups(expression, arguments.conditions)
+        dataset = prepare(expression, sheet, by="group", top_genes=arguments.top_genes)
+    else:
+        dataset = load(arguments)
     leaves = sorted(dataset.learnable(dataset.hierarchy.leaves), key=lambda leaf: -leaf.size)
     methods = {
         "explore": ("shine", {}),

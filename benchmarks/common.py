@@ -12,6 +12,7 @@ import pandas as pd
 
 from engine import bundled
 from engine.data.dataset import Dataset
+from engine.data.overview import overview
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
 
@@ -40,6 +41,12 @@ def load_tables(arguments: argparse.Namespace) -> tuple[pd.DataFrame, pd.DataFra
 def load(arguments: argparse.Namespace) -> Dataset:
     settings = Preparation(by=tuple(arguments.by.split(",")), top_genes=arguments.top_genes)
     return prepare(*load_tables(arguments), settings)
+
+
+def equal_groups(expression: pd.DataFrame, groups: int) -> pd.DataFrame:
+    """A sheet whose `group` cuts the samples into C0, C1, .. along their first component."""
+    first = overview(prepare(expression, None, Preparation(top_genes=500))).samples["pc1"]
+    return pd.qcut(first, groups, [f"C{n}" for n in range(groups)]).to_frame("group")
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,11 @@ import numpy as np
 import pandas as pd
 
 import engine
-from benchmarks.common import data_parser, load_tables, print_table, timed
+from benchmarks.common import data_parser, equal_groups, load_tables, print_table, timed
 from dashboard.exports.formats import export
 from engine.analysis.drawing.union import run_atlas
 from engine.analysis.validating.topology import graph_properties
 from engine.costs import duration
-from engine.data.overview import overview
 from engine.modules.detection import find_modules
 from engine.modules.parameters import ModuleSettings
 from tests.driver import CONDNET
@@ -102,11 +101,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", default=["python", "commands"])
     arguments = parser.parse_args()
     expression = load_tables(arguments)[0]
-    first = overview(engine.prepare(expression, top_genes=500)).samples["pc1"]
-
-    def sheet(conditions: int) -> pd.DataFrame:
-        return pd.qcut(first, conditions, [f"C{n}" for n in range(conditions)]).to_frame("group")
-
+    sheet = partial(equal_groups, expression)
     list(in_python(expression, sheet(2), 60, np.inf))  # Compiles the kernels, or loads them.
     parts = {"python": partial(in_python, budget=arguments.budget), "commands": in_commands}
     for part in arguments.parts:
