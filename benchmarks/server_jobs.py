@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ import psutil
 import engine
 from benchmarks.common import print_table
 from benchmarks.server import held_bytes, lab, member
-from dashboard.jobs.worker import IDLE_SECONDS
+from dashboard.jobs.pool import QUIET_SECONDS
 from dashboard.store.workspace import Workspace
 from engine.messages import InputError
 from tests.visitor import Visitor
@@ -48,6 +49,18 @@ def one_job(visitor: Visitor, workspace: Workspace, run: str, seed: int) -> str:
     return outcome["state"] if outcome["state"] in expected else "lost"
 
 
+def wait_for_rest(web: psutil.Process) -> None:
+    """Until the workers have warmed up, and have freed what their last jobs left."""
+
+    def worked() -> float:
+        return sum(worker.cpu_times().user for worker in web.children())
+
+    before = -1.0
+    while (now := worked()) != before:
+        before = now
+        time.sleep(QUIET_SECONDS + 1)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=1000)
@@ -66,14 +79,16 @@ def main() -> None:
             firsts = [outcomes.total() + each * number for number in range(USERS)]
             for ended in threads.map(work, users, firsts):
                 outcomes.update(ended)
-            time.sleep(IDLE_SECONDS + 1)  # The workers free what their last jobs left.
+            wait_for_rest(web)
             parts = {"server MB": [web], "workers MB": web.children()}
             sizes = {name: held_bytes(processes) / 1e6 for name, processes in parts.items()}
             state = {"threads": web.num_threads(), "seconds": time.perf_counter() - start}
             rows.append({"jobs": outcomes.total(), **outcomes, **sizes, **state})
         waiting = users[0].request("GET", "health").json()["waiting"]
-        tracebacks = server.log.read_text().count("Traceback")
-    print_table(f"At the end {waiting} jobs wait, and the log has {tracebacks} tracebacks", rows)
+        tracebacks = re.findall(r"(?m)^Traceback.*\n(?: .*\n)+.*", server.log.read_text())
+    title = f"At the end {waiting} jobs wait, and the log has {len(tracebacks)} tracebacks"
+    print_table(title, rows)
+    print(*tracebacks, sep="\n")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from dashboard.jobs.journal import needed_ids
 from dashboard.serving.footprint import give_back_memory
 from dashboard.serving.limits import DISK_IS_FULL, GIGABYTE
 from dashboard.store.shelf import Entry, Shelf
-from dashboard.store.workspace import ADMINISTRATOR, Workspace, run_facts
+from dashboard.store.workspace import ADMINISTRATOR, FOLDERS, Workspace, run_facts
 from engine.files import PARTIAL
 from engine.messages import InputError
 from engine.methods import METHODS
@@ -138,12 +138,18 @@ class Housekeeper:
                     sources.remove(entry.id, entry.owner)
 
     def _clear_leftovers(self) -> None:
-        for pattern in (f"{PARTIAL}*", f"*/{PARTIAL}*", f"runs/*/{PARTIAL}*"):
-            for path in list(self.workspace.root.glob(pattern)):
-                with suppress(OSError):
-                    latest = max(part.stat().st_mtime for part in [path, *path.rglob("*")])
-                    if latest < time.time() - LEFTOVER_SECONDS:
-                        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        root, runs = self.workspace.root, self.workspace.runs
+        for folder in [*(root / name for name in FOLDERS), *map(runs.folder, runs.ids())]:
+            with suppress(OSError):  # A run can be deleted meanwhile.
+                for path in list(folder.glob(f"{PARTIAL}*")):
+                    _clear_if_old(path)
+
+
+def _clear_if_old(path: Path) -> None:
+    with suppress(OSError):
+        latest = max(part.stat().st_mtime for part in [path, *path.rglob("*")])
+        if latest < time.time() - LEFTOVER_SECONDS:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def _evict_drafts(shelf: Shelf, needed: set[str]) -> None:

@@ -127,6 +127,21 @@ def test_only_old_leftovers_are_cleared(workspace):
     assert (old.exists(), new.exists(), workspace.runs.ids()) == (False, True, [])
 
 
+def test_a_sweep_goes_on_though_a_run_is_deleted_under_it(workspace, monkeypatch):
+    folder, scandir = workspace.runs.folder(put(workspace.runs)), os.scandir
+
+    def delete_first(path):
+        if str(path) == str(folder):
+            folder.rename(workspace.root.parent / "deleted")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", delete_first)
+    (old := workspace.lists.root / f"{files.PARTIAL}old").touch()
+    os.utime(old, (YEAR_AGO, YEAR_AGO))
+    Housekeeper(workspace).sweep()
+    assert not old.exists()
+
+
 def test_caches_make_way_before_new_work_is_refused(workspace):
     keeper = Housekeeper(workspace, most_bytes=40e6)
     run = put(workspace.runs, size=25_000_000)
