@@ -8,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 
 from dashboard.jobs.tasks import Changes
-from dashboard.serving.footprint import give_back_memory
 from dashboard.store.memory import open_dataset, remembered
 from dashboard.store.shelf import Entry
 from dashboard.store.workspace import Workspace
@@ -65,7 +64,6 @@ def read(
     )
     with own_names(both):
         source = read_source(paths["matrix"], paths.get("sheet"), reading)
-    give_back_memory()  # The blocks that the matrix was read in are as large as it is.
     names = {
         "expression": files["matrix"].name,
         "samples": files["sheet"].name if "sheet" in files else None,

@@ -192,8 +192,11 @@ def _parse(
     numeric: list[int],
     mark: str,
 ) -> tuple[Floats, list[list[str]]]:
-    """The values, and each row's cells of text. Arrow splits and converts a block at a time."""
-    blocks, labels = [], list[list[str]]()
+    """The values, and each row's cells of text. Arrow splits and converts a block at a time.
+
+    The values gather in one growing buffer, since joining blocks would hold them twice.
+    """
+    buffer, labels = bytearray(), list[list[str]]()
     is_numeric = np.isin(np.arange(len(titles)), numeric)
     for block in _blocks(rows):
         limits.check_table(name, len(labels) + len(block), len(numeric))
@@ -210,10 +213,10 @@ def _parse(
                 f"column '{titles[numeric[column]]}', which is not a finite number with a decimal "
                 f"{mark}. Correct it, empty the cell, or name that column as annotation."
             )
-        blocks.append(values.reshape(len(block), len(numeric)))
-    if not blocks:
+        buffer += values.data
+    if not labels:
         raise InputError(f"{name} has no rows of values.")
-    return np.concatenate(blocks), labels
+    return np.frombuffer(buffer).reshape(len(labels), len(numeric)), labels
 
 
 def _blocks(rows: Iterator[Row]) -> Iterator[list[Row]]:

@@ -1,7 +1,6 @@
 """What the server's processes load, keep and may open."""
 
 import gc
-import shutil
 import sys
 from contextlib import closing
 
@@ -10,14 +9,10 @@ import psutil
 import pytest
 
 import engine
-from dashboard.jobs import loading
 from dashboard.jobs.job import Job
 from dashboard.jobs.pool import Pool
 from dashboard.serving.footprint import ARROW_ALLOCATOR
 from dashboard.serving.server import OPEN_FILES
-from dashboard.store.shelf import Entry
-from engine import bundled
-from engine.data.parameters import Reading
 from tests.driver import CONDNET, Server
 from tests.server import tasks
 from tests.server.tasks import PATIENCE, marks, until
@@ -34,17 +29,6 @@ def test_a_run_leaves_no_chain_behind(method):
     before = generators()
     engine.learn(dataset, method)
     assert generators() <= before
-
-
-def test_what_reading_freed_is_given_back_before_the_data_are_prepared(workspace, monkeypatch):
-    file, stored = Entry(owner="ana", name="matrix.tsv.gz"), []
-    with workspace.sources.add(file) as folder:
-        shutil.copy(bundled.DEMO_EXPRESSION, folder / file.id)
-    monkeypatch.setattr(
-        loading, "give_back_memory", lambda: stored.append(workspace.datasets.ids())
-    )
-    loading.read(workspace, engine.Context(), {"matrix": file}, Reading(), Entry(owner="ana"))
-    assert stored == [[]]
 
 
 @pytest.fixture
