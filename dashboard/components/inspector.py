@@ -137,8 +137,9 @@ def support(view: View) -> Component:
     a, b = sorted(inspected_genes(view, 2))
     if not view.result.searched(a, b):
         raise InputError(
-            "These genes share no module, so the pair was not searched. That is no evidence "
-            "against an edge. A lower Mp searches more pairs."
+            "These genes share no module, so the pair was not searched for this run's networks. "
+            "That is no evidence against an edge, and Compare can still find that it differs. "
+            "A lower Mp searches more pairs."
         )
     pairs, evidence = open_union(view.result, tuple(view.result.networks)), evidence_of(view.result)
     pair = pairs.among(np.array([a, b]))

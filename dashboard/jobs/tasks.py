@@ -62,8 +62,8 @@ def one_sided_by_chance(
     return chance.one_sided_by_chance(open_run(run), a, b, seed=seed, context=context)
 
 
-def warm_up(_: Workspace, __: Context, method: str) -> None:
-    """Learn a toy problem, which imports a method and compiles or loads its kernels."""
+def warm_up(_: Workspace, __: Context, method: str | None) -> None:
+    """Compile or load the kernels of a method, or with None of comparing, on a toy problem."""
     import numpy as np
     import pandas as pd
 
@@ -72,7 +72,10 @@ def warm_up(_: Workspace, __: Context, method: str) -> None:
     rng = np.random.default_rng(0)
     expression = pd.DataFrame(rng.normal(size=(24, 40)) + rng.normal(size=(2, 40)).repeat(12, 0))
     dataset = api.prepare(expression, pd.DataFrame({"group": ["a", "b"] * 20}), by="group")
-    api.learn(dataset, method)
+    if method:
+        api.learn(dataset, method)
+    else:
+        difference_test(dataset, "a", "b")
 
 
-WARM_UPS = [(warm_up, (method,)) for method in METHODS]
+WARM_UPS = [(warm_up, (method,)) for method in (None, *METHODS)]
