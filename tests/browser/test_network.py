@@ -38,9 +38,8 @@ def test_condition_and_cut_are_applied_in_the_browser_on_one_layout(tab, run, sh
 
     tab.choose("Level", "lineage").choose("Condition", "Non-luminal")
     assert tab.graph(GRAPH, "cy.nodes().map(n => n.position())") == places
-    tab.page.wait_for_url(
-        "**condition=Non-luminal**"
-    )  # The address follows a control after a pause.
+    # The address follows a control after a pause.
+    tab.page.wait_for_url("**condition=Non-luminal**")
     tab.page.reload()
     assert set(tab.settle().graph(GRAPH, SHOWN)) == pairs_above(shine, "Non-luminal", 0.8)
 
