@@ -68,7 +68,7 @@ class Study:
                 yield f"{self.a}, {sizes[0]} against {sizes[1]}", self.dataset(sheet, self.genes)
         if self.pair_by:
             real = self.dataset(self.sheet, self.genes)
-            swapped = rng.random(real.units.max() + 1)[real.units] < 0.5
+            swapped = rng.random(real.subjects.max() + 1)[real.subjects] < 0.5
             sheet = real.sheet.assign(
                 side=np.where((real.sheet["side"] == self.a) ^ swapped, "A", "B")
             )

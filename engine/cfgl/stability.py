@@ -45,24 +45,24 @@ class Stability:
 
 def check_units(dataset: Dataset, conditions: Sequence[Condition]) -> None:
     for condition in conditions:
-        if (units := len(np.unique(dataset.units[condition.samples]))) < 2 * LEAST_HALF:
+        if (subjects := len(np.unique(dataset.subjects[condition.samples]))) < 2 * LEAST_HALF:
             raise InputError(
                 f"Stability selection halves the patients, and '{condition.name}' has only "
-                f"{units}. Leave that condition out, or turn the subsamples off."
+                f"{subjects}. Leave that condition out, or turn the subsamples off."
             )
 
 
-def draw_half(units: Sequence[Ints], random: np.random.Generator) -> list[Bools]:
-    """Which of each condition's samples a half holds, given their `units`.
+def draw_half(subjects: Sequence[Ints], random: np.random.Generator) -> list[Bools]:
+    """Which of each condition's samples a half holds, given their `subjects`.
 
     Units stay whole. Those that span the same conditions are halved among themselves.
     """
-    present = np.unique(np.concatenate(units))
-    spans = [np.isin(present, own) for own in units]
+    present = np.unique(np.concatenate(subjects))
+    spans = [np.isin(present, own) for own in subjects]
     while True:
         order = np.lexsort([random.permutation(len(present)), *spans])
         taken = present[order[random.integers(2) :: 2]]
-        half = [np.isin(own, taken) for own in units]
+        half = [np.isin(own, taken) for own in subjects]
         if min(map(np.count_nonzero, half)) >= LEAST_HALF:
             return half
 
@@ -77,11 +77,11 @@ def subsample(
 ) -> Stability:
     """Refit on random halves, with the penalties, weights and screening of the whole."""
     values = [dataset.values[condition.samples] for condition in conditions]
-    units = [dataset.units[condition.samples] for condition in conditions]
+    subjects = [dataset.subjects[condition.samples] for condition in conditions]
     tasks = [
         _Half(
             values,
-            draw_half(units, random),
+            draw_half(subjects, random),
             problem.weights,
             problem.fusion,
             fit.lambda1,

@@ -66,7 +66,7 @@ class Dataset:
         return fingerprint(self.genes, *samples, self.expression, self.values, *report)
 
     @cached_property
-    def units(self) -> Ints:
+    def subjects(self) -> Ints:
         """For each sample, a number that it shares only with samples of the same patient."""
         own = np.arange(len(self.sheet))
         if self.preparation.pair_by is None:

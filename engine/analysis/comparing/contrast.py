@@ -72,7 +72,7 @@ def _remainder(hierarchy: Hierarchy, outer: Condition, inner: Condition) -> Side
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class PermutationDesign:
     """The places of a contrast's n samples. A shuffle moves samples, and places keep their labels.
 
     For each place: its row in the dataset (ascending), its side (0 or 1), the group that it is
@@ -85,13 +85,13 @@ class Layout:
     patient: Ints
 
     @classmethod
-    def of(cls, dataset: Dataset, sides: Contrast) -> "Layout":
-        """Side 0 holds the earliest sample, so A against B has the layout of B against A."""
+    def of(cls, dataset: Dataset, sides: Contrast) -> "PermutationDesign":
+        """Side 0 holds the earliest sample, so A against B has the design of B against A."""
         early, late = sorted((side.samples for side in sides.sides), key=min)
         samples = np.union1d(early, late)
         side = np.isin(samples, late).astype(np.int64)
         group = dataset.hierarchy.groups[samples] if dataset.preparation.centre_within else side
-        return cls(samples, side, group, dataset.units[samples])
+        return cls(samples, side, group, dataset.subjects[samples])
 
     @cached_property
     def groups(self) -> list[list[Ints]]:
@@ -137,14 +137,14 @@ def shuffled_dataset(dataset: Dataset, a: str, b: str | None, *, seed: int = 0) 
     """
     dataset.require_samples()
     sides = contrast(dataset, a, b)
-    layout = Layout.of(dataset, sides)
+    design = PermutationDesign.of(dataset, sides)
     values = dataset.values.copy()
-    moved = layout.samples[layout.shuffle(np.random.default_rng(seed))]
-    groups = [places for side in layout.groups for places in side]
-    for rows in [layout.samples[g] for g in groups] + [moved[g] for g in groups]:
+    moved = design.samples[design.shuffle(np.random.default_rng(seed))]
+    groups = [places for side in design.groups for places in side]
+    for rows in [design.samples[g] for g in groups] + [moved[g] for g in groups]:
         values[rows] = standardise(values[rows])
     source = np.arange(len(values))
-    source[moved] = layout.samples
+    source[moved] = design.samples
     levels = dataset.hierarchy.levels
     labels = {level: dataset.sheet[level].to_numpy()[source] for level in levels}
     text = f"The labels of {sides.first.name} and {sides.second.name} were shuffled (seed {seed})"

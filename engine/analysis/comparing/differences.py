@@ -5,7 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.analysis.comparing.contrast import Contrast, Layout, Side, contrast, shuffled_dataset
+from engine.analysis.comparing.contrast import (
+    Contrast,
+    PermutationDesign,
+    Side,
+    contrast,
+    shuffled_dataset,
+)
 from engine.analysis.comparing.permutation import DifferenceTest, difference_test, side_fits
 from engine.analysis.fdr import FDR, check_rate
 from engine.analysis.pairs import code_pairs, pair_codes
@@ -87,8 +93,8 @@ def compare(
     dataset = result.dataset
     sides = contrast(dataset, a, b)
     test = difference_test(dataset, a, b, context=context)
-    layout = Layout.of(dataset, sides)
-    notes = [*sides.notes, *_test_notes(dataset, layout, test)]
+    design = PermutationDesign.of(dataset, sides)
+    notes = [*sides.notes, *_test_notes(dataset, design, test)]
     signs = [_called_signs(result, side, notes) for side in sides.sides]
     q_values = pd.Series(test.q_values, index=pair_codes(test.pairs))
     codes = np.unique(
@@ -97,7 +103,7 @@ def compare(
     pairs = code_pairs(codes)
     sign_first, sign_second = (sign.reindex(codes, fill_value=0).to_numpy() for sign in signs)
     q_value = q_values.reindex(codes, fill_value=1.0).to_numpy()
-    first, second = _partial_correlations(dataset, sides, layout, test, pairs)
+    first, second = _partial_correlations(dataset, sides, design, test, pairs)
     different = q_value <= fdr
     stronger = np.where(np.abs(first) > np.abs(second), sides.first.name, sides.second.name)
     edges = pd.DataFrame(
@@ -135,28 +141,28 @@ def null_check(
     true = difference_test(dataset, a, b, context=context.part(0, 0.5))
     shuffled = shuffled_dataset(dataset, a, b, seed=seed)
     chance = difference_test(shuffled, a, b, context=context.part(0.5, 1))
-    notes = _test_notes(dataset, Layout.of(dataset, contrast(dataset, a, b)), true)
+    notes = _test_notes(dataset, PermutationDesign.of(dataset, contrast(dataset, a, b)), true)
     found, by_chance = (int((test.q_values <= fdr).sum()) for test in (true, chance))
     return NullCheck(found, by_chance, tuple(notes))
 
 
 def _partial_correlations(
-    dataset: Dataset, sides: Contrast, layout: Layout, test: DifferenceTest, pairs: Ints
+    dataset: Dataset, sides: Contrast, design: PermutationDesign, test: DifferenceTest, pairs: Ints
 ) -> list[Floats]:
     """The pairs' partial correlations on the first side, and on the second."""
     with one_blas_thread():
-        partial = [fit.partial_correlations(pairs) for fit in side_fits(dataset, layout, test)]
-    return partial if layout.samples[0] in sides.first.samples else partial[::-1]
+        partial = [fit.partial_correlations(pairs) for fit in side_fits(dataset, design, test)]
+    return partial if design.samples[0] in sides.first.samples else partial[::-1]
 
 
-def _test_notes(dataset: Dataset, layout: Layout, test: DifferenceTest) -> list[Note]:
+def _test_notes(dataset: Dataset, design: PermutationDesign, test: DifferenceTest) -> list[Note]:
     notes = []
     if constant := [dataset.genes[gene] for gene in np.flatnonzero(test.constant)]:
         text = f"Left {count(len(constant), 'gene')} untested, for being constant on one side"
         notes.append(Note(text, tuple(constant), caution=True))
-    if len(np.unique(layout.patient)) < len(layout.patient):
+    if len(np.unique(design.patient)) < len(design.patient):
         notes.append(Note(f"Labels were shuffled by '{dataset.preparation.pair_by}'"))
-    if (kept := layout.kept_contrast) > WEAK_SHUFFLE:
+    if (kept := design.kept_contrast) > WEAK_SHUFFLE:
         text = (
             f"Many patients have no counterpart on the other side, so a shuffle keeps {kept:.0%} "
             "of any real difference. The test finds less for it, and the null check may find more"

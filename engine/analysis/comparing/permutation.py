@@ -11,7 +11,7 @@ from itertools import chain
 
 import numpy as np
 
-from engine.analysis.comparing.contrast import Layout, contrast
+from engine.analysis.comparing.contrast import PermutationDesign, contrast
 from engine.analysis.comparing.neighbourhoods import (
     Regressions,
     paired_dots,
@@ -72,44 +72,46 @@ def difference_test(
 ) -> DifferenceTest:
     """Test condition `a` against `b` (or the rest), unless the context's cache has the answer."""
     dataset.require_samples()
-    layout, context = Layout.of(dataset, contrast(dataset, a, b)), context or Context()
-    stage = "differences", dataset.key, layout.samples, layout.side
-    return context.cached(stage, lambda: _run(dataset, layout, context))
+    design, context = PermutationDesign.of(dataset, contrast(dataset, a, b)), context or Context()
+    stage = "differences", dataset.key, design.samples, design.side
+    return context.cached(stage, lambda: _run(dataset, design, context))
 
 
-def side_fits(dataset: Dataset, layout: Layout, test: DifferenceTest) -> list[Regressions]:
+def side_fits(
+    dataset: Dataset, design: PermutationDesign, test: DifferenceTest
+) -> list[Regressions]:
     """The regressions that the test compared, for sides 0 and 1."""
-    values = _robust_values(dataset, layout, test.weights, test.constant)
-    return _fits(layout, _sides(layout, values), [test.pairs] * 2)
+    values = _robust_values(dataset, design, test.weights, test.constant)
+    return _fits(design, _sides(design, values), [test.pairs] * 2)
 
 
-def _run(dataset: Dataset, layout: Layout, context: Context) -> DifferenceTest:
-    sides = (dataset.values[layout.samples[layout.side == side]] for side in (0, 1))
+def _run(dataset: Dataset, design: PermutationDesign, context: Context) -> DifferenceTest:
+    sides = (dataset.values[design.samples[design.side == side]] for side in (0, 1))
     constant = np.any([np.ptp(side, axis=0) == 0 for side in sides], axis=0)
     with one_blas_thread():
-        values = _robust_values(dataset, layout, np.ones(len(layout.samples)), constant)
+        values = _robust_values(dataset, design, np.ones(len(design.samples)), constant)
         weights = _weights(unit_rows(values), context.part(0, 0.05, "Weighing the samples").report)
-    values = _robust_values(dataset, layout, weights, constant)
+    values = _robust_values(dataset, design, weights, constant)
     count = int(np.clip(MEMORY // (4 * len(values) ** 2), 1, MOST_TASKS))
-    tasks = [(layout, values, part) for part in np.array_split(range(1 + SHUFFLES), count)]
+    tasks = [(design, values, part) for part in np.array_split(range(1 + SHUFFLES), count)]
     done = context.part(0.05, 1, "Shuffling the labels").map(_task, tasks)
     (pairs, scores), *shuffled = chain.from_iterable(done)
     null = np.concatenate([scores for _, scores in shuffled])
     return DifferenceTest(pairs, _q_values(scores, null), weights, constant)
 
 
-def _task(task: tuple[Layout, Floats, Ints], tick: Tick) -> list[tuple[Ints, Floats]]:
+def _task(task: tuple[PermutationDesign, Floats, Ints], tick: Tick) -> list[tuple[Ints, Floats]]:
     """Candidates and their |z| for each of some numbered shuffles. Number 0 is the true labels."""
-    layout, values, numbers = task
+    design, values, numbers = task
     found = []
     for before, number in enumerate(numbers):
         report = partial(_step, tick, before, len(numbers))
         if number == 0:
-            found.append(_confirmed(layout, _sides(layout, values), report))
+            found.append(_confirmed(design, _sides(design, values), report))
             continue
-        sides = _sides(layout, values.take(layout.shuffle(np.random.default_rng(number)), axis=1))
+        sides = _sides(design, values.take(design.shuffle(np.random.default_rng(number)), axis=1))
         pairs = _candidates(sides, report)
-        found.append((pairs, np.abs(_scores(_fits(layout, sides, [pairs] * 2), len(pairs)))))
+        found.append((pairs, np.abs(_scores(_fits(design, sides, [pairs] * 2), len(pairs)))))
     return found
 
 
@@ -123,26 +125,28 @@ def _candidates(sides: Sequence[Floats], report: Callable[[float], None]) -> Int
 
 
 def _confirmed(
-    layout: Layout, sides: Sequence[Floats], report: Callable[[float], None]
+    design: PermutationDesign, sides: Sequence[Floats], report: Callable[[float], None]
 ) -> tuple[Ints, Floats]:
     """The candidates, and |z| for each, held to what it is given each side's own neighbours.
 
     A difference that a neighbour missing from the candidates explains away is thus dropped.
     """
     pairs = _candidates(sides, lambda done: report(done / 2))
-    scores = _scores(_fits(layout, sides, [pairs] * 2), len(pairs))
+    scores = _scores(_fits(design, sides, [pairs] * 2), len(pairs))
     promising = np.abs(scores) > PROMISING
     chance = FALSE_NEIGHBOURS / len(sides[0])
     own = (search([side], chance, OWN_ROUNDS, lambda _: report(0.5)) for side in sides)
     graphs = [joined(pairs[promising], graph) for graph in own]
-    again = _scores(_fits(layout, sides, graphs), int(promising.sum()))
+    again = _scores(_fits(design, sides, graphs), int(promising.sum()))
     confirmed = np.zeros(len(pairs))
     confirmed[promising] = np.sign(scores[promising]) * again + SLACK
     return pairs, np.minimum(np.abs(scores), confirmed).clip(0)
 
 
-def _fits(layout: Layout, sides: Sequence[Floats], graphs: Sequence[Ints]) -> list[Regressions]:
-    fewest = min(sum(len(group) - 1 for group in side) for side in layout.groups)
+def _fits(
+    design: PermutationDesign, sides: Sequence[Floats], graphs: Sequence[Ints]
+) -> list[Regressions]:
+    fewest = min(sum(len(group) - 1 for group in side) for side in design.groups)
     return [regress(side, graph, fewest) for side, graph in zip(sides, graphs, strict=True)]
 
 
@@ -171,21 +175,23 @@ def _q_values(scores: Floats, null: Floats) -> Floats:
     return np.where(scores > 0, q_values, 1.0)
 
 
-def _robust_values(dataset: Dataset, layout: Layout, weights: Floats, constant: Bools) -> Floats:
+def _robust_values(
+    dataset: Dataset, design: PermutationDesign, weights: Floats, constant: Bools
+) -> Floats:
     """Genes × places. Standardise each group, weigh its samples, standardise again and clip."""
-    values = (dataset.values[layout.samples] * ~constant).T.astype(np.float32, order="C")
-    for places in (places for side in layout.groups for places in side):
+    values = (dataset.values[design.samples] * ~constant).T.astype(np.float32, order="C")
+    for places in (places for side in design.groups for places in side):
         weighed = _standardised(values.take(places, axis=1)) * weights[places].astype(np.float32)
         clipped = _standardised(weighed).clip(-CLIP, CLIP)
         values[:, places] = clipped - clipped.mean(axis=1, keepdims=True)
     return values
 
 
-def _sides(layout: Layout, values: Floats) -> list[Floats]:
+def _sides(design: PermutationDesign, values: Floats) -> list[Floats]:
     """Each side's values, standardised afresh in each of its groups."""
     return [
         unit_rows(np.hstack([_standardised(values.take(places, axis=1)) for places in side]))
-        for side in layout.groups
+        for side in design.groups
     ]
 
 

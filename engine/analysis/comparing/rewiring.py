@@ -65,7 +65,7 @@ def regulation(dataset: Dataset, a: str, b: str | None, *, fdr: float = FDR) -> 
 
 
 def _by_patient(dataset: Dataset, samples: Ints) -> pd.DataFrame:
-    return pd.DataFrame(dataset.expression[samples]).groupby(dataset.units[samples]).mean()
+    return pd.DataFrame(dataset.expression[samples]).groupby(dataset.subjects[samples]).mean()
 
 
 def _p_values(first: pd.DataFrame, second: pd.DataFrame, difference: Floats) -> Floats:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from engine.analysis.comparing import permutation
-from engine.analysis.comparing.contrast import Layout, contrast, shuffled_dataset
+from engine.analysis.comparing.contrast import PermutationDesign, contrast, shuffled_dataset
 from engine.analysis.comparing.differences import compare, null_check
 from engine.analysis.comparing.neighbourhoods import RIDGE, regress, unit_rows
 from engine.analysis.comparing.permutation import difference_test
@@ -232,7 +232,7 @@ def test_shuffles_move_whole_patients(patients, seed):
     patients = [*patients, "AB"]
     side = np.array([label == "B" for label in "".join(patients)]).astype(int)
     patient = np.repeat(np.arange(len(patients)), [len(labels) for labels in patients])
-    layout = Layout(np.arange(len(side)), side, side, patient)
+    layout = PermutationDesign(np.arange(len(side)), side, side, patient)
     rng = np.random.default_rng(seed)
     orders = np.array([layout.shuffle(rng) for _ in range(400)])
     assert sorted(orders[0]) == list(range(len(side)))

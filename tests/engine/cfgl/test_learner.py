@@ -263,7 +263,9 @@ def test_stability_of_empty_networks(two_chains):
 def test_half_samples_keep_patients_whole(dataset_of, seed):
     random = np.random.default_rng(seed)
     dataset = dataset_of(*(random.normal(size=(n, 3)) for n in (12, 20)), pair_by="patient")
-    first, second = draw_half([dataset.units[c.samples] for c in dataset.hierarchy.leaves], random)
+    first, second = draw_half(
+        [dataset.subjects[c.samples] for c in dataset.hierarchy.leaves], random
+    )
     assert (first == second[:12]).all() and (first.sum(), second.sum()) == (6, 10)
 
 
