@@ -39,6 +39,7 @@ class Parameter:
     kind: str
     default: Any
     basic: bool
+    slider: tuple[float, float, float] | None
     choices: tuple[str, ...]
     least: float | None
     most: float | None
@@ -59,6 +60,7 @@ def describe(model: type[Settings]) -> list[Parameter]:
     parameters = []
     for name, field in model.model_fields.items():
         annotation: Any = field.annotation
+        extra: Any = field.json_schema_extra
         if get_origin(annotation) in (Union, UnionType):
             (annotation,) = set(get_args(annotation)) - {NoneType}
         choices = get_args(annotation) if get_origin(annotation) is Literal else ()
@@ -75,7 +77,8 @@ def describe(model: type[Settings]) -> list[Parameter]:
                 field.description or "",
                 "choice" if choices else KINDS[annotation],
                 field.default,
-                field.json_schema_extra == {"basic": True},
+                extra["basic"],
+                extra["slider"],
                 choices,
                 bounds.get("ge", bounds.get("gt")),
                 bounds.get("le", bounds.get("lt")),

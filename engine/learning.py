@@ -26,5 +26,5 @@ def run_method(
         )
         learner = method_named(method).learner
         result = learner(dataset, parameters, context.part(MODULES_SHARE, 1, "Learning networks"))
-    diagnostics = result.diagnostics | {"seconds": time.perf_counter() - start}
-    return replace(result, modules=modules, diagnostics=diagnostics)
+    result.diagnostics["seconds"] = time.perf_counter() - start
+    return replace(result, modules=modules)

@@ -22,6 +22,7 @@ class Method:
 
     title: str
     summary: str
+    cited_as: str
     parameters_path: str
     learner_path: str
     cost_path: str
@@ -46,6 +47,7 @@ METHODS = {
     "shine": Method(
         "SHINE",
         "Searches inside modules, and passes what a parent learned down to its conditions.",
+        "SHINE (Federico et al. 2023)",
         "engine.mcmc.parameters:Shine",
         "engine.mcmc.shine:learn",
         "engine.mcmc.cost:estimate",
@@ -53,6 +55,7 @@ METHODS = {
     "joint": Method(
         "Joint model",
         "Learns all conditions together, and gives the probability that an edge differs.",
+        "a joint model of all conditions' graphs that builds on SHINE (Federico et al. 2023)",
         "engine.mcmc.parameters:Joint",
         "engine.mcmc.joint:learn",
         "engine.mcmc.cost:estimate_joint",
@@ -60,6 +63,7 @@ METHODS = {
     "cfgl": Method(
         "CFGL",
         "Makes the conditions' networks alike, except for the pairs that a test finds to differ.",
+        "the condition-adaptive fused graphical lasso (Lyu et al. 2018)",
         "engine.cfgl.parameters:Cfgl",
         "engine.cfgl.learner:learn",
         "engine.cfgl.cost:estimate",
@@ -67,6 +71,7 @@ METHODS = {
     "fgl": Method(
         "Fused graphical lasso",
         "Makes the conditions' networks alike on every pair of genes.",
+        "the fused graphical lasso (Danaher et al. 2014)",
         "engine.cfgl.parameters:Fgl",
         "engine.cfgl.learner:learn",
         "engine.cfgl.cost:estimate",
@@ -74,6 +79,7 @@ METHODS = {
     "glasso": Method(
         "Graphical lasso",
         "Learns each condition's network from its own samples alone.",
+        "the graphical lasso (Friedman et al. 2008)",
         "engine.cfgl.parameters:Glasso",
         "engine.cfgl.learner:learn",
         "engine.cfgl.cost:estimate",
@@ -81,11 +87,48 @@ METHODS = {
     "overlap": Method(
         "WGCNA overlap",
         "A baseline: the pairs of highest topological overlap, whether direct or not.",
+        "the highest topological overlaps of WGCNA (Langfelder and Horvath 2008)",
         "engine.cfgl.parameters:Overlap",
         "engine.cfgl.baseline:learn",
         "engine.cfgl.cost:estimate",
     ),
 }
+
+REFERENCES = {
+    "Federico et al. 2023": (
+        "Federico A, Kern J, Varelas X, Monti S. Structure learning for gene regulatory "
+        "networks. PLoS Comput Biol 19(5): e1011118."
+    ),
+    "Lyu et al. 2018": (
+        "Lyu Y, Xue L, Zhang F, et al. Condition-adaptive fused graphical lasso (CFGL): an "
+        "adaptive procedure for inferring condition-specific gene co-expression network. PLoS "
+        "Comput Biol."
+    ),
+    "Langfelder and Horvath 2008": (
+        "Langfelder P, Horvath S. WGCNA: an R package for weighted correlation network "
+        "analysis. BMC Bioinformatics 9: 559."
+    ),
+    "Danaher et al. 2014": (
+        "Danaher P, Wang P, Witten DM. The joint graphical lasso for inverse covariance "
+        "estimation across multiple classes. J R Stat Soc B 76: 373–397."
+    ),
+    "Friedman et al. 2008": (
+        "Friedman J, Hastie T, Tibshirani R. Sparse inverse covariance estimation with the "
+        "graphical lasso. Biostatistics 9: 432–441."
+    ),
+    "Xia et al. 2015": (
+        "Xia Y, Cai T, Cai TT. Testing differential networks with applications to the "
+        "detection of gene-gene interactions. Biometrika 102: 247–266."
+    ),
+    "Meinshausen and Bühlmann 2010": (
+        "Meinshausen N, Bühlmann P. Stability selection. J R Stat Soc B 72: 417–473."
+    ),
+}
+
+
+def references(text: str) -> list[str]:
+    """The papers that a text cites."""
+    return [paper for citation, paper in REFERENCES.items() if citation in text]
 
 
 def method_named(name: str) -> Method:

@@ -9,12 +9,20 @@ from engine.messages import InputError
 
 
 def setting(
-    default: Any, title: str, description: str, *, basic: bool = False, **bounds: Any
+    default: Any,
+    title: str,
+    description: str,
+    *,
+    basic: bool = False,
+    slider: tuple[float, float, float] | None = None,
+    **bounds: Any,
 ) -> Any:
-    """Declare a parameter. The form shows the `basic` ones first and folds the rest away."""
-    return Field(
-        default, title=title, description=description, json_schema_extra={"basic": basic}, **bounds
-    )
+    """Declare a parameter. The form shows the `basic` ones first and folds the rest away.
+
+    One that is worth tuning by hand has a `slider`: its usual lowest and highest value, and a step.
+    """
+    extra: dict[str, Any] = {"basic": basic, "slider": slider}
+    return Field(default, title=title, description=description, json_schema_extra=extra, **bounds)
 
 
 class Settings(BaseModel):

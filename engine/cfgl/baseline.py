@@ -13,7 +13,7 @@ from engine.execution import Context, one_blas_thread
 from engine.messages import Note
 from engine.modules.correlation import unit_profiles
 from engine.modules.overlap import STRIP, topological_overlap
-from engine.results.result import Network, Result, edge_table
+from engine.results.result import Diagnostics, Network, Result, edge_table
 
 SHUFFLES = 5
 """Noise has 1/SHUFFLES pairs, on average, that beat the highest of this many shuffles."""
@@ -34,7 +34,7 @@ def learn(dataset: Dataset, parameters: Overlap, context: Context) -> Result:
             networks[condition.name] = _network(dataset.standardised(condition), parameters, part)
     powers = tuple(f"{name}: {network.diagnostics['power']}" for name, network in networks.items())
     notes.append(Note("Edges are the pairs of highest topological overlap, at soft powers", powers))
-    diagnostics = {
+    diagnostics: Diagnostics = {
         "score": float(
             np.mean([network.diagnostics["scale_free"] for network in networks.values()])
         ),

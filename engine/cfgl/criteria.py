@@ -12,8 +12,6 @@ from engine.cfgl.problem import Fit, Problem
 from engine.cfgl.refit import refit_gain
 from engine.execution import Tick
 
-NAMES = {"ebic": "Extended BIC", "bic": "BIC"}
-
 FEW_CONDITIONS = 4
 """Each condition is another chance for noise to pick a pair. An edge's price covers this many."""
 

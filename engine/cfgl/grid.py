@@ -67,7 +67,7 @@ def search(criterion: Criterion, axes: Axes, context: Context, keep: Callable[[F
     above: dict[float, Fit | None] = dict.fromkeys(axes.lambda2)
     for row, lambda1 in enumerate(axes.lambda1):
         step = context.part(row / len(axes.lambda1), (row + 1) / len(axes.lambda1))
-        step.report(0, _partial(axes, cells))
+        step.report(0, _partial(criterion, axes, cells))
         tasks = [(criterion, lambda1, lambda2, start) for lambda2, start in above.items()]
         for fit, cell in map_fits(_fit_cell, tasks, criterion.problem, step):
             keep(fit)
@@ -76,7 +76,7 @@ def search(criterion: Criterion, axes: Axes, context: Context, keep: Callable[[F
         above = {at: fit for at, fit in above.items() if _may_win(at, cells, criterion)}
         if not above:
             break
-    context.report(1, _partial(axes, cells))
+    context.report(1, _partial(criterion, axes, cells))
     return Grid(axes, cells, fits[criterion.choose(cells)])
 
 
@@ -103,9 +103,8 @@ def _fit_cell(task: tuple[Criterion, float, float, Fit | None], tick: Tick) -> t
     return fit, criterion.cell(fit, tick)
 
 
-def _partial(axes: Axes, cells: Sequence[Cell]) -> dict[str, object]:
-    rows = [asdict(cell) for cell in cells]
-    return {"grid": rows, "lambda1": list(axes.lambda1), "lambda2": list(axes.lambda2)}
+def _partial(criterion: Criterion, axes: Axes, cells: Sequence[Cell]) -> dict[str, object]:
+    return {**criterion.parameters.grid_of([*map(asdict, cells)], axes.lambda1, axes.lambda2)}
 
 
 def _rounded(value: float) -> float:

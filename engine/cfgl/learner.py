@@ -1,6 +1,7 @@
 """The learners of CFGL, FGL and the graphical lasso: screen, choose penalties, fit, subsample."""
 
 from dataclasses import replace
+from typing import NotRequired
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,9 @@ import pandas as pd
 from engine.cfgl import report
 from engine.cfgl.conditions import choose_conditions, condition_weights, unused_samples
 from engine.cfgl.cost import estimate
-from engine.cfgl.criteria import NAMES, Cell, Criterion
+from engine.cfgl.criteria import Cell, Criterion
 from engine.cfgl.grid import Axes, Grid, search
-from engine.cfgl.parameters import Cfgl, Fgl, Glasso
+from engine.cfgl.parameters import CRITERIA, Cfgl, Fgl, Glasso
 from engine.cfgl.problem import Fit, Problem
 from engine.cfgl.screening import screen
 from engine.cfgl.solver import TOLERANCE, solve
@@ -18,9 +19,24 @@ from engine.cfgl.stability import check_units, subsample
 from engine.cfgl.warm_starts import EarlierFits
 from engine.data.dataset import Dataset
 from engine.execution import Context, Tick, fingerprint, one_blas_thread
-from engine.results.result import Result
+from engine.results.result import Diagnostics, Result
 
 METHOD_NAMES = {Cfgl: "cfgl", Fgl: "fgl", Glasso: "glasso"}
+
+
+class LassoDiagnostics(Diagnostics):
+    """The penalties in use, the fit's scores, and how exactly it was solved."""
+
+    lambda1: float
+    lambda2: float
+    bic: float
+    ebic: float
+    objective: float
+    duality_gap: float
+    tolerance: float
+    sweeps: int
+    free_pairs: int
+    false_edges_bound: NotRequired[float]
 
 
 def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
@@ -43,13 +59,13 @@ def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
     fit, grid = _fit(criterion, earlier, fitting.part(0, 0.95))
 
     [cell] = fitting.part(0.95, 1).map(_chosen_cell, [(criterion, fit)])
-    diagnostics = {
+    diagnostics: LassoDiagnostics = {
         "lambda1": fit.lambda1,
         "lambda2": fit.lambda2,
         "bic": cell.bic,
         "ebic": cell.ebic,
         "score": criterion.score(cell),
-        "score_name": f"{NAMES[parameters.criterion]} (lower is better)",
+        "score_name": f"{CRITERIA[parameters.criterion]} (lower is better)",
         "objective": fit.objective,
         "duality_gap": fit.gap,
         "tolerance": TOLERANCE,

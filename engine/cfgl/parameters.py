@@ -1,11 +1,16 @@
 """The settings of the graphical lasso, FGL, CFGL and the top-overlap baseline."""
 
-from typing import Any, ClassVar, Literal
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from engine.modules.parameters import ModuleSettings
 from engine.settings import GeneSets, Pairs, setting
 
+if TYPE_CHECKING:
+    from engine.results.result import Result, TuningGrid
+
 LEAST_LAMBDA1 = 0.001
+CRITERIA = {"ebic": "Extended BIC", "bic": "BIC"}
 
 
 class SideBySide(ModuleSettings):
@@ -37,6 +42,7 @@ class Glasso(SideBySide):
         "Sparsity (λ1)",
         "Higher values keep fewer, stronger edges. Empty chooses it from the data.",
         basic=True,
+        slider=(0.02, 1, 0.01),
         ge=LEAST_LAMBDA1,
         le=100,
     )
@@ -88,6 +94,40 @@ class Glasso(SideBySide):
         """λ1 and λ2 for this many conditions, with None for one that the data must choose."""
         return self.lambda1, 0.0
 
+    def edge_rule(self) -> tuple[str, float]:
+        return ("frequency", self.stability_threshold) if self.subsamples else super().edge_rule()
+
+    def grid(self, result: "Result") -> "TuningGrid | None":
+        if (cells := result.tables.get("grid")) is None:
+            return None
+        return self.grid_of(cells.to_dict("records"), cells["lambda1"], cells["lambda2"])
+
+    def grid_of(self, cells: Sequence[Any], lambda1: Any, lambda2: Any) -> "TuningGrid":
+        """The rows so far of the table `grid`, on axes with these values."""
+        return {
+            "titles": {"lambda1": "Sparsity λ1", "lambda2": "Similarity λ2"},
+            "axes": {"lambda1": sorted({*lambda1}), "lambda2": sorted({*lambda2})},
+            "score_name": CRITERIA[self.criterion],
+            "cells": [cell | {"score": cell[self.criterion]} for cell in cells],
+        }
+
+    def describe(self, result: "Result") -> Iterator[str]:
+        ebic = f"refitted extended BIC, γ = {self.gamma:g}"
+        chosen = f", chosen by {ebic if self.criterion == 'ebic' else 'BIC'}"
+        values = "; ".join(
+            f"λ{name[-1]} = {value:.3g}" + chosen * (getattr(self, name) is None)
+            for name, value in result.chosen.items()
+        )
+        how = "equally" if self.weights == "equal" else "by the square root of their sample size"
+        yield f"Off-diagonal entries were penalised ({values}), with conditions weighted {how}."
+        if self.subsamples:
+            yield (
+                f"Edges found in over {self.stability_threshold:.0%} of {self.subsamples} "
+                "half-samples were kept (Meinshausen and Bühlmann 2010)."
+            )
+        if not result.diagnostics["converged"]:
+            yield "The fit did not converge."
+
 
 class Fgl(Glasso):
     """The fused graphical lasso: conditions borrow strength from each other on every pair."""
@@ -98,6 +138,7 @@ class Fgl(Glasso):
         "Higher values make the conditions' networks more alike, and 0 learns each alone. "
         "Empty chooses it from the data.",
         basic=True,
+        slider=(0, 0.2, 0.002),
         ge=0,
         le=100,
     )
@@ -133,6 +174,14 @@ class Cfgl(Fgl):
         "Gene sets known to differ",
         "Any two genes of one set are free to differ between all conditions.",
     )
+
+    def describe(self, result: "Result") -> Iterator[str]:
+        yield from super().describe(result)
+        if self.screening_test and len(result.networks) > 1:
+            yield (
+                "Pairs were left unfused where a differential test (Xia et al. 2015) flagged them "
+                f"at α = {self.screening_alpha:g}."
+            )
 
 
 class Overlap(SideBySide):

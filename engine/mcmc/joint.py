@@ -12,7 +12,7 @@ from engine.mcmc.families import Graphs, empty_graphs, most_neighbours
 from engine.mcmc.joint_blend import blended, concordance
 from engine.mcmc.joint_layout import Layout, lay_out
 from engine.mcmc.joint_sampler import sample_jointly
-from engine.mcmc.networks import Draft, cautions, finish, least_kept, summarise
+from engine.mcmc.networks import Draft, SamplerDiagnostics, cautions, finish, least_kept, summarise
 from engine.mcmc.parameters import Joint, Sampling
 from engine.mcmc.priors import edge_density, root_prior
 from engine.mcmc.profiles import Profiles, sampler_values
@@ -29,6 +29,14 @@ FIRM = 0.9
 
 POOLED_COST = 2
 """The pooled search takes about as long as this many leaves."""
+
+
+class JointDiagnostics(SamplerDiagnostics):
+    """With the values in use of the settings that the data may choose."""
+
+    density: float
+    retention: float
+    blend: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +67,7 @@ def learn(dataset: Dataset, parameters: Joint, context: Context) -> Result:
     pooled = profiles[dataset.hierarchy.root.name]
     density = parameters.density or _density([pooled, *layout.profiles], parameters.tempering)
     chains = [Chain(layout, pooled, density, parameters, n) for n in range(parameters.chains)]
-    used = parameters.model_dump(include={*Sampling.model_fields, "density", "retention"})
+    used = parameters.model_dump(include={*Sampling.model_fields, "density", "retention"} - {"cut"})
     outcome = context.cached(
         ("joint", dataset.key, used, least_kept(parameters.cut)),
         lambda: _combine(context.part(0, 0.96, "Searching all conditions").map(_run, chains)),
@@ -90,8 +98,9 @@ def learn(dataset: Dataset, parameters: Joint, context: Context) -> Result:
     if layout.unused:
         text = f"Used {count(len(layout.unused), 'sample')} of very small groups only when pooling"
         notes.append(Note(text, tuple(dataset.sheet.index[layout.unused])))
-    learned = {"density": density, "retention": outcome.retention, "blend": blend}
-    diagnostics = summarise(networks) | learned
+    diagnostics = JointDiagnostics(
+        **summarise(networks), density=density, retention=outcome.retention, blend=blend
+    )
     return Result("joint", parameters, dataset, networks, None, None, diagnostics, {}, tuple(notes))
 
 

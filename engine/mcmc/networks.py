@@ -1,7 +1,6 @@
 """From edge probabilities to networks: the cut, partial correlations and diagnostics."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from engine.mcmc.estimates import Estimate
 from engine.mcmc.families import MOST_NEIGHBOURS, RIDGE, most_neighbours, size_score
 from engine.mcmc.profiles import Profiles
 from engine.messages import Note
-from engine.results.result import PROBABILITY_FLOOR, Network, edge_table
+from engine.results.result import PROBABILITY_FLOOR, Diagnostics, Network, edge_table
 
 GOOD_AGREEMENT = 0.8
 
@@ -119,11 +118,18 @@ def finish(draft: Draft, tick: Tick) -> Network:
         called=called,
         **{name: values[kept].astype(np.float64) for name, values in more.items()},
     )
-    diagnostics = {"agreement": estimate.agreement(draft.cut), "score": float(gains.sum() / 2)}
-    return Network(pairs, diagnostics)
+    return Network(
+        pairs, {"agreement": estimate.agreement(draft.cut), "score": float(gains.sum() / 2)}
+    )
 
 
-def summarise(networks: dict[str, Network]) -> dict[str, Any]:
+class SamplerDiagnostics(Diagnostics):
+    """`agreement` is that of the chains, in the network where it is least."""
+
+    agreement: float
+
+
+def summarise(networks: dict[str, Network]) -> SamplerDiagnostics:
     """A run's diagnostics."""
     agreement = min(network.diagnostics["agreement"] for network in networks.values())
     return {

@@ -1,9 +1,13 @@
 """The settings of the methods that sample graphs."""
 
-from typing import Any, ClassVar, Literal
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from engine.modules.parameters import Extension, ModuleSettings
 from engine.settings import Pairs, Settings, setting
+
+if TYPE_CHECKING:
+    from engine.results.result import Result
 
 
 def _cut(default: float) -> Any:
@@ -45,6 +49,20 @@ class Sampling(Settings):
     seed: int = setting(
         0, "Seed", "The same seed gives the same networks. Try another to see what is stable.", ge=0
     )
+    cut: float = _cut(0.9)
+
+    def edge_rule(self) -> tuple[str, float]:
+        return "probability", self.cut
+
+    def _sampled(self) -> str:
+        scores = " of rank-based normal scores" * self.ranks
+        weight = self.tempering
+        tempered = f"weighted by {weight:g}" if weight else "tempered to count each edge once"
+        return (
+            f"Graphs were sampled from the fractional marginal pseudo-likelihood{scores}, "
+            f"{tempered}, by birth-death moves in {self.chains} chains (seed {self.seed}). "
+            f"Pairs with a probability above {self.cut:g} were called edges."
+        )
 
 
 class Shine(Sampling, Extension):
@@ -59,7 +77,6 @@ class Shine(Sampling, Extension):
         "known_as": "start",
     }
 
-    cut: float = _cut(0.9)
     root_prior: float | None = setting(
         None,
         "Prior probability of an edge",
@@ -103,6 +120,15 @@ class Shine(Sampling, Extension):
         le=1e6,
     )
 
+    def describe(self, result: "Result") -> Iterator[str]:
+        yield from super().describe(result)
+        yield self._sampled()
+        if self.inherit and len(result.networks) > 1:
+            once = ", less its own samples' part in them" * self.count_once
+            yield f"Each condition's prior came from its parent's edge probabilities{once}."
+        if self.known:
+            yield f"{len(self.known):,} known interactions served as a {self.known_as}."
+
 
 class Joint(Sampling, ModuleSettings):
     """The joint model: one search over all conditions, which tend to share their edges.
@@ -135,3 +161,6 @@ class Joint(Sampling, ModuleSettings):
         ge=0,
         le=1,
     )
+
+    def describe(self, result: "Result") -> Iterator[str]:
+        yield self._sampled()

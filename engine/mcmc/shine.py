@@ -163,7 +163,7 @@ def _search(
     """Each search's estimate at each stop. Only those that the cache lacks are run."""
     used = {*Sampling.model_fields, "root_prior", "inherit", "count_once", "known_as", "known_odds"}
     least = least_kept(parameters.cut)
-    shared = (dataset.key, parameters.model_dump(include=used), least)
+    shared = (dataset.key, parameters.model_dump(include=used - {"cut"}), least)
     keys = [stage_key("shine", *shared, *vars(search).values()) for search in searches]
     found = {key: context.cache.get(key) for key in keys}
     missing = {key: search for key, search in zip(keys, searches, strict=True) if not found[key]}

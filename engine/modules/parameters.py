@@ -1,12 +1,16 @@
 """The settings of module detection and extension. Methods that use modules inherit them."""
 
-from typing import Any, ClassVar, Literal
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from engine.settings import GeneSets, Settings, setting
 
+if TYPE_CHECKING:
+    from engine.results.result import Result, TuningGrid
+
 
 class ModuleSettings(Settings):
-    """How the primary modules are found."""
+    """How the primary modules are found. Every method's settings extend these."""
 
     correlation: Literal["bicor", "pearson"] = setting(
         "bicor",
@@ -44,6 +48,18 @@ class ModuleSettings(Settings):
         None, "Your own modules", "Gene sets (GMT) to use as modules, in place of detected ones."
     )
 
+    def describe(self, result: "Result") -> Iterator[str]:
+        """Sentences for a paper's methods, on what a run with these settings really did."""
+        yield from ()
+
+    def edge_rule(self) -> tuple[str, float]:
+        """What makes a pair an edge: 'probability', 'frequency' or 'strength' above a cut."""
+        return "strength", 0
+
+    def grid(self, result: "Result") -> "TuningGrid | None":
+        """The fits among which a run chose, if it did."""
+        return None
+
 
 class Extension(ModuleSettings):
     """How modules are found, and how far they then extend into each other."""
@@ -56,6 +72,7 @@ class Extension(ModuleSettings):
         "A gene also joins each module that it belongs to with at least this probability. "
         "1 keeps modules apart, and 0 searches all pairs of genes.",
         basic=True,
+        slider=(0, 1, 0.01),
         ge=0,
         le=1,
     )
@@ -64,3 +81,14 @@ class Extension(ModuleSettings):
         "Keep genes outside modules",
         "Give a gene that joins no module to the one it fits best. Otherwise it gets no edges.",
     )
+
+    def describe(self, result: "Result") -> Iterator[str]:
+        if result.modules and result.blocks is not None and not result.blocks.all():
+            found = "supplied modules"
+            if detection := result.modules.detection:
+                how = f"{self.correlation}, soft power {detection.power}"
+                found = f"co-expression modules (Langfelder and Horvath 2008; {how})"
+            yield (
+                f"The search covered the pairs within {len(result.modules.names)} {found}, "
+                f"extended to a membership probability of {self.mp:g}."
+            )

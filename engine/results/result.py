@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,34 @@ from engine.results.modules import Modules
 
 PROBABILITY_FLOOR = 0.05
 """Pairs less probable than this, and than the cut, are not kept."""
+
+
+class Diagnostics(TypedDict):
+    """What every method reports on a run. Each method adds its own keys, in a subclass."""
+
+    score: float
+    score_name: str
+    converged: bool
+    seconds: NotRequired[float]
+
+
+class NetworkDiagnostics(TypedDict, total=False):
+    """What a method may report on one network."""
+
+    score: float
+    agreement: float
+    false_edges_bound: float
+    power: int
+    scale_free: float
+
+
+class TuningGrid(TypedDict):
+    """Fits along two settings. A cell has both, its `score`, its `edges` and `converged`."""
+
+    titles: dict[str, str]
+    axes: dict[str, list[float]]
+    score_name: str
+    cells: list[dict[str, Any]]
 
 
 def edge_table(
@@ -50,7 +78,7 @@ class Network:
     """
 
     pairs: pd.DataFrame
-    diagnostics: dict[str, Any] = field(default_factory=dict)
+    diagnostics: NetworkDiagnostics = field(default_factory=NetworkDiagnostics)
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -85,7 +113,9 @@ class Result:
     networks: dict[str, Network]
     modules: Modules | None = None
     blocks: Bools | None = None
-    diagnostics: dict[str, Any] = field(default_factory=dict)
+    diagnostics: Diagnostics = field(
+        default_factory=lambda: Diagnostics(score=0.0, score_name="Score", converged=True)
+    )
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
 

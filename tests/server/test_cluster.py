@@ -130,7 +130,7 @@ def test_grid_cells_and_subsamples_are_the_same_though_a_worker_is_killed(dask, 
     dataset, settings = engine.demo(top_genes=40), {"subsamples": 6}
 
     def kill_one_in_the_grid(progress):
-        if progress.partial and progress.partial["grid"] and len(dask.workers) == 2:
+        if progress.partial and progress.partial["cells"] and len(dask.workers) == 2:
             dask.kill(dask.workers[0].pid)
 
     there = engine.learn(

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Any
 
-import pandas as pd
 from dash.development.base_component import Component
 
 from dashboard.components.actions import Request, action, does
@@ -21,9 +20,8 @@ from dashboard.parameters import describe
 from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import Empty, View
 from engine.messages import InputError
-from engine.results.result import Result
+from engine.results.result import Result, TuningGrid
 
-SPANS = {"mp": (0, 1, 0.01), "lambda1": (0.02, 1, 0.01), "lambda2": (0, 0.2, 0.002)}
 GRID_POLL_SECONDS = 0.3
 PREVIEW_EDGES = 2500
 """Drawing more would take longer than the fit."""
@@ -32,24 +30,24 @@ PREVIEW_EDGES = 2500
 def _tunable(result: Result) -> dict[str, float]:
     """The values in use, whether given or chosen from the data."""
     settings = dict(result.parameters) | result.chosen
-    return {name: settings[name] for name in SPANS if name in settings}
+    return {p.name: settings[p.name] for p in describe(type(result.parameters)) if p.slider}
 
 
 @content()
 def sliders(view: View) -> Component | None:
     if not view.text("run") or not (values := _tunable(view.result)):
         return None
-    described = {parameter.name: parameter for parameter in describe(type(view.result.parameters))}
     controls = [
         slider(
-            f"tune-{name}",
-            described[name].title,
-            float(f"{value:.3g}"),
-            (min(SPANS[name][0], value), max(SPANS[name][1], value), SPANS[name][2]),
-            described[name].description,
+            f"tune-{setting.name}",
+            setting.title,
+            float(f"{(value := values[setting.name]):.3g}"),
+            (min(span[0], value), max(span[1], value), span[2]),
+            setting.description,
             effect=does(tune),
         )
-        for name, value in values.items()
+        for setting in describe(type(view.result.parameters))
+        if (span := setting.slider)
     ]
     keep = button("Keep this step", rename_effect(view.run)) if view.run.draft else None
     return toolbar(*controls, keep, button("Explore", {"page": "network"}))
@@ -78,7 +76,7 @@ def tune(view: View, request: Request) -> Changes:
 def open_cell(view: View, request: Request) -> Changes:
     if view.job and not view.job.slot and not view.job.ended.is_set():
         raise InputError("The grid is still running. Its cells open once it ends.")
-    values = dict(zip(["lambda1", "lambda2"], request.arguments, strict=True))
+    values = dict(zip(request.arguments[::2], request.arguments[1::2], strict=True))
     return _refit(view, **{name: values[name] for name in _tunable(view.result)})
 
 
@@ -92,9 +90,8 @@ def counts(view: View) -> Component | None:
         tiles["shared by all conditions"] = int((holders == len(view.networks)).sum())
         tiles["in one only, untested"] = int((holders == 1).sum())
     diagnostics = view.result.diagnostics
-    if diagnostics.get("score") is not None:
-        tiles[diagnostics["score_name"]] = f"{diagnostics['score']:,.0f}"
-    ending = "to learn" if diagnostics.get("converged", True) else "and NOT converged"
+    tiles[diagnostics["score_name"]] = f"{diagnostics['score']:,.0f}"
+    ending = "to learn" if diagnostics["converged"] else "and NOT converged"
     return stats(tiles | {ending: f"{diagnostics['seconds']:.2f} s"})
 
 
@@ -116,7 +113,7 @@ def preview(view: View) -> Drawing:
     )
 
 
-def _growing(view: View) -> dict[str, Any] | None:
+def _growing(view: View) -> Any:
     """The cells so far of a grid that is running."""
     if view.job and not view.job.slot and not view.job.ended.is_set():
         view.ask_again = GRID_POLL_SECONDS
@@ -124,8 +121,8 @@ def _growing(view: View) -> dict[str, Any] | None:
     return None
 
 
-def _searched(view: View) -> Result | None:
-    return _origin(view) if view.text("run") and "grid" in _origin(view).tables else None
+def _searched(view: View) -> TuningGrid | None:
+    return _origin(view).parameters.grid(_origin(view)) if view.text("run") else None
 
 
 @content()
@@ -142,15 +139,11 @@ def grid_place(view: View) -> Component | None:
     12,
 )
 def grid(view: View) -> Figure:
-    def effect(lambda1: float, lambda2: float) -> dict[str, Any]:
-        return does(open_cell, str(lambda1), str(lambda2))
+    def effect(place: dict[str, float]) -> dict[str, Any]:
+        return does(open_cell, *(str(word) for setting in place.items() for word in setting))
 
-    if (partial := _growing(view)) and partial["grid"]:
-        criterion = view.job.arguments[2].criterion if view.job else "ebic"
-        return penalty_map(pd.DataFrame(partial["grid"]), partial, criterion, {}, effect)
-    if not (result := _searched(view)):
+    if (growing := _growing(view)) and growing["cells"]:
+        return penalty_map(growing, {}, effect)
+    if not (searched := _searched(view)):
         raise Empty("The grid fills in as it runs.")
-    cells = result.tables["grid"]
-    axes = {name: cells[name].unique().tolist() for name in ("lambda1", "lambda2")}
-    current = {"lambda2": 0} | _tunable(view.result)
-    return penalty_map(cells, axes, dict(result.parameters)["criterion"], current, effect)
+    return penalty_map(searched, _tunable(view.result), effect)

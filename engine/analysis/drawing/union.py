@@ -25,12 +25,7 @@ class Evidence:
 
 def evidence_of(result: Result) -> Evidence:
     """The edges' `probability`, their `frequency` in subsamples, or else their `strength`."""
-    settings = dict(result.parameters)
-    if settings.get("subsamples"):
-        return Evidence("frequency", settings["stability_threshold"])
-    return (
-        Evidence("probability", settings["cut"]) if "cut" in settings else Evidence("strength", 0)
-    )
+    return Evidence(*result.parameters.edge_rule())
 
 
 @dataclass(frozen=True, eq=False)

@@ -147,9 +147,9 @@ def test_the_grid_fills_in_and_marks_its_best_cell(small_demo):
     assert best.edges == len(result.edges())
 
     partials = [report.partial for report in reports if report.partial]
-    sizes = [len(json.loads(json.dumps(partial))["grid"]) for partial in partials]
+    sizes = [len(json.loads(json.dumps(partial))["cells"]) for partial in partials]
     assert sizes == sorted(sizes) and len(set(sizes)) > 5 and sizes[-1] == len(grid)
-    assert len(grid) < len(partials[0]["lambda1"]) * len(partials[0]["lambda2"])
+    assert len(grid) < np.prod([len(values) for values in partials[0]["axes"].values()])
     assert np.all(np.diff([report.fraction for report in reports]) > -1e-12)
 
 
