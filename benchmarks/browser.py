@@ -106,7 +106,7 @@ def starts(browser: Any, folder: Path, repeats: int) -> dict[str, list[float]]:
     for _ in range(1 + repeats):
         tab, start = Tab(browser, ""), time.perf_counter()
         with Server(folder / "fresh", env=environment) as server:
-            tab.page.goto(server.url)
+            tab.page.goto(server.link)
             tab.page.wait_for_function(FIRST_NETWORK)
             times.append(1000 * (time.perf_counter() - start))
             tab.context.close()
@@ -115,8 +115,8 @@ def starts(browser: Any, folder: Path, repeats: int) -> dict[str, list[float]]:
 
 def bare_dash(browser: Any, folder: Path, repeats: int) -> float:
     with Server(folder / "bare", command=[sys.executable, "-c", BARE_APP]) as server:
-        tab = Tab(browser, server.url)
-        tab.page.goto(server.url)
+        tab = Tab(browser, server.link)
+        tab.page.goto(server.link)
         tab.page.locator(".gtitle").wait_for()
         shows = "() => document.querySelector('.gtitle').textContent === '%d'"
         click = tab.page.locator("#go").click
@@ -181,7 +181,7 @@ def main() -> None:
                     result, Entry(id=part, owner=ADMINISTRATOR, facts={"data": "Data"})
                 )
         with Server(folder / "workspace") as server:
-            timer = Timer(Tab(browser, server.url), repeats)
+            timer = Timer(Tab(browser, server.link), repeats)
             time.sleep(WARM_UP_SECONDS)
             if "explore" in parts:
                 explore(timer, "explore", [leaf.name for leaf in leaves[:4]])

@@ -25,7 +25,10 @@ def upload(genes: int, samples: int) -> dict[str, float]:
         matrix, _ = alone(write_matrix, Path(folder), "logs", genes, samples)
         peer = alone(pandas, matrix, "\t")["read_csv s"]
         with chromium() as browser, Server(Path(folder) / "workspace") as server:
-            tab, process = Tab(browser, server.url).open("data"), psutil.Process(server.process.pid)
+            tab, process = (
+                Tab(browser, server.link).open("data"),
+                psutil.Process(server.process.pid),
+            )
             sizes, stop = [], Event()
 
             def watch() -> None:

@@ -33,8 +33,7 @@ def create_app(site: Site) -> Dash:
     )
     app.layout = shell()
     register_guards(app.server, site.access)
-    if not site.access.personal:
-        register_sign_in(app.server, site.access, Accounts(site.workspace.root))
+    register_sign_in(app.server, site.access, Accounts(site.workspace.root))
     register_panels(app, site)
     register_actions(app, site)
     register_controls(app)

@@ -7,10 +7,8 @@ from flask import g
 
 from dashboard.jobs.pool import Pool
 from dashboard.serving.access import Access
-from dashboard.store.workspace import ADMINISTRATOR, Workspace
-
-GUEST = "guest:"
-"""How the names of a public demo's visitors begin. No member's name holds a colon."""
+from dashboard.serving.limits import GUEST
+from dashboard.store.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -23,4 +21,10 @@ class Site:
 
     def visitor(self) -> str:
         """Who is making the current request."""
-        return ADMINISTRATOR if self.access.personal else g.visitor
+        return g.visitor
+
+    def why_no_uploads(self) -> str:
+        """Nothing, if the visitor may upload."""
+        if self.access.public:
+            return "This public demo takes no uploads. Install condnet to use your own data."
+        return "Guests cannot upload." if self.visitor().startswith(GUEST) else ""

@@ -8,8 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from engine import __version__
-from engine.execution import BatchExecutor, Calls, Cancelled, Tick, Work, one_blas_thread, relay
+from engine.execution import (
+    ENGINE_CODE,
+    BatchExecutor,
+    Calls,
+    Cancelled,
+    Tick,
+    Work,
+    one_blas_thread,
+    relay,
+)
 from engine.messages import InputError
 from engine.packing import Packed, Packer
 
@@ -58,7 +66,7 @@ class Cluster(BatchExecutor):
             futures = [
                 self._client.submit(
                     _run,
-                    __version__,
+                    ENGINE_CODE,
                     task.body,
                     {name: self._arrays[name] for name in task.arrays},
                     key=key,
@@ -129,11 +137,9 @@ def _hold(array: Any) -> Any:
     return array
 
 
-def _run(version: str, body: bytes, arrays: dict[str, Any]) -> bytes:
-    if version != __version__:
-        raise InputError(
-            f"The cluster has condnet {__version__}, and this is {version}. Install the same one."
-        )
+def _run(code: str, body: bytes, arrays: dict[str, Any]) -> bytes:
+    if code != ENGINE_CODE:
+        raise InputError("The cluster has another version of condnet. Install the same one there.")
     one_blas_thread()  # Never undone, since the worker's other threads are in tasks too.
     # Dask's arrays can start at any byte of a message, and NumPy rounds differently on those.
     aligned = {name: np.require(array, requirements=["A", "W"]) for name, array in arrays.items()}

@@ -8,12 +8,12 @@ from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExec
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
-
-from engine import __version__
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
@@ -121,9 +121,24 @@ def fingerprint(*parts: object) -> str:
     return digest.hexdigest()[:32]
 
 
+def code_key(folder: Path) -> str:
+    """A hash of the Python files in a folder, wherever it lies and however its lines end."""
+    files = sorted((path.relative_to(folder).as_posix(), path) for path in folder.rglob("[!.]*.py"))
+    return fingerprint(*((name, path.read_bytes().replace(b"\r", b"")) for name, path in files))
+
+
+ENGINE_CODE = code_key(Path(__file__).parent)
+"""Taken at import, so that it names the code that runs and not what an upgrade has left since."""
+
+
+@cache
+def _libraries() -> list[str]:
+    return [version(name) for name in ("igraph", "numba", "numpy", "pandas", "scipy")]
+
+
 def stage_key(*parts: object) -> str:
-    """The cache key of a stage: its name, inputs and parameters, and the engine's version."""
-    return fingerprint(__version__, *parts)
+    """The cache key of a stage: its name, inputs and parameters, and the code that computes it."""
+    return fingerprint(ENGINE_CODE, _libraries(), *parts)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ from engine.messages import InputError
 
 PARTIAL = ".partial-"
 """The prefix of whatever is still being written."""
+MALFORMED = (None, errno.EINVAL, errno.EISDIR, errno.ENOTDIR)
+"""The system's errors that a file's content or layout causes. Arrow's own have no number."""
 
 
 def disk_is_full(error: BaseException) -> bool:
@@ -64,6 +66,16 @@ def replace_file(path: Path, content: bytes) -> None:
         scratch.unlink(missing_ok=True)
 
 
+def new_file(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all, and never over another."""
+    path.touch(exist_ok=False)
+    try:
+        replace_file(path, content)
+    except BaseException:
+        path.unlink()
+        raise
+
+
 def _flush(path: Path) -> None:
     with path.open("rb+") as file:
         os.fsync(file.fileno())
@@ -96,14 +108,18 @@ def read_table(path: Path) -> pa.Table:
 
 @contextmanager
 def reading(what: str) -> Iterator[None]:
-    """Turn any failure to read stored files into a refusal that says what is damaged."""
+    """Say what is damaged if stored files make no sense. The computer's faults are not theirs."""
     try:
         yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except FileNotFoundError as error:
         missing = Path(error.filename or str(error).split("'")[1]).name
         raise InputError(f"{what} is damaged: {missing} is missing.") from error
     except (OSError, ValueError, LookupError, TypeError, pa.ArrowException) as error:
+        if disk_is_full(error):
+            raise
+        if isinstance(error, OSError) and error.errno not in MALFORMED:
+            raise InputError(f"{what} cannot be read: {error.strerror}.") from error
         reason = str(error).partition("\n")[0]
         raise InputError(f"{what} is damaged: {reason}") from error

@@ -54,8 +54,8 @@ class Server:
             assert self.process.poll() is None, self.log.read_text()
             assert time.monotonic() < deadline, "The server did not start."
             time.sleep(0.02)
-        self.landing = found[1]
-        self.url = self.landing.rpartition("/")[0]
+        self.link = found[1]
+        self.url = self.link.rpartition("/")[0]
         self.port = urlsplit(self.url).port
 
     def __enter__(self):
@@ -83,9 +83,12 @@ class Tab:
     for the cards below the window, and a refused request is a console error.
     """
 
-    def __init__(self, browser, url, width=1440, height=900, **context):
-        self.url, self.problems, self.requests = url, [], []
+    def __init__(self, browser, link, width=1440, height=900, **context):
+        """`link` is a server's `link` for its owner, or its `url` for anyone else."""
+        self.url, self.problems, self.requests = re.sub(r"/[^/]*token=.*|/$", "", link), [], []
         self.context = browser.new_context(viewport={"width": width, "height": height}, **context)
+        if "token=" in link:
+            self.context.request.get(link, max_redirects=0)
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE * 1000)
         self.page.on("pageerror", lambda error: self.problems.append(error.stack))

@@ -13,13 +13,15 @@ SHELL = ("shell-header", "shell-page", "inspector-inspector")
 class Visitor:
     """`timings` collects what each request was for, and its seconds."""
 
-    def __init__(self, url):
-        self.url, self.timings = url, []
+    def __init__(self, link):
+        self.url, self.timings = re.sub(r"/[^/]*token=.*|/$", "", link), []
         self.http = requests.Session()
         self.http.trust_env = False
         self.http.headers["Connection"] = "close"
         self.query, self.answers, self.received = {}, {}, {}
         self._outputs = self._page_token = None
+        if "token=" in link:
+            self.http.get(link, allow_redirects=False)
 
     def request(self, method, path, what=None, **options):
         start = time.perf_counter()

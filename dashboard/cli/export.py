@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from dashboard.exports.formats import FORMATS, export
+    from engine.files import new_file
     from engine.results.storage import load
 
     out = arguments.out
@@ -40,5 +41,4 @@ def run(arguments: Namespace) -> None:
     content = export(
         load(arguments.run), format_, arguments.network, with_samples=arguments.with_samples
     )
-    with out.open("xb") as file:
-        file.write(content)
+    new_file(out, content)

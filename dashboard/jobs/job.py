@@ -30,6 +30,8 @@ class Job:
     background: bool = False
     slot: str | None = None
     work: str = field(default_factory=new_id)
+    inputs: tuple[str, ...] = ()
+    """The ids of the stored things that it reads, which stay on disk until it has ended."""
 
     state: State = "queued"
     progress: Progress = field(default_factory=lambda: Progress(0.0, "Starting"))

@@ -10,12 +10,11 @@ from typing import Any
 from filelock import BaseFileLock, FileLock, Timeout
 
 from dashboard.jobs.job import Job
-from dashboard.store.shelf import Entry
 from engine.files import replace_file
 
 log = logging.getLogger("condnet")
 
-FIELDS = ("owner", "title", "task", "arguments", "id", "slot", "work")
+FIELDS = ("owner", "title", "task", "arguments", "id", "slot", "work", "inputs")
 
 
 class Journal:
@@ -53,6 +52,10 @@ class Journal:
                 else:
                     self.strike(path.stem)
 
+    def inputs(self) -> set[str]:
+        """What the long jobs of any server will read."""
+        return {id_ for path in self._folder.glob("*.job") for id_ in _read(path).get("inputs", ())}
+
     def close(self) -> None:
         """Leave what has not ended to the next server."""
         while self._locks:
@@ -63,18 +66,6 @@ class Journal:
             lock = FileLock(self._folder / f"{id_}.lock", thread_local=False)
             lock.acquire(timeout=0)
             self._locks[id_] = lock
-
-
-def needed_ids(root: Path) -> set[str]:
-    """The ids of the stored things that the long jobs of any server will read."""
-    ids: set[str] = set()
-    for path in (root / "jobs").glob("*.job"):
-        for argument in _read(path).get("arguments", ()):
-            if isinstance(argument, Path):
-                ids.update(argument.parts)
-            elif isinstance(argument, Entry) and argument.source:
-                ids.add(argument.source)
-    return ids
 
 
 def _read(path: Path) -> dict[str, Any]:

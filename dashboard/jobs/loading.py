@@ -1,21 +1,22 @@
 """Tasks that bring data in. The last argument of each is the label of the dataset that it makes."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from dashboard.jobs.tasks import Changes
 from dashboard.store.memory import open_dataset, remembered
 from dashboard.store.shelf import Entry
 from dashboard.store.workspace import Workspace
+from engine.data.dataset import Dataset
 from engine.data.parameters import Preparation, Reading
+from engine.data.regrouping import regroup
 from engine.data.source import Source, load_source, read_source, save_source
 from engine.execution import Context
 from engine.messages import InputError
-from engine.results.storage import load
+from engine.results.storage import DATASET, load
 from engine.simulate.parameters import Scenario
 
 TRUTH = "truth.parquet"
@@ -44,8 +45,8 @@ def own_names(files: list[Entry]) -> Iterator[None]:
         raise InputError(_named(str(error), files)) from None
 
 
-def _add(workspace: Workspace, source: Source, settings: Preparation, entry: Entry) -> Changes:
-    workspace.add_dataset(source.prepare(settings), entry)
+def _add(workspace: Workspace, dataset: Dataset, entry: Entry) -> Changes:
+    workspace.add_dataset(dataset, entry)
     return {"data": entry.id, "run": None}
 
 
@@ -80,7 +81,7 @@ def read(
         "preview": source.expression.iloc[:PREVIEW_GENES, :PREVIEW_SAMPLES].to_dict("split"),
     }
     workspace.add_source(source, _label(entry, **facts))
-    return _add(workspace, source, Preparation(), entry)
+    return _add(workspace, source.prepare(Preparation()), entry)
 
 
 def prepare(
@@ -89,14 +90,14 @@ def prepare(
     """Prepare a source anew. If `origin` is a dataset's folder, that becomes a source first."""
     context.part(0.1, 1, "Preparing the data").report(0)
     if isinstance(origin, str):
-        source = _open_source(workspace.sources.folder(origin))
-        return _add(workspace, source, settings, entry.model_copy(update={"source": origin}))
-    dataset = open_dataset(origin)
-    source = Source.of(
-        pd.DataFrame(dataset.expression.T, dataset.genes, dataset.sheet.index), dataset.sheet
-    )
-    workspace.add_source(source, _label(entry))
-    return _add(workspace, source, settings, entry)
+        entry = entry.model_copy(update={"source": origin})
+    elif (label := _label(entry)).id not in workspace.sources:
+        with workspace.sources.add(label) as folder:
+            shutil.copytree(origin, folder / DATASET)
+    folder = workspace.sources.folder(entry.source or "")
+    if (folder / DATASET).exists():
+        return _add(workspace, regroup(open_dataset(folder / DATASET), settings), entry)
+    return _add(workspace, _open_source(folder).prepare(settings), entry)
 
 
 def simulate(workspace: Workspace, context: Context, scenario: Scenario, entry: Entry) -> Changes:
@@ -109,7 +110,7 @@ def simulate(workspace: Workspace, context: Context, scenario: Scenario, entry: 
         with workspace.sources.add(label) as folder:
             save_source(source, folder)
             simulation.truth.to_parquet(folder / TRUTH)
-    return _add(workspace, source, Preparation(by=simulation.by), entry)
+    return _add(workspace, source.prepare(Preparation(by=simulation.by)), entry)
 
 
 def open_archive(workspace: Workspace, context: Context, file: Entry, entry: Entry) -> Changes:

@@ -29,8 +29,7 @@ WarmUp = tuple[Callable[..., Any], tuple[Any, ...]]
 class Pool:
     """One thread of the server looks after each worker process.
 
-    Long jobs go to the Dask `scheduler`, if there is one. `require_room` may refuse a job that
-    would store something.
+    Long jobs go to the Dask `scheduler`, if there is one.
     """
 
     def __init__(
@@ -39,9 +38,7 @@ class Pool:
         warm_ups: Sequence[WarmUp] = (),
         limits: Limits = PERSONAL,
         scheduler: str | None = None,
-        require_room: Callable[[], None] = lambda: None,
     ) -> None:
-        self._require_room = require_room
         self._changed = Condition()
         self._queue, self._journal = Queue(limits), Journal(root)
         self._jobs: dict[str, Job] = {}
@@ -59,8 +56,6 @@ class Pool:
 
     def submit(self, job: Job) -> Job:
         """Queue a job. If its owner is already waiting for the same, that is returned instead."""
-        if not job.background:
-            self._require_room()
         with self._changed:
             own = self.active(job.owner)
             for same in own:
@@ -87,6 +82,12 @@ class Pool:
     def active(self, owner: str) -> list[Job]:
         with self._changed:
             return [job for job in self._queue.active if job.owner == owner]
+
+    def inputs(self) -> set[str]:
+        """The ids of the stored things that jobs have yet to read."""
+        with self._changed:
+            own = {id_ for job in self._queue.active for id_ in job.inputs}
+        return own | self._journal.inputs()
 
     def place(self, job: Job) -> int:
         with self._changed:

@@ -149,8 +149,8 @@ class WorkerProcess:
         """Which limit the job has passed, if any."""
         if self._memory() > self._most_memory:
             limit = f"{self._most_memory / GIGABYTE:.2g} GB of memory"
-        elif self._limits.seconds and job.seconds > self._limits.seconds:
-            limit = f"{self._limits.seconds:g} seconds"
+        elif (most := self._limits.of(job.owner).seconds) and job.seconds > most:
+            limit = f"{most:g} seconds"
         else:
             return ""
         return f"This needs more than the {limit} that a job may use here. Keep fewer genes."

@@ -35,7 +35,7 @@ class Queue:
         own = [other for other in alike if other.owner == job.owner]
         if job.slot and any(other.slot == job.slot for other in own):
             return
-        if len(own) >= (PANELS_EACH if job.background else self.limits.each):
+        if len(own) >= (PANELS_EACH if job.background else self.limits.of(job.owner).each):
             raise InputError(
                 f"You have {count(len(own), 'job')} waiting or running, which is the limit. "
                 "Wait for one to end, or cancel it."

@@ -47,8 +47,9 @@ def start_run(
         quick=draft,
         slot="tuning" if draft else None,
         work=_work(view.dataset_folder, method, parameters),
+        inputs=(view.data.id, view.data.source or ""),
     )
-    return {"job": view.site.pool.submit(job).id}
+    return _submit(view, job)
 
 
 def start_loading(
@@ -57,6 +58,12 @@ def start_loading(
     """Run one of `jobs.loading`, which makes a dataset of this name."""
     entry = Entry(owner=view.visitor, name=name, source=new_id(), draft=True)
     job = Job(view.visitor, title, task, (*arguments, entry), quick=True, slot="data")
+    job.inputs = (view.text("run"), view.text("data"))
+    return _submit(view, job)
+
+
+def _submit(view: View, job: Job) -> Changes:
+    view.site.require_room(0)
     return {"job": view.site.pool.submit(job).id}
 
 
@@ -77,6 +84,7 @@ def publish_demo(site: Site) -> None:
     )
     arguments = (dataset, "shine", parameters, entry)
     work = _work(dataset, "shine", parameters)
+    site.require_room(0)
     site.pool.submit(Job(ADMINISTRATOR, DEMO_RUN, tasks.learn, arguments, entry.id, work=work))
 
 

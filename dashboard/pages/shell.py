@@ -15,9 +15,14 @@ from dashboard.components.run_picker import run_picker
 from dashboard.figures.theme import FONT
 from dashboard.jobs.tasks import Changes
 from dashboard.pages import FIRST_PAGE, PAGES
+from dashboard.serving.limits import GUEST
 from dashboard.view import View
 
 LAYOUTS = {name: import_module(f"dashboard.pages.{name}").layout for name in PAGES}
+AS_A_GUEST = (
+    "You are a guest here, and see only the demo. If this dashboard is yours, open the link that "
+    "condnet printed in its terminal. This browser will then remember you."
+)
 STORES = ["boot", "action", "action-outcome", "job-followed", "job-progress", "job-outcome"]
 INPUTS = [
     "Select",
@@ -66,10 +71,12 @@ def shell() -> Component:
 
 
 @content()
-def header(view: View) -> Component:
+def header(view: View) -> list[Component]:
     here = PAGES[view.choice("page", PAGES, FIRST_PAGE)]
     heading = html.Div([html.H1(here.title), html.P(here.question)])
-    return html.Header([heading, run_picker(view)], className="top")
+    top = html.Header([heading, run_picker(view)], className="top")
+    guest = view.site.access.personal and view.visitor.startswith(GUEST)
+    return [top, element("p", AS_A_GUEST, "banner")] if guest else [top]
 
 
 @content()

@@ -2,7 +2,10 @@
 
 import re
 import secrets
+import time
 import unicodedata
+from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,6 +15,8 @@ from dashboard.serving.access import check_password
 from engine.execution import fingerprint
 from engine.files import replace_file
 from engine.messages import InputError
+
+SESSION = timedelta(days=90)
 
 
 def account_name(typed: str) -> str:
@@ -23,7 +28,10 @@ def account_name(typed: str) -> str:
 
 
 class Accounts:
-    """A file for each member, which holds the scrypt hash of their password."""
+    """A file for each member, which holds the scrypt hash of their password.
+
+    A session lasts while an empty file is named after it, so a full disk keeps no one in or out.
+    """
 
     def __init__(self, root: Path) -> None:
         self._folder = root / "accounts"
@@ -50,9 +58,23 @@ class Accounts:
     def verify(self, name: str, password: str) -> bool:
         return bool(stored := self._hash(name)) and check_password_hash(stored, password)
 
-    def stamp(self, name: str) -> str:
-        """A session holds this, so a new password ends the member's earlier sessions."""
-        return fingerprint(self._hash(name))
+    def token(self, name: str) -> str:
+        """What a link carries in place of a password. A new password changes it."""
+        return fingerprint(self.secret_key(), name, self._hash(name))
+
+    def open_session(self, name: str) -> str:
+        """Returns the key that the member's cookie holds."""
+        for path in self._folder.glob("*.session"):
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < time.time() - SESSION.total_seconds():
+                    path.unlink()
+        key = secrets.token_hex(16)
+        self.session(name, key).touch()
+        return key
+
+    def session(self, name: str, key: str) -> Path:
+        """The session's file. A new password ends all of a member's, since their names change."""
+        return self._folder / f"{fingerprint(name, key, self._hash(name))}.session"
 
     def _hash(self, name: str) -> str:
         try:

@@ -5,18 +5,10 @@ from typing import NoReturn
 
 from flask import Flask, Response, abort, request
 
-from dashboard.serving.access import PASSWORD_VARIABLE, Access
+from dashboard.serving.access import Access
 
 log = logging.getLogger("condnet")
 
-PROXY_HEADERS = (
-    "Forwarded",
-    "X-Forwarded-For",
-    "X-Forwarded-Host",
-    "X-Forwarded-Proto",
-    "X-Real-IP",
-    "Via",
-)
 HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'self'",
     "X-Content-Type-Options": "nosniff",
@@ -26,10 +18,6 @@ MESSAGE_BYTES = 16 * 2**20
 """Of any request but an upload."""
 
 
-def is_upload() -> bool:
-    return request.path.startswith("/upload")
-
-
 def register_guards(server: Flask, access: Access) -> None:
     @server.before_request
     def guard() -> None:
@@ -37,12 +25,8 @@ def register_guards(server: Flask, access: Access) -> None:
             _refuse(400, "This server does not answer to that name. Start it with --url ADDRESS.")
         if _from_another_site(access):
             _refuse(403, "Requests from other sites are refused. Behind a proxy, give --url.")
-        if access.personal and _proxied():
-            _refuse(403, f"This dashboard is personal. To serve others, set {PASSWORD_VARIABLE}.")
-        if not is_upload():
+        if not request.path.startswith("/upload/"):
             request.max_content_length = MESSAGE_BYTES
-        elif access.public:
-            _refuse(403, "This public demo takes no uploads. Install condnet to use your own data.")
 
     @server.after_request
     def protect(response: Response) -> Response:
@@ -60,12 +44,6 @@ def _from_another_site(access: Access) -> bool:
     foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     followed_link = request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
     return foreign and not followed_link
-
-
-def _proxied() -> bool:
-    """A proxy makes every visitor look local. An nginx that adds no header speaks HTTP/1.0."""
-    marked = any(name in request.headers for name in PROXY_HEADERS)
-    return marked or request.environ.get("SERVER_PROTOCOL") == "HTTP/1.0"
 
 
 def _refuse(status: int, message: str) -> NoReturn:

@@ -1,9 +1,11 @@
 """What a server lets its visitors use. Light to import."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import psutil
 
+GUEST = "guest:"
+"""How the names of visitors with no account begin. No member's name holds a colon."""
 GIGABYTE = 10**9
 MEMORY_SHARE = 0.8
 DISK_IS_FULL = "The disk is full. Delete runs or free some space, and try again."
@@ -28,6 +30,11 @@ class Limits:
     def job_memory(self) -> float:
         """Unless it was given, the long jobs share most of the machine's memory."""
         return self.memory or MEMORY_SHARE * psutil.virtual_memory().total / self.jobs
+
+    def of(self, visitor: str) -> "Limits":
+        """Where jobs may take any time, a guest's are still capped as in a public demo."""
+        capped = visitor.startswith(GUEST) and not self.seconds
+        return replace(self, seconds=PUBLIC.seconds, each=PUBLIC.each) if capped else self
 
 
 PERSONAL = Limits()

@@ -14,7 +14,6 @@ from dashboard.components.tables import downloadable
 from dashboard.exports.formats import FORMATS, export
 from dashboard.jobs.runs import DEMO_RUN, start_run
 from dashboard.pages import FIRST_PAGE, PAGES
-from dashboard.serving.guards import is_upload
 from dashboard.serving.limits import DISK_IS_FULL
 from dashboard.site import Site
 from dashboard.store.housekeeping import RESERVE_BYTES
@@ -37,11 +36,6 @@ def register_routes(server: Flask, site: Site) -> None:
             return None
         query = request.args.to_dict(flat=False) | _latest(site)
         return redirect(f"{request.script_root}/{page}?{urlencode(query, doseq=True)}")
-
-    @server.before_request
-    def make_room() -> None:
-        if is_upload():
-            site.require_room(request.content_length or 0)
 
     @server.get("/health")
     def health() -> tuple[dict[str, object], int]:

@@ -60,13 +60,18 @@ def serve(
     if access.password and not is_loopback(access.host) and not access.url.startswith("https:"):
         log.warning("Passwords and data cross the network unencrypted. Use an HTTPS proxy.")
     with _listen(access.host, ports) as listener, _site(root, access, limits, scheduler) as site:
-        server = create_server(create_app(site).server, sockets=[listener], **_options(access))
+        app = create_app(site).server
+        server = create_server(app, sockets=[listener], **_options(access))
         url = f"{_address(access, listener.getsockname()[1])}/{page}"
+        if access.personal:
+            tokens, link = app.extensions["tokens"], f"{url}{'&' if '?' in page else '?'}token="
+            url = link + tokens.lasting
+            if browser:
+                once = link + tokens.for_one_use()
+                Thread(target=webbrowser.open, args=(once,), daemon=True).start()
         print(f"condnet is at {url} (Ctrl+C stops it)", file=sys.stderr, flush=True)
         if access.url:
             log.info("Visitors reach it at %s", access.url)
-        if browser and access.personal:
-            Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         # A full collection stalls every request, and a network's payload is enough to start one.
         gc.freeze()
         gc.set_threshold(OBJECTS_A_COLLECTION)
@@ -77,8 +82,8 @@ def serve(
 @contextmanager
 def _site(root: Path, access: Access, limits: Limits, scheduler: str | None) -> Iterator[Site]:
     with Workspace(root) as workspace:
-        housekeeper = Housekeeper(workspace, limits.disk)
-        pool = Pool(workspace.root, WARM_UPS, limits, scheduler, housekeeper.require_room)
+        pool = Pool(workspace.root, WARM_UPS, limits, scheduler)
+        housekeeper = Housekeeper(workspace, limits.disk, pool.inputs)
         with closing(pool), housekeeper.on_duty():
             site = Site(workspace, pool, access, housekeeper.require_room)
             pool.resume()
@@ -105,7 +110,6 @@ def _options(access: Access) -> dict[str, Any]:
         "connection_limit": CONNECTIONS,
         "max_request_body_size": MESSAGE_BYTES if access.public else MAX_FILE_BYTES,
         "url_prefix": access.prefix,
-        "clear_untrusted_proxy_headers": not access.personal,  # A personal server refuses them.
     }
     if access.url:
         # The visitor's address, for the log and for the pause after wrong passwords.

@@ -1,8 +1,11 @@
-"""Tell the visitors of a shared server apart: members by their account, and guests by a cookie."""
+"""Tell visitors apart: an owner by their link, members by their account, and guests by a cookie."""
 
 import logging
-from datetime import timedelta
+import os
+import secrets
+from contextlib import suppress
 from hmac import compare_digest
+from pathlib import Path
 from threading import Lock
 from urllib.parse import urlencode
 
@@ -12,8 +15,8 @@ from flask.typing import ResponseReturnValue
 
 from dashboard.pages import FIRST_PAGE, PAGES
 from dashboard.serving.access import Access
-from dashboard.serving.accounts import Accounts, account_name
-from dashboard.site import GUEST
+from dashboard.serving.accounts import SESSION, Accounts, account_name
+from dashboard.serving.limits import GUEST
 from dashboard.store.shelf import new_id
 from dashboard.store.workspace import ADMINISTRATOR
 from engine.execution import fingerprint
@@ -21,13 +24,12 @@ from engine.messages import InputError
 
 log = logging.getLogger("condnet")
 
-SESSION = timedelta(days=90)
 MOST_FAILURES = 10
 PAUSE_MINUTES = 5
 OPEN_PATHS = ("/sign-in", "/health", "/assets/")
 
 
-class Doorkeeper:
+class LoginThrottle:
     """Checks passwords one at a time, and makes an address wait after too many wrong ones."""
 
     def __init__(self, access: Access, accounts: Accounts) -> None:
@@ -59,6 +61,27 @@ class Doorkeeper:
         return password is not None and compare_digest(typed.encode(), password.encode())
 
 
+class Tokens:
+    """What makes a visitor the owner of a personal dashboard.
+
+    The `lasting` token is printed. The browser is started with another, which works once, since
+    every account on the computer can read a program's command line.
+    """
+
+    def __init__(self, accounts: Accounts) -> None:
+        self.lasting = accounts.token(ADMINISTRATOR)
+        self._unused: dict[str, bool] = {}
+
+    def for_one_use(self) -> str:
+        self._unused[token := secrets.token_hex(16)] = True
+        return token
+
+    def accept(self, token: str) -> bool:
+        return compare_digest(token.encode(), self.lasting.encode()) or self._unused.pop(
+            token, False
+        )
+
+
 def register_sign_in(server: Flask, access: Access, accounts: Accounts) -> None:
     server.secret_key = accounts.secret_key()
     server.config.update(
@@ -70,25 +93,48 @@ def register_sign_in(server: Flask, access: Access, accounts: Accounts) -> None:
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=SESSION,
     )
-    doorkeeper = Doorkeeper(access, accounts)
+    throttle = LoginThrottle(access, accounts)
+    tokens = server.extensions["tokens"] = Tokens(accounts)
+
+    def begin(name: str) -> None:
+        end()
+        session.update(member=name, key=accounts.open_session(name))
+        session.permanent = True
+
+    def end() -> None:
+        """On the server too, since a copy of the cookie may be anywhere."""
+        own_file().unlink(missing_ok=True)
+        session.clear()
+
+    def own_file() -> Path:
+        return accounts.session(session.get("member", ""), session.get("key", ""))
 
     @server.before_request
     def identify() -> ResponseReturnValue | None:
         if request.path.startswith(OPEN_PATHS):
             return None
         page = request.path.strip("/") or FIRST_PAGE
-        if "member" in session and session.get("stamp") == accounts.stamp(session["member"]):
+        if access.personal and tokens.accept(request.args.get("token", "")):
+            g.visitor = ADMINISTRATOR
+            if page in PAGES and not (session.get("member") == g.visitor and own_file().exists()):
+                begin(g.visitor)
+        elif own_file().exists():
             g.visitor = session["member"]
-        elif access.public:
+        elif access.password is None:
             g.visitor = session.setdefault("guest", f"{GUEST}{new_id()}")
         elif page in PAGES:
-            query = request.query_string.decode(errors="replace")
-            return redirect(f"{request.script_root}/sign-in?{query}&page={page}")
+            return redirect(f"{request.script_root}/sign-in?{_query()}&page={page}")
         else:
             return Response("Sign in first.", 401, mimetype="text/plain")
-        if page in PAGES:
-            session.permanent = True  # Each visit renews the cookie.
-        return None
+        if page not in PAGES:
+            return None
+        session.permanent = True  # Each visit renews the session.
+        with suppress(FileNotFoundError):
+            os.utime(own_file())
+        return redirect(f"{page}?{_query()}") if "token" in request.args else None
+
+    if access.personal:
+        return
 
     @server.route("/sign-in", methods=["GET", "POST"])
     def sign_in() -> ResponseReturnValue:
@@ -97,23 +143,23 @@ def register_sign_in(server: Flask, access: Access, accounts: Accounts) -> None:
         if request.method == "POST":
             try:
                 name = account_name(form["name"])
-                doorkeeper.admit(str(request.remote_addr), name, form["password"], form.get("lab"))
+                throttle.admit(str(request.remote_addr), name, form["password"], form.get("lab"))
             except InputError as error:
                 problem = str(error)
             else:
-                session.update(member=name, stamp=accounts.stamp(name))
-                session.permanent = True
-                return redirect(_wanted(), 303)
+                begin(name)
+                page = request.args.to_dict(flat=False).get("page", [""])[-1]
+                return redirect(f"{page if page in PAGES else FIRST_PAGE}?{_query()}", 303)
         shown = render_template("sign_in.html", form=form, problem=problem, lab=not access.public)
         return shown, 403 if problem else 200
 
     @server.post("/sign-out")
     def sign_out() -> ResponseReturnValue:
-        session.clear()
+        end()
         return redirect("./", 303)
 
 
-def _wanted() -> str:
-    query = request.args.to_dict(flat=False)
-    page = query.pop("page", [""])[-1]
-    return f"{page if page in PAGES else FIRST_PAGE}?{urlencode(query, doseq=True)}"
+def _query() -> str:
+    """The view that was asked for. A token must not stay in the address, where links are copied."""
+    pairs = request.args.items(multi=True)
+    return urlencode([(key, value) for key, value in pairs if key not in ("page", "token")])

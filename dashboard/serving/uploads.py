@@ -3,7 +3,7 @@
 import shutil
 from typing import Any
 
-from flask import Flask, abort, request
+from flask import Flask, Response, abort, request
 
 from dashboard.jobs.loading import own_names, uploaded
 from dashboard.lookups.lists import KINDS, add_list
@@ -16,8 +16,11 @@ MAX_LIST_BYTES = 200 * 10**6
 
 def _receive(site: Site, most_bytes: int) -> Entry:
     """Store the request's body. The workspace clears it after a day, unless data come from it."""
+    if reason := site.why_no_uploads():
+        abort(Response(reason, 403, mimetype="text/plain"))
     name = request.args.get("name", "The file")[:LONGEST_NAME]
     check_limit(name, request.content_length or 0, most_bytes, "bytes")
+    site.require_room(request.content_length or 0)
     entry = Entry(owner=site.visitor(), name=name)
     with site.workspace.sources.add(entry) as folder, (folder / entry.id).open("wb") as file:
         shutil.copyfileobj(request.stream, file, 2**20)

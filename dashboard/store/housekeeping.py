@@ -5,12 +5,11 @@ import os
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Lock, Thread
 
-from dashboard.jobs.journal import needed_ids
 from dashboard.serving.footprint import give_back_memory
 from dashboard.serving.limits import DISK_IS_FULL, GIGABYTE
 from dashboard.store.shelf import Entry, Shelf
@@ -37,9 +36,18 @@ RESERVE_BYTES = GIGABYTE // 5
 
 
 class Housekeeper:
-    """`most_bytes` bounds the workspace, and None leaves it the whole disk."""
+    """`most_bytes` bounds the workspace, and None leaves it the whole disk.
 
-    def __init__(self, workspace: Workspace, most_bytes: float | None = None) -> None:
+    `needed` gives the ids of what jobs have yet to read.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        most_bytes: float | None = None,
+        needed: Callable[[], set[str]] = set,
+    ) -> None:
+        self._needed = needed
         self.workspace, self.most_bytes = workspace, most_bytes or float("inf")
         self._used = 0
         self._sweeping = Lock()
@@ -83,7 +91,7 @@ class Housekeeper:
         with self._sweeping:
             self._settle_unlabelled()
             self._close_lists()
-            needed = needed_ids(self.workspace.root)
+            needed = self._needed()
             for shelf in (self.workspace.runs, self.workspace.datasets):
                 _evict_drafts(shelf, needed)
             self._evict_orphans(needed)
@@ -153,14 +161,20 @@ def _clear_if_old(path: Path) -> None:
 
 
 def _evict_drafts(shelf: Shelf, needed: set[str]) -> None:
-    """Each visitor keeps their latest drafts, and those that a job still reads."""
+    """Each visitor keeps their latest drafts. Whatever a job still reads stays, deleted or not."""
     counts: Counter[str] = Counter()
-    for entry in sorted((e for e in shelf.labels() if e.draft), key=lambda e: -e.created):
+    for entry in sorted(
+        (e for e in shelf.labels() if e.draft and not e.deleted), key=lambda e: -e.created
+    ):
         counts[entry.owner] += 1
         spent = counts[entry.owner] > DRAFTS_KEPT or entry.created < time.time() - DRAFT_SECONDS
         if spent and entry.id not in needed:
             with suppress(InputError):
                 shelf.remove(entry.id, entry.owner, only_draft=True)
+    for entry in shelf.labels():
+        if entry.deleted and entry.id not in needed:
+            with suppress(FileNotFoundError):
+                shelf.discard(entry.id)
 
 
 def _new_label(folder: Path) -> Entry:

@@ -34,6 +34,7 @@ class Entry(BaseModel, frozen=True):
     A `draft` may be evicted. Whoever has the id can open what is `shared`, and what is `published`
     is listed for all. Others see a run's samples only `with_samples`. `source` is the uploaded data
     that a dataset or run came from, and `facts` is what a listing shows without opening anything.
+    What is `deleted` is gone for every visitor, and stays on disk for the jobs that still read it.
     """
 
     id: str = Field(default_factory=new_id)
@@ -45,6 +46,7 @@ class Entry(BaseModel, frozen=True):
     shared: bool = False
     published: bool = False
     with_samples: bool = False
+    deleted: bool = False
     source: str | None = None
     facts: dict[str, Any] = {}
 
@@ -93,7 +95,7 @@ class Shelf:
     def entry(self, id_: str, visitor: str) -> Entry:
         """A thing's label, if the visitor may see it."""
         entry = self.label(id_)
-        if entry.owner != visitor and not (entry.shared or entry.published):
+        if entry.deleted or not (entry.owner == visitor or entry.shared or entry.published):
             raise self._missing()
         return entry.seen_by(visitor)
 
@@ -105,7 +107,8 @@ class Shelf:
 
     def entries(self, visitor: str) -> list[Entry]:
         """The visitor's own and the published: the pinned first, then the newest."""
-        listed = [e.seen_by(visitor) for e in self.labels() if e.owner == visitor or e.published]
+        present = (entry for entry in self.labels() if not entry.deleted)
+        listed = [e.seen_by(visitor) for e in present if e.owner == visitor or e.published]
         return sorted(listed, key=lambda entry: (not entry.pinned, -entry.created))
 
     def relabel(self, id_: str, visitor: str, **changes: Any) -> None:

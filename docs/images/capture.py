@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from tests.driver import Server, Tab, chromium
 
 with TemporaryDirectory() as folder, chromium() as browser, Server(Path(folder) / "new") as server:
-    tab = Tab(browser, server.url)
+    tab = Tab(browser, server.link)
 
     def capture(name: str) -> None:
         tab.page.mouse.move(0, 0)

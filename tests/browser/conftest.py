@@ -39,5 +39,5 @@ def server(browser, workspace, run):
 
 @pytest.fixture
 def tab(browser, server):
-    with Tab(browser, server.url) as opened:
+    with Tab(browser, server.link) as opened:
         yield opened

@@ -34,9 +34,9 @@ def workers_paused(server):
 
 def test_the_first_start_learns_the_demo_and_a_page_outlives_the_server(browser, tmp_path):
     with Server(tmp_path / "workspace") as server:
-        tab = Tab(browser, server.url)
+        tab = Tab(browser, server.link)
         with workers_paused(server):
-            tab.page.goto(server.url)
+            tab.page.goto(server.link)
             tab.page.locator(".job", has_text="SHINE on Breast cancer demo").wait_for()
         assert tab.settle().graph("network-network", "cy.nodes().length") == 873
         first = tab.query["run"]

@@ -49,18 +49,40 @@ def join(client, name="Ana", password=OWN, lab=LAB, path="/sign-in"):
         ({"Origin": "null"}, 403),
         ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"}, 403),
         ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 200),
-        ({"X-Forwarded-For": "192.0.2.1"}, 403),
-        ({"Forwarded": "for=192.0.2.1"}, 403),
     ],
 )
-def test_a_personal_dashboard_answers_its_own_browser_alone(headers, status):
+def test_other_sites_and_names_are_refused(headers, status):
     assert app_of(Access()).test_client().get("/network", headers=headers).status_code == status
 
 
-def test_a_personal_dashboard_notices_a_proxy_that_adds_no_header():
-    client = app_of(Access()).test_client()
-    answer = client.get("/network", environ_overrides={"SERVER_PROTOCOL": "HTTP/1.0"})
-    assert (answer.status_code, PASSWORD_VARIABLE in answer.text) == (403, True)
+def test_a_personal_dashboard_knows_its_owner_by_the_link_and_then_by_a_cookie(workspace):
+    app = app_of(Access(), workspace)
+    owner, other, tokens = app.test_client(), app.test_client(), app.extensions["tokens"]
+    for query in ("", "?token=", "?token=wrong", "?token=é"):
+        assert other.get(f"/network{query}", follow_redirects=True).text.startswith("guest:")
+    assert owner.get(f"/learn?run=abc&token={tokens.lasting}").location == "learn?run=abc"
+
+    restarted = app_of(Access(), workspace)
+    same, cookie = restarted.test_client(), owner.get_cookie(app.config["SESSION_COOKIE_NAME"])
+    same.set_cookie(cookie.key, cookie.value)
+    assert same.get("/x").text == "administrator"
+    assert restarted.test_client().get(f"/x?token={tokens.lasting}").text == "administrator"
+
+    Accounts(workspace.root).set_password("administrator", OWN)
+    assert same.get("/x").text.startswith("guest:")
+    assert app_of(Access(), workspace).extensions["tokens"].lasting != tokens.lasting
+
+
+def test_the_token_on_the_browsers_command_line_works_once(workspace):
+    app = app_of(Access(), workspace)
+    link = f"/network?token={app.extensions['tokens'].for_one_use()}"
+    first, second = (app.test_client().get(link, follow_redirects=True).text for _ in range(2))
+    assert (first, second[:6]) == ("administrator", "guest:")
+
+
+def test_a_shared_server_takes_no_token(workspace):
+    app = app_of(Access(password=LAB), workspace)
+    assert app.test_client().get(f"/x?token={app.extensions['tokens'].lasting}").status_code == 401
 
 
 def test_a_lab_server_answers_to_its_own_names():
@@ -108,8 +130,8 @@ def test_a_member_is_the_same_on_another_computer_and_after_a_restart(workspace)
     onward = join(other, " ANA ", lab=None, path="/sign-in?page=//other.test").location
     assert (same.get("/x").text, other.get("/x").text) == ("ana", "ana")
     assert urlsplit(onward).path == "network"
-    other.post("/sign-out")
-    assert other.get("/x").status_code == 401
+    first.post("/sign-out")
+    assert [client.get("/x").status_code for client in (first, same, other)] == [401, 401, 200]
     assert not any(OWN.encode() in p.read_bytes() for p in workspace.root.glob("accounts/*"))
 
 
@@ -148,9 +170,8 @@ def test_the_cookie_keeps_to_the_proxys_scheme_and_path(workspace):
     assert {"Secure", "HttpOnly", "SameSite=Lax", "Path=/tools/condnet"} <= attributes
 
 
-def test_a_public_demo_tells_guests_apart_and_takes_no_uploads_or_members(workspace):
+def test_a_public_demo_tells_guests_apart_and_takes_no_members(workspace):
     app = app_of(Access(public=True), workspace)
     one, other = app.test_client(), app.test_client()
     assert one.get("/network").text == one.get("/x").text != other.get("/network").text
-    assert one.post("/upload/list/genes", data="ESR1").status_code == 403
     assert join(one, lab="").status_code == 403

@@ -1,5 +1,6 @@
 """A real server that is killed, runs out of disk, or finds a run damaged."""
 
+import subprocess
 import sys
 from contextlib import suppress
 
@@ -9,7 +10,8 @@ import pytest
 import engine
 from dashboard.store.workspace import ADMINISTRATOR
 from engine.files import PARTIAL
-from tests.driver import Server
+from engine.results.storage import save_archive
+from tests.driver import CONDNET, Server
 from tests.server.tasks import until
 from tests.visitor import Visitor
 
@@ -41,7 +43,7 @@ def test_a_server_killed_mid_write_shows_no_half_run_and_the_next_one_ends_it(
     run = workspace.import_run(shine, "Finished", ADMINISTRATOR).id
     (script := tmp_path / "stalling.py").write_text(STALLING)
     with Server(workspace.root, command=[sys.executable, script]) as server:
-        job = Visitor(server.url).act("learn", run=run, fields={"Shine-seed": 1})["job"]
+        job = Visitor(server.link).act("learn", run=run, fields={"Shine-seed": 1})["job"]
         until(lambda: list(workspace.runs.root.glob(f"{PARTIAL}*/entry.json")))
         processes = family(server)
         server.process.kill()
@@ -49,7 +51,7 @@ def test_a_server_killed_mid_write_shows_no_half_run_and_the_next_one_ends_it(
     assert [entry.id for entry in workspace.runs.entries(ADMINISTRATOR)] == [run]
 
     with Server(workspace.root) as server:
-        assert Visitor(server.url).follow(job)["changes"]["run"] == job
+        assert Visitor(server.link).follow(job)["changes"]["run"] == job
         processes = family(server)
     assert server.process.returncode == 0
     until(lambda: all(map(gone, processes)))
@@ -61,7 +63,7 @@ def test_a_server_killed_mid_write_shows_no_half_run_and_the_next_one_ends_it(
 def test_a_full_disk_and_a_damaged_run_are_explained_and_harm_nothing_else(workspace, shine):
     run = workspace.import_run(shine, "Finished", ADMINISTRATOR).id
     with Server(workspace.root) as server:
-        visitor = Visitor(server.url)
+        visitor = Visitor(server.link)
 
         def learn(seed):
             return visitor.follow(visitor.act("learn", run=run, fields={"Shine-seed": seed})["job"])
@@ -99,3 +101,46 @@ def test_a_full_disk_and_a_damaged_run_are_explained_and_harm_nothing_else(works
         visitor.act("delete_run", damaged)
         assert set(workspace.runs.ids()) == {run, again}
         assert not list(workspace.root.rglob(f"{PARTIAL}*"))
+
+
+def test_a_stranger_gets_the_demo_alone_and_the_owners_deleted_run_serves_its_jobs(
+    workspace, shine
+):
+    run = workspace.import_run(shine, "My cohort", ADMINISTRATOR).id
+    with Server(workspace.root) as server:
+        owner, stranger = Visitor(server.link), Visitor(server.url)
+        samples = f"download/run/run?run={run}&samples=yes"
+        assert [v.request("GET", samples).status_code for v in (owner, stranger)] == [200, 400]
+        assert stranger.request("POST", "upload/file", data="ESR1").status_code == 403
+        seen = "".join(stranger.open("learn", run=run).received.values())
+        assert "link that condnet printed" in seen
+        assert "My cohort" not in seen
+
+        slow = owner.act("learn", run=run, fields={"Shine-sweeps": 100_000, "Shine-chains": 32})
+        queued = owner.act("learn", run=run, fields={"Shine-seed": 1})["job"]
+        owner.act("delete_run", run)
+        assert owner.request("GET", samples).status_code == 400
+        assert not workspace.runs.entries(ADMINISTRATOR)
+        owner.act("cancel", **slow)
+        assert owner.follow(queued)["changes"]["run"] == queued
+        assert "data=demo" in stranger.request("GET", "").url
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It limits a process's files")
+def test_a_full_disk_leaves_no_part_of_an_export_and_blames_no_run(shine, tmp_path):
+    def export(run, most_bytes):
+        def limit():
+            psutil.Process().rlimit(psutil.RLIMIT_FSIZE, (most_bytes, most_bytes))
+
+        words = [*CONDNET, "export", run, tmp_path / "out" / "edges.tsv"]
+        return subprocess.run(words, preexec_fn=limit, capture_output=True, text=True).stderr
+
+    engine.save(shine, tmp_path / "run")
+    (tmp_path / "out").mkdir()
+    with (tmp_path / "run.condnet").open("wb") as file:
+        save_archive(shine, file)
+    for run in ("run", "run.condnet"):
+        said = export(tmp_path / run, 1000)
+        assert "too large" in said and "damaged" not in said
+        assert not list((tmp_path / "out").iterdir())
+    assert not export(tmp_path / "run", psutil.RLIM_INFINITY)

@@ -14,7 +14,6 @@ import pytest
 from dashboard.jobs import pool as pool_module
 from dashboard.jobs import process, queue
 from dashboard.jobs.job import Job
-from dashboard.jobs.journal import needed_ids
 from dashboard.jobs.pool import Pool
 from dashboard.jobs.process import WorkerProcess
 from dashboard.serving.limits import GIGABYTE, Limits
@@ -192,13 +191,12 @@ def test_a_job_past_the_time_limit_is_stopped(workspace, tmp_path):
 
 def test_the_next_server_takes_up_a_job_and_a_second_one_leaves_it_alone(workspace, tmp_path):
     with closing(Pool(workspace.root)) as first:
-        job = start(first, tasks.steps, tmp_path)
+        job = start(first, tasks.steps, tmp_path, inputs=("run",))
         half_done(job, tmp_path)
         with closing(Pool(workspace.root)) as second:
             second.resume()
-            assert second.get(job.id) is None
+            assert (second.get(job.id), second.inputs()) == (None, {"run"})
     assert not psutil.pid_exists(marks(tmp_path, "began-1")[0])
-    assert tmp_path.name in needed_ids(workspace.root)
     mark(tmp_path, "go")
     (workspace.root / "jobs" / "damaged.job").write_bytes(b"not a record")
     with closing(Pool(workspace.root)) as third:

@@ -6,13 +6,10 @@ import shutil
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
 import engine
-from dashboard.jobs.job import Job
-from dashboard.jobs.journal import Journal
 from dashboard.store import housekeeping
 from dashboard.store.caches import ForgivingCache
 from dashboard.store.housekeeping import DRAFTS_KEPT, Housekeeper
@@ -108,9 +105,8 @@ def test_drafts_and_orphans_go_and_saved_work_stays(workspace):
     saved = [put(runs, created=YEAR_AGO, source=used), put(runs, owner="ben", draft=True)]
     being_read = put(runs, draft=True, created=YEAR_AGO)
     steps = [put(runs, draft=True, created=time.time() + n) for n in range(DRAFTS_KEPT + 2)]
-    with closing(Journal(workspace.root)) as journal:
-        journal.note(Job("ana", "", print, (runs.folder(being_read) / "dataset",)))
-        Housekeeper(workspace).sweep()
+    put(runs, deleted=True)
+    Housekeeper(workspace, needed=lambda: {being_read}).sweep()
     assert set(runs.ids()) == {*saved, being_read, *steps[2:]}
     assert (set(sources.ids()), workspace.datasets.ids()) == ({file, used, fresh}, [])
     assert orphan not in sources

@@ -90,8 +90,8 @@ def loader(view: View) -> list[Component]:
     if "sheet" in files:
         others.append(button("Do without the sheet", does(add_file, "sheet"), "link"))
     uploads = element("div", zones, "drops")
-    if view.site.access.public:
-        uploads = html.P("This public demo takes no uploads. Install condnet to use your own data.")
+    if reason := view.site.why_no_uploads():
+        uploads = html.P(reason)
     return [uploads, element("div", [fold("Simulate data", *simulation), *others], "alternatives")]
 
 

@@ -19,7 +19,9 @@ from dashboard.jobs.tasks import Changes
 from dashboard.view import Empty, View
 from engine.data.hierarchy import ROOT
 from engine.data.parameters import Preparation
+from engine.data.regrouping import FIXED, as_it_is
 from engine.messages import InputError
+from engine.results.storage import DATASET
 
 UNEDITED = {"parents": (), "relabel": (), "cluster_conditions": False}
 COLUMN_FIELDS = ("by", "covariates", "pair_by", "survival_time", "survival_event")
@@ -27,15 +29,13 @@ COLUMN_FIELDS = ("by", "covariates", "pair_by", "survival_time", "survival_event
 
 def _settings(view: View) -> Preparation:
     """The settings to start from. A run from elsewhere holds only its prepared data."""
-    dataset = view.dataset
-    dataset.require_samples()
-    if view.data.source:
-        return dataset.preparation
-    kept = ("covariates", "pair_by", "centre_within", "min_samples")
-    values: dict[str, Any] = {name: getattr(dataset.preparation, name) for name in kept}
-    return Preparation(
-        by=dataset.hierarchy.levels, top_genes=len(dataset.genes), transform="none", **values
-    )
+    view.dataset.require_samples()
+    return view.dataset.preparation if view.data.source else as_it_is(view.dataset)
+
+
+def _has_files(view: View) -> bool:
+    source = view.data.source
+    return source is not None and not (view.workspace.sources.folder(source) / DATASET).exists()
 
 
 def _prepare(view: View, settings: Preparation) -> Changes:
@@ -59,26 +59,29 @@ def preparation(view: View) -> list[Component]:
     options: dict[str, Any] = dict.fromkeys(COLUMN_FIELDS, tuple(sheet))
     options["exclude_samples"] = [*dict.fromkeys([*settings.exclude_samples, *sheet.index])]
     buttons = row(button("Apply", does(prepare), "primary"), button("Go on to Learn", does(go_on)))
-    return [form(view, settings, options, omit=UNEDITED), buttons]
+    if _has_files(view):
+        return [form(view, settings, options, omit=UNEDITED), buttons]
+    view.say("This data came prepared. To transform it differently, load its files.")
+    return [form(view, settings, options, omit=[*UNEDITED, *FIXED]), buttons]
 
 
 def _apply(view: View, request: Request) -> Changes:
     before = _settings(view)
     settings = read_form(view, request, before)
+    if dict(settings) == dict(before):
+        return {}
     return _prepare(view, settings if settings.by == before.by else settings.replace(UNEDITED))
 
 
 @action
 def prepare(view: View, request: Request) -> Changes:
-    return _apply(view, request)
+    return _apply(view, request) or {"_toast": "Nothing was changed."}
 
 
 @action
 def go_on(view: View, request: Request) -> Changes:
     """Whatever was typed but not yet applied is applied on the way."""
-    before = _settings(view)
-    unchanged = dict(read_form(view, request, before)) == dict(before)
-    return ({} if unchanged else _apply(view, request)) | {"page": "learn"}
+    return _apply(view, request) | {"page": "learn"}
 
 
 @figure("Hierarchy", "Each filled circle gets a network, from all the samples below it.", 7)

@@ -93,8 +93,12 @@ def pin_run(view: View, request: Request) -> Changes:
 
 @action
 def delete_run(view: View, request: Request) -> Changes:
-    view.workspace.runs.remove(request.arguments[0], view.visitor)
-    if request.arguments[0] != view.text("run"):
+    runs, id_ = view.workspace.runs, request.arguments[0]
+    if id_ in view.site.pool.inputs():
+        runs.relabel(id_, view.visitor, deleted=True, shared=False, published=False)
+    else:
+        runs.remove(id_, view.visitor)
+    if id_ != view.text("run"):
         return {}
     return (
         {"run": view.runs[0].id} if view.runs else {"run": None, "data": view.workspace.demo().id}
