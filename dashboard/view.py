@@ -1,21 +1,20 @@
 """What one visitor is looking at: the URL's query, resolved to runs, conditions and genes."""
 
+import inspect
 import math
-import time
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from dashboard.figures.theme import condition_colours
+from dashboard.jobs.analyses import Call, Stored, value_of
 from dashboard.jobs.job import Job
 from dashboard.site import Site
 from dashboard.store.memory import open_dataset, open_run, titled_modules
 from dashboard.store.shelf import Entry
-from dashboard.store.workspace import WITHOUT_SAMPLES
 from engine.analysis.drawing.union import evidence_of
 from engine.data.dataset import Dataset
-from engine.execution import stage_key
 from engine.messages import InputError, Note
 from engine.results.result import Result
 from engine.results.storage import DATASET
@@ -23,7 +22,6 @@ from engine.results.storage import DATASET
 Query = dict[str, list[str]]
 Value = TypeVar("Value")
 
-PATIENCE_SECONDS = 0.25
 MOST_STEPS = 3
 
 
@@ -33,13 +31,6 @@ class Empty(InputError):
     def __init__(self, message: str, page: str | None = None) -> None:
         super().__init__(message)
         self.page = page
-
-
-class Waiting(Exception):
-    """A worker is still computing what the panel needs."""
-
-    def __init__(self, job: Job) -> None:
-        self.job = job
 
 
 class Unconfirmed(Exception):
@@ -113,9 +104,9 @@ class View:
         """The run's files, less the samples if those are withheld from this visitor."""
         return self.workspace.run_folder(self.run.id, self.visitor)
 
-    def other_result(self, id_: str) -> Result:
-        """Any run, as this visitor may see it."""
-        return open_run(self.workspace.run_folder(id_, self.visitor))
+    def other_run(self, id_: str) -> Stored:
+        """Any run, as this visitor may see it, for an argument of `analysis`."""
+        return Stored(open_run, self.workspace.run_folder(id_, self.visitor))
 
     @cached_property
     def runs(self) -> list[Entry]:
@@ -216,30 +207,18 @@ class View:
         job = self.site.pool.get(self.text("job"))
         return job if job and job.owner == self.visitor else None
 
-    def compute(
-        self, title: str, task: Callable[..., Value], *arguments: Any, key: object = None
-    ) -> Value:
-        """A task's value, from the cache or a worker. The panel shows progress while it waits.
+    def analysis(self, function: Callable[..., Value], *arguments: Any, **options: Any) -> Value:
+        """The value of one of the engine's analyses. The panel shows progress while it waits.
 
-        The value is cached under the arguments, or under `key` where they say too much. Each
-        visitor has their own values, and only the stages inside a task are shared.
+        The function gets the `result` or the `dataset` in view as its first argument, and a
+        `context` if it takes one. Other arguments are plain values, or else `Stored`. The value is
+        shared between panels, so it must not be changed.
         """
-        work = stage_key(task.__module__, task.__name__, arguments if key is None else key)
-        withheld = bool(self.query.get("run")) and self.run_folder.name == WITHOUT_SAMPLES
-        id_ = stage_key(work, self.visitor, withheld)
-        if (value := self.workspace.stages.get(id_)) is not None:
-            return value
-        job = self.site.pool.get(id_)
-        if job is None or job.state == "cancelled":
-            job = Job(self.visitor, title, task, arguments, id_, quick=True, background=True)
-            job.work = stage_key(work, withheld)
-            job = self.site.pool.submit(job)
-        job.asked = time.monotonic()
-        if not job.ended.wait(PATIENCE_SECONDS):
-            raise Waiting(job)
-        if job.state == "done":
-            self.workspace.stages[id_] = job.value
-        self.site.pool.forget(job)
-        if job.state != "done":
-            raise InputError(job.message or "This was cancelled.")
-        return job.value
+        signature = inspect.signature(function)
+        subject = (
+            Stored(open_dataset, self.dataset_folder)
+            if next(iter(signature.parameters)) == "dataset"
+            else Stored(open_run, self.run_folder)
+        )
+        call = Call(function, signature.bind(subject, *arguments, **options).arguments)
+        return value_of(call, self.site, self.visitor)

@@ -7,16 +7,17 @@ from typing import Any
 import pandas as pd
 
 from engine import bundled
-from engine.analysis.enriching.gene_sets import Collection, index_sets
 from engine.data import preparation
 from engine.data.dataset import Dataset
-from engine.data.lists import read_gene_sets
 from engine.data.parameters import Preparation, Reading
 from engine.data.source import read_source
 from engine.execution import Context
 from engine.learning import run_method
 from engine.messages import InputError, some
 from engine.methods import method_named
+from engine.modules import detection
+from engine.modules.parameters import ModuleSettings
+from engine.results.modules import Modules
 from engine.results.result import Result
 
 
@@ -70,6 +71,7 @@ def learn(
     return run_method(dataset, method, chosen, context or Context())
 
 
-def gene_sets(dataset: Dataset, sets: str | Path = "hallmark") -> Collection:
-    """The sets 'hallmark', 'reactome' or those of a GMT file, on the dataset's genes."""
-    return index_sets(dataset, read_gene_sets(bundled.GENE_SETS.get(str(sets).lower(), Path(sets))))
+def find_modules(dataset: Dataset, *, context: Context | None = None, **settings: Any) -> Modules:
+    """The co-expression modules of all samples together. `settings` are `ModuleSettings`."""
+    dataset.require_samples()
+    return detection.find_modules(dataset, ModuleSettings.build(**settings), context or Context())

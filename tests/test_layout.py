@@ -1,11 +1,14 @@
 """The direction of imports, and what starting up may load."""
 
 import ast
+import inspect
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+import engine
 
 ROOT = Path(__file__).parents[1]
 WEB = ("dash", "dash_ag_grid", "dash_cytoscape", "dash_mantine_components", "flask", "plotly")
@@ -46,11 +49,46 @@ def test_imports_go_one_way(folder):
     ]
 
 
+def test_the_dashboard_knows_analyses_only_by_their_public_names():
+    assert not [
+        f"{path.relative_to(ROOT)} imports {name}"
+        for path in (ROOT / "dashboard").rglob("*.py")
+        for name in imported(path)
+        if name.startswith("engine.analysis") and not name.startswith("engine.analysis.drawing.")
+    ]
+
+
+def called(path):
+    calls = (
+        n.func for n in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(n, ast.Call)
+    )
+    public = {name for name in imported(path) if name.rpartition(".")[0] == "engine"}
+    names = map(ast.unparse, calls)
+    return {f"engine.{name}" if f"engine.{name}" in public else name for name in names}
+
+
+def test_pages_leave_running_an_analysis_to_the_view():
+    functions = filter(inspect.isfunction, (getattr(engine, name) for name in engine.__all__))
+    analyses = {
+        f"engine.{function.__name__}"
+        for function in functions
+        if next(iter(inspect.signature(function).parameters), "") in ("result", "dataset")
+    }
+    assert {"engine.compare", "engine.hub_survival", "engine.find_modules"} < analyses
+    assert "engine.hub_survival" in called(ROOT / "dashboard/cli/hubs.py")
+    assert not [
+        f"{path.relative_to(ROOT)} calls {name}"
+        for folder in ("pages", "components", "lookups", "figures")
+        for path in (ROOT / "dashboard" / folder).rglob("*.py")
+        for name in called(path) & analyses
+    ]
+
+
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
     [
         ("dashboard.cli.serve, dashboard.cli.learn", {"numpy", "pandas", "dash"}),
-        ("dashboard.serving.server", {"numba", "scipy.stats"}),
+        ("dashboard.serving.server; from engine import *", {"numba", "scipy.stats"}),
         ("dashboard.jobs.worker, dashboard.jobs.tasks", {"dash"}),
     ],
 )

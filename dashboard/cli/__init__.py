@@ -14,7 +14,7 @@ COMMANDS = {
     "learn": "learn one network per condition, and write the run to a folder",
     "open": "show a run's folder in the dashboard",
     "compare": "print the edges that really differ between two conditions",
-    "hubs": "print the central genes, their firmness and their link to survival",
+    "hubs": "print the central genes, their stability and their link to survival",
     "propagate": "print the genes or pathways that lie close to some seeds",
     "enrich": "print the pathways of a gene list, or of each module or community",
     "disease": "rank candidates in the communities that are rich in disease genes",

@@ -1,18 +1,16 @@
 """What the commands that analyse a run share."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.messages import InputError, Note, some
+import engine
+from engine.messages import InputError, Note
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from engine.analysis.findings import Findings
-    from engine.execution import Context
-    from engine.results.result import Result
 
 GENES = "GENE[,GENE...]"
 
@@ -33,30 +31,27 @@ def add_sets(parser: ArgumentParser) -> None:
     parser.add_argument("--sets", default="hallmark", metavar="SETS", help=help_)
 
 
-def one_network(result: "Result", asked: list[str] | None) -> str:
+def one_network(arguments: Namespace) -> str | None:
     """The network of an analysis that takes only one."""
-    name, *others = asked or result.networks
+    name, *others = arguments.network or [None]
     if others:
-        raise InputError(f"Name one network with --network: {some(result.networks, 30)}.")
+        raise InputError("Name one network with --network.")
     return name
+
+
+@contextmanager
+def opened(arguments: Namespace) -> Iterator[tuple["engine.Result", "engine.Context"]]:
+    """The run, and a context that shows an analysis's progress."""
+    from dashboard.cli.output import shown_progress
+
+    result = engine.load(arguments.run)
+    with shown_progress() as context:
+        yield result, context
 
 
 def report(table: "pd.DataFrame", notes: Iterable[Note]) -> None:
     from dashboard.cli.output import print_table, tell_notes
-    from engine.analysis.findings import printable
+    from engine.results.tables import printable
 
     print_table(printable(table))
     tell_notes(notes)
-
-
-def run(
-    arguments: Namespace, analyse: Callable[["Result", Namespace, "Context"], "Findings"]
-) -> None:
-    """Open the run, analyse it with its progress shown, and print what was found."""
-    from dashboard.cli.output import shown_progress
-    from engine.results.storage import load
-
-    result = load(arguments.run)
-    with shown_progress() as context:
-        found = analyse(result, arguments, context)
-    report(found.table, found.notes)

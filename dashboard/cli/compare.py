@@ -3,6 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+import engine
+from dashboard.cli import analysis
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="DIR", help="what `condnet learn` wrote")
@@ -16,17 +19,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from dashboard.cli.output import print_table, shown_progress, tell, tell_notes
-    from engine.analysis.comparing.differences import compare, null_check
-    from engine.results.storage import load
+    from dashboard.cli.output import tell
 
-    result, pair, fdr = load(arguments.run), (arguments.first, arguments.second), arguments.fdr
-    with shown_progress() as context:
-        compared = compare(result, *pair, fdr=fdr, context=context)
-        check = arguments.null_check and null_check(result.dataset, *pair, fdr=fdr, context=context)
-    table = compared.table(result)
-    print_table(table if arguments.all else table[table["status"] == "different"])
-    tell_notes(compared.notes)
+    pair, fdr = (arguments.first, arguments.second), arguments.fdr
+    with analysis.opened(arguments) as (result, context):
+        compared = engine.compare(result, *pair, fdr=fdr, context=context)
+        check = arguments.null_check and engine.null_check(
+            result.dataset, *pair, fdr=fdr, context=context
+        )
+    table = compared.table()
+    analysis.report(
+        table if arguments.all else table[table["status"] == "different"], compared.notes
+    )
     sides = " against ".join(f"{s.name} (n = {s.size})" for s in (compared.first, compared.second))
     tell(f"{sides}: " + ", ".join(f"{n:,} {status}" for status, n in compared.counts.items()))
     if check:

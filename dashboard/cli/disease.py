@@ -19,15 +19,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from dashboard.cli.output import shown_progress
-    from engine.analysis.propagating.disease import disease_neighbourhoods
-    from engine.results.storage import load
-
-    result, lists = load(arguments.run), (names(arguments.genes), names(arguments.druggable))
-    network = analysis.one_network(result, arguments.network)
-    with shown_progress() as context:
-        found = disease_neighbourhoods(result, network, *lists, context)
-    table = found.candidates
-    if arguments.communities:
-        table = found.with_pathways(engine.gene_sets(result.dataset, arguments.sets))
-    analysis.report(table, found.notes)
+    network, lists = (
+        analysis.one_network(arguments),
+        map(names, (arguments.genes, arguments.druggable)),
+    )
+    with analysis.opened(arguments) as (result, context):
+        sets = arguments.sets if arguments.communities else None
+        found = engine.disease_neighbourhoods(result, network, *lists, sets=sets, context=context)
+    analysis.report(found.communities if arguments.communities else found.candidates, found.notes)

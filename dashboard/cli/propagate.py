@@ -6,17 +6,11 @@ change first.
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import engine
 from dashboard.cli import analysis
 from dashboard.cli.options import names
 from engine.messages import InputError
-
-if TYPE_CHECKING:
-    from engine.results.result import Result
-
-MOST_SETS = 100
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,36 +32,35 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from dashboard.cli.output import tell
-    from engine.analysis.propagating.propagation import propagate
-    from engine.results.storage import load
 
-    result = load(arguments.run)
-    seeds = _seeds(result, arguments)
-    settings = {name: getattr(arguments, name) for name in ("restart", "normalisation", "draws")}
-    spread = propagate(result, seeds, arguments.network, **settings)
-    notes, first = spread.notes + spread.reach, spread.scores.columns[0]
-    if arguments.pathways:
-        best = spread.enrichment(engine.gene_sets(result.dataset, arguments.sets)).top(MOST_SETS)
-        analysis.report(best.table.rename(columns={"group": "network"}), notes + best.notes)
-    elif len(set(arguments.network or result.networks)) > 1:
-        analysis.report(spread.across(), notes)
-    elif arguments.p_values:
-        analysis.report(spread.table(first), (*notes, spread.chance(first)))
-    else:
-        analysis.report(spread.table(first)[["gene", "score"]], notes)
+    networks = arguments.network
+    with analysis.opened(arguments) as (result, context):
+        seeds = _seeds(result, arguments)
+        walk = {"restart": arguments.restart, "normalisation": arguments.normalisation}
+        walk["context"] = context
+        if arguments.pathways:
+            best = engine.nearby_pathways(result, seeds, networks, sets=arguments.sets, **walk)
+            table, notes = best.table, best.notes
+        else:
+            spread = engine.propagate(result, seeds, networks, draws=arguments.draws, **walk)
+            first, notes = spread.scores.columns[0], spread.notes + spread.reach
+            if len(set(networks or result.networks)) > 1:
+                table = spread.across()
+            elif arguments.p_values:
+                table, notes = spread.table(first), (*notes, spread.chance(first))
+            else:
+                table = spread.table(first)[["gene", "score"]]
+    analysis.report(table, notes)
     if unmatched := result.dataset.match(seeds)[1]:
         tell(f"Unmatched: {', '.join(unmatched)}")
 
 
-def _seeds(result: "Result", arguments: Namespace) -> Sequence[str]:
-    from engine.analysis.ranking.centrality import centralities
-    from engine.analysis.ranking.hubs import top_hubs
-
+def _seeds(result: "engine.Result", arguments: Namespace) -> Sequence[str]:
     if arguments.seed_set is not None:
         return engine.gene_sets(result.dataset, arguments.sets).genes(arguments.seed_set)
     if arguments.seed_hubs is not None:
-        central = centralities(result, "degree", arguments.network)
-        hubs = top_hubs(central, arguments.seed_hubs)
+        central = engine.centralities(result, "degree", arguments.network)
+        hubs = engine.top_hubs(central, arguments.seed_hubs)
         if hubs.table.empty:
             raise InputError(f"{hubs.notes[-1]}. Raise --seed-hubs, or name the --seeds.")
         return list(hubs.table["gene"])

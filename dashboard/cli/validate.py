@@ -2,15 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import engine
 from dashboard.cli import analysis
 from dashboard.cli.options import names
-
-if TYPE_CHECKING:
-    from engine.analysis.findings import Findings
-    from engine.execution import Context
-    from engine.results.result import Result
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,25 +22,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    analysis.run(arguments, _check)
-
-
-def _check(result: "Result", arguments: Namespace, context: "Context") -> "Findings":
-    from engine.analysis.findings import Findings
-    from engine.analysis.ranking.centrality import centralities
-    from engine.analysis.validating import hub_validation, topology
-    from engine.analysis.validating.interactions import known_overlap
-    from engine.data.lists import read_pairs, read_scores
-
-    if arguments.known:
-        return known_overlap(result, read_pairs(arguments.known), arguments.network)
-    if arguments.degrees:
-        return topology.degree_distribution(result, arguments.network)
-    if arguments.drivers is None and not arguments.scores:
-        return topology.graph_properties(result, arguments.network)
-    central = centralities(result, arguments.measure, arguments.network, context)
-    if arguments.scores:
-        check = hub_validation.score_against_centrality(central, read_scores(arguments.scores))
-    else:
-        check = hub_validation.drivers_among_hubs(central, names(arguments.drivers))
-    return Findings(check.tests, check.notes)
+    networks = arguments.network
+    found: engine.Findings | engine.HubCheck
+    with analysis.opened(arguments) as (result, context):
+        options = {"measure": arguments.measure, "context": context}
+        if arguments.known:
+            found = engine.known_overlap(result, arguments.known, networks)
+        elif arguments.degrees:
+            found = engine.degree_distribution(result, networks)
+        elif arguments.scores:
+            found = engine.score_against_centrality(result, arguments.scores, networks, **options)
+        elif arguments.drivers is not None:
+            found = engine.drivers_among_hubs(result, names(arguments.drivers), networks, **options)
+        else:
+            found = engine.graph_properties(result, networks)
+    analysis.report(found.table, found.notes)

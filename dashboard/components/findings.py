@@ -6,8 +6,8 @@ from dash.development.base_component import Component
 from dashboard.components.blocks import toolbar
 from dashboard.components.controls import condition_picker, conditions_picker, level_picker, select
 from dashboard.view import View
-from engine.analysis.findings import printable
-from engine.analysis.ranking.centrality import MEASURES
+from engine import MEASURES
+from engine.results.tables import printable
 
 
 def measure_picker(view: View) -> Component:

@@ -79,7 +79,7 @@ def gene(view: View) -> tuple[Any, list[Component]]:
     ]
     if view.genes and name not in view.genes:
         links.append(button("Add to selection", {"genes": [*view.genes, name]}))
-    if view.result.modules and (module := view.result.homes[column]) >= 0:
+    if view.result.modules and (module := view.result.module_labels[column]) >= 0:
         title = view.result.modules.names[module]
         effect = {"page": "network", "show": "module", "module": title}
         links.append(button([dot(module_colour(module)), view.module_titles[module]], effect))

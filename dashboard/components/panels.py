@@ -20,9 +20,10 @@ from dash.development.base_component import Component
 from dashboard.components.blocks import element
 from dashboard.components.tables import grid, grid_data
 from dashboard.figures.theme import Figure, darkened, finish
+from dashboard.jobs.analyses import Waiting
 from dashboard.jobs.follower import status
 from dashboard.site import Site
-from dashboard.view import Empty, Query, View, Waiting
+from dashboard.view import Empty, Query, View
 from engine.messages import InputError
 
 log = logging.getLogger("condnet")

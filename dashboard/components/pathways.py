@@ -8,16 +8,15 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import Effect, button, element, fold, gene_link, row
 from dashboard.components.controls import list_picker
 from dashboard.components.inspector import inspects
 from dashboard.components.panels import content, table
 from dashboard.components.tables import LINKS
-from dashboard.lookups.analyses import collection_of
 from dashboard.lookups.groups import Group, group_of
-from dashboard.lookups.lists import chosen_id
+from dashboard.lookups.lists import chosen_id, stored_list
 from dashboard.view import Empty, View
-from engine.analysis.enriching.enrichment import FDR, Enrichment, enrich_lists
 from engine.messages import count, some
 
 BEST = 8
@@ -74,8 +73,9 @@ def _sets(view: View) -> str:
     return chosen_id(view, "collection", "sets")
 
 
-def _enrichment(view: View) -> Enrichment:
-    return enrich_lists(collection_of(view, _sets(view)), {"list": _group(view).genes})
+def _enrichment(view: View) -> engine.Enrichment:
+    sets = stored_list(view, "sets", _sets(view))
+    return view.analysis(engine.enrich, _group(view).genes, sets=sets)
 
 
 @content()
@@ -115,7 +115,7 @@ def _entry(found: Any, sets: str, longest: float) -> Component:
         element("div", bar, "meter"),
         fold(summary, row(*map(gene_link, found.genes)), *similar),
     ]
-    return element("div", parts, "pathway" if found.q_value <= FDR else "pathway weak")
+    return element("div", parts, "pathway" if found.q_value <= engine.LEVEL else "pathway weak")
 
 
 @table("Every set", "All that hold one of the genes. Click a row for its network.")

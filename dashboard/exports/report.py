@@ -74,6 +74,6 @@ def _picture(result: Result, name: str) -> dict[str, Any]:
         strict=True,
     )
     radii = (node_sizes(result.networks[name].degrees(len(places))) / 2).round(1)
-    fills = map(module_colour, result.homes)
+    fills = map(module_colour, result.module_labels)
     dots = zip(result.genes, places.astype(int).tolist(), radii, fills, strict=True)
     return {"lines": list(lines), "dots": list(dots), "places": places}

@@ -9,7 +9,7 @@ from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import crossing, module_titles
 from dashboard.figures.theme import BLUE, GREY, RED, STRONG, WEAK, Figure, axis, blend, chart
-from engine.analysis.comparing.differences import Comparison
+from engine import Comparison
 from engine.analysis.drawing.atlas import Atlas
 from engine.analysis.drawing.layout import positions
 from engine.results.result import Result

@@ -1,4 +1,4 @@
-"""Hubs: their neighbours in each condition, their firmness, their pairs and survival."""
+"""Hubs: their neighbours in each condition, their stability, their pairs and survival."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,8 +10,8 @@ from dashboard.figures import graph
 from dashboard.figures.graph import Drawing
 from dashboard.figures.ranks import MOST_GENES, gene_axis, gene_effects, rank_axis, whiskers
 from dashboard.figures.theme import BLUE, GREY, NEGATIVE, POSITIVE, RED, Figure, axis, chart, guide
-from engine.analysis.drawing.union import Union
-from engine.analysis.enriching.enrichment import FDR
+from engine import LEVEL
+from engine.analysis.drawing.union import EdgeUnion
 from engine.messages import count
 
 MOST_NEIGHBOURS = 48
@@ -22,7 +22,7 @@ CELL = 2.9 * RADIUS
 
 
 def side_by_side(
-    genes: tuple[str, ...], centre: int, edges: Union, colours: Mapping[str, str]
+    genes: tuple[str, ...], centre: int, edges: EdgeUnion, colours: Mapping[str, str]
 ) -> Drawing:
     """A star for each network, from the `edges` at `centre`. Neighbours go round by name."""
     shown = edges[:MOST_NEIGHBOURS]
@@ -57,8 +57,8 @@ def side_by_side(
     return graph.drawing(nodes, lines, [graph.SIGNS, *shared], titles=titles, unlit=True)
 
 
-def firmness(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
-    """From `hub_firmness`: the first genes' ranks, with their intervals."""
+def stability(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
+    """From `hub_stability`: the first genes' ranks, with their intervals."""
     hubs = hubs.head(min(top, MOST_GENES))
     dots = {
         "x": hubs["gene"],
@@ -66,7 +66,7 @@ def firmness(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
         "mode": "markers",
         "marker": {"color": colour, "size": 10},
         "hovertext": [
-            f"{hub.gene}: {count(int(hub.degree), 'edge')}, a hub in {hub.firmness:.0%} of draws"
+            f"{hub.gene}: {count(int(hub.degree), 'edge')}, a hub in {hub.stability:.0%} of draws"
             for hub in hubs.itertuples()
         ],
         "hoverinfo": "text",
@@ -75,7 +75,7 @@ def firmness(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
     shares = [
         {"x": at, "y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
         | {"text": f"{share:.0%}", "font": {"size": 11}}
-        for at, share in enumerate(hubs["firmness"])
+        for at, share in enumerate(hubs["stability"])
     ]
     return chart(
         [whiskers(hubs["gene"], hubs["rank_low"], hubs["rank_high"]), dots],
@@ -128,12 +128,12 @@ def pair_bars(pairs: pd.DataFrame, colour: str) -> Figure:
 
 
 def survival_scatter(genes: pd.DataFrame, measure: str) -> Figure:
-    """`genes` has the column `measure` beside those of `survival_association`."""
+    """`genes` has the column `measure` beside the Cox models of `hub_survival`."""
     strength = -np.log10(genes["p_value"])
     named = genes.index.isin([*strength.nlargest(LABELLED).index, genes[measure].idxmax()])
-    passing, worse = genes["q_value"] <= FDR, genes["hazard_ratio"] > 1
+    passing, worse = genes["q_value"] <= LEVEL, genes["hazard_ratio"] > 1
     kinds = [
-        (f"q > {FDR}", ~passing, GREY),
+        (f"q > {LEVEL}", ~passing, GREY),
         ("more expression, more risk", passing & worse, RED),
         ("more expression, less risk", passing & ~worse, BLUE),
     ]

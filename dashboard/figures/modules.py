@@ -69,7 +69,7 @@ def dendrogram(modules: Modules, detection: Detection) -> Figure:
     x, y = branches(detection.linkage, 0.03 * float(np.ptp(detection.linkage[:, 2]) or 1))
     line = {"color": STRONG, "width": 0.6}
     tree = {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip"}
-    order = modules.home[leaves_list(detection.linkage)].tolist()
+    order = modules.labels[leaves_list(detection.linkage)].tolist()
     runs = [(module, len(list(run))) for module, run in groupby(order)]
     widths = np.array([width for _, width in runs])
     strip = {

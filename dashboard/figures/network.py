@@ -18,7 +18,7 @@ from dashboard.figures.theme import (
     module_colour,
 )
 from engine.analysis.drawing.atlas import Atlas
-from engine.analysis.drawing.union import Union, evidence_of
+from engine.analysis.drawing.union import EdgeUnion, evidence_of
 from engine.arrays import Bools, Floats, Ints
 from engine.messages import count
 from engine.results.modules import Modules
@@ -43,12 +43,12 @@ def module_titles(atlas: Atlas, titles: list[str]) -> list[dict[str, Any]]:
 
 def crossing(result: Result, ends: Ints) -> Bools:
     """Which pairs join two modules. The atlas draws those faintly, or they would hide it."""
-    return np.asarray(result.homes[ends[:, 0]] != result.homes[ends[:, 1]])
+    return np.asarray(result.module_labels[ends[:, 0]] != result.module_labels[ends[:, 1]])
 
 
 def explorable(
     result: Result,
-    pairs: Union,
+    pairs: EdgeUnion,
     genes: Ints,
     places: Floats | Atlas,
     titles: list[str],
@@ -59,7 +59,7 @@ def explorable(
     `titles` name the modules. `explorer` holds the default `condition`, and for a neighbourhood
     its `seeds` and `steps`.
     """
-    evidence, home = evidence_of(result), result.homes[genes]
+    evidence, module = evidence_of(result), result.module_labels[genes]
     pairs = pairs.among(genes)
     cuts = sorted({*(step / 100 for step in range(101)), evidence.cut})
     ranked = np.sort(pairs.evidence, axis=0).T
@@ -67,8 +67,8 @@ def explorable(
     shown = pairs[:MOST_EDGES]
     membership = np.zeros(len(genes))
     if result.modules and result.modules.names:
-        membership = np.where(home < 0, 0, result.modules.mm1[home, genes]).round(2)
-    colours = [module_colour(module) for module in range(-1, len(titles))]
+        membership = np.where(module < 0, 0, result.modules.mm1[module, genes]).round(2)
+    colours = list(map(module_colour, range(-1, len(titles))))
     explorer |= {
         "networks": pairs.networks,
         "evidence": evidence.name,
@@ -83,7 +83,7 @@ def explorable(
     mapped = isinstance(places, Atlas)
     points = places.places if isinstance(places, Atlas) else places
     return graph.drawing(
-        graph.nodes(genes, labels, points, module=home + 1, membership=membership),
+        graph.nodes(genes, labels, points, module=module + 1, membership=membership),
         graph.edges(
             shown.ends,
             # Rounding up keeps a pair on its side of the cut.
@@ -99,9 +99,9 @@ def explorable(
 
 def module_overview(modules: Modules, titles: list[str], atlas: Atlas, ends: Ints) -> Drawing:
     """Modules as nodes at their places on the atlas, joined by their edges `ends` (e × 2)."""
-    homes = modules.home[ends]
+    labels = modules.labels[ends]
     counts = np.zeros((len(titles), len(titles)), dtype=np.int64)
-    np.add.at(counts, tuple(np.sort(homes[(homes >= 0).all(axis=1)], axis=1).T), 1)
+    np.add.at(counts, tuple(np.sort(labels[(labels >= 0).all(axis=1)], axis=1).T), 1)
     links = np.argwhere(np.triu(counts, 1))
     weights = counts[tuple(links.T)]
     real, sizes = atlas.modules >= 0, modules.core.sum(axis=1)
@@ -134,7 +134,7 @@ def module_overview(modules: Modules, titles: list[str], atlas: Atlas, ends: Int
 
 def held_by(
     result: Result,
-    edges: Union,
+    edges: EdgeUnion,
     atlas: Atlas,
     titles: list[str],
     colours: Mapping[str, str],

@@ -6,7 +6,7 @@ import pandas as pd
 
 from dashboard.figures.modules import branches
 from dashboard.figures.theme import ACCENT, FAINT, GREY, STRONG, Figure, axis, chart, heat_map
-from engine.analysis.comparing.similarity import Similarity
+from engine import Similarity
 
 MOST_BARS = 30
 MOST_NUMBERED = 12

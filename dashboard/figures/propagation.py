@@ -20,9 +20,8 @@ from dashboard.figures.theme import (
     chart,
     colour_scale,
 )
-from engine.analysis.drawing.union import Union
-from engine.analysis.enriching.enrichment import FDR
-from engine.analysis.propagating.propagation import LEVEL
+from engine import LEVEL
+from engine.analysis.drawing.union import EdgeUnion
 from engine.data.dataset import Dataset
 
 SEED = RED
@@ -36,7 +35,7 @@ LONGEST_TITLE = 60
 
 def proximity_network(
     dataset: Dataset,
-    edges: Union,
+    edges: EdgeUnion,
     scores: pd.Series,
     seeds: Collection[str],
     seed_label: str,
@@ -94,12 +93,12 @@ def surprise_scatter(genes: pd.DataFrame, colour: str) -> Figure:
 def dot_plot(
     tests: pd.DataFrame, labels: Mapping[str, str], effect: Callable[[str, str], Any]
 ) -> Figure:
-    """From `Enrichment.top`. `labels` name the groups, and `effect(set, group)` is a click's."""
+    """From `nearby_pathways`. `labels` name the networks, and `effect(set, network)` a click."""
     sets = tests.drop_duplicates("set")
     row_of = {name: row for row, name in enumerate(sets["set"])}
-    strength, passing = np.abs(np.log10(tests["q_value"])), tests["q_value"] <= FDR
+    strength, passing = np.abs(np.log10(tests["q_value"])), tests["q_value"] <= LEVEL
     dots = {
-        "x": tests["group"].map(labels),
+        "x": tests["network"].map(labels),
         "y": tests["set"].map(row_of),
         "mode": "markers",
         "marker": {
@@ -118,12 +117,12 @@ def dot_plot(
             "line": {"width": np.where(passing, 0, 1.2)},
         },
         "hovertext": [
-            f"{t.title} in {t.group}\n{t.overlap} of its {t.size} genes are among the closest "
+            f"{t.title} in {t.network}\n{t.overlap} of its {t.size} genes are among the closest "
             f"{t.depth}\nq = {t.q_value:.2g}"
             for t in tests.itertuples()
         ],
         "hoverinfo": "text",
-        "customdata": list(map(effect, tests["set"], tests["group"])),
+        "customdata": list(map(effect, tests["set"], tests["network"])),
     }
     titles = [
         (title if len(title) <= LONGEST_TITLE else f"{title[: LONGEST_TITLE - 1]}…")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dashboard.jobs.tasks import Changes
-from dashboard.store.memory import open_dataset, remembered
+from dashboard.store.memory import cached, open_dataset
 from dashboard.store.shelf import Entry
 from dashboard.store.workspace import Workspace
 from engine.data.dataset import Dataset
@@ -22,7 +22,7 @@ from engine.simulate.parameters import Scenario
 TRUTH = "truth.parquet"
 PREVIEW_GENES, PREVIEW_SAMPLES = 6, 4
 
-_open_source = remembered(1)(load_source)
+_open_source = cached(1)(load_source)
 
 
 def uploaded(workspace: Workspace, file: Entry) -> Path:

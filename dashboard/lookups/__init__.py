@@ -1,1 +1,1 @@
-"""What pages look up through a view: lists, groups of genes, comparisons and analyses."""
+"""What pages look up through a view: lists, groups of genes, and shared analyses."""

@@ -3,24 +3,17 @@
 Any group can be tested for pathways, drawn on the Network page, or propagated from.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from dashboard.jobs import analyses as tasks
-from dashboard.lookups.analyses import analysed, centralities_of, collection_of, modules_of
-from dashboard.lookups.comparisons import RATES, comparison_of
+import engine
+from dashboard.lookups.analyses import RATES, modules_of
+from dashboard.lookups.lists import stored_list
 from dashboard.store.memory import open_union
 from dashboard.view import View
-from engine.analysis.comparing.partition import partition
-from engine.analysis.enriching.titles import title_of
-from engine.analysis.fdr import FDR
-from engine.analysis.findings import names_of
-from engine.analysis.propagating.communities import components
-from engine.analysis.ranking.hubs import top_hubs
 from engine.messages import InputError, some
-from engine.settings import GeneSets
 
 
 @dataclass(frozen=True)
@@ -37,8 +30,12 @@ def group_of(view: View, words: Sequence[str]) -> Group:
     return KINDS[kind](view, rest)
 
 
+def _names(view: View, columns: Iterable[int]) -> tuple[str, ...]:
+    return tuple(view.dataset.genes[column] for column in columns)
+
+
 def _genes(view: View, names: list[str]) -> Group:
-    genes = names_of(view.dataset, view.dataset.match(names)[0])
+    genes = _names(view, view.dataset.match(names)[0])
     if not genes:
         raise InputError(f"This data has none of these genes: {some(names)}.")
     return Group(some(genes, 3), genes)
@@ -55,7 +52,7 @@ def _module(view: View, words: list[str]) -> Group:
     if name not in modules.names:
         raise InputError(f"There is no module '{name}' here.")
     core = modules.core[modules.names.index(name)]
-    return Group(f"Module {name}", names_of(view.dataset, np.flatnonzero(core)))
+    return Group(f"Module {name}", _names(view, np.flatnonzero(core)))
 
 
 def _neighbourhood(view: View, words: list[str]) -> Group:
@@ -66,13 +63,16 @@ def _neighbourhood(view: View, words: list[str]) -> Group:
     for _ in range(1 if words else view.steps):
         genes = edges.around(genes)
     title = f"Around {some(centre.genes, 2)} in {view.condition}"
-    return Group(title, names_of(view.dataset, genes))
+    return Group(title, _names(view, genes))
 
 
 def _set(view: View, words: list[str]) -> Group:
     """The words are a collection's id and a set's name."""
     sets, name, *_ = [*words, "", ""]
-    return Group(title_of(name), collection_of(view, sets).genes(name))
+    index = stored_list(view, "sets", sets).open()
+    return Group(
+        dict(zip(index.names, index.titles, strict=True)).get(name, name), index.genes(name)
+    )
 
 
 def _hubs(view: View, words: list[str]) -> Group:
@@ -80,33 +80,29 @@ def _hubs(view: View, words: list[str]) -> Group:
     if len(words) < 3 or not words[1].isdecimal():
         raise InputError("This link does not say which hubs it means.")
     measure, top, *networks = words
-    hubs = top_hubs(centralities_of(view, networks, measure), int(top))
+    hubs = engine.top_hubs(view.analysis(engine.centralities, measure, networks), int(top))
     if hubs.table.empty:
         raise InputError(f"{hubs.notes[-1]}. Choose other genes.")
     return Group(f"Top hubs of {some(networks, 4)}", tuple(hubs.table["gene"]))
 
 
-def _part(parts: Callable[[View, str], GeneSets]) -> Callable[[View, list[str]], Group]:
+def _part(kind: str, parts: Callable[..., engine.Findings]) -> Callable[[View, list[str]], Group]:
     def find(view: View, words: list[str]) -> Group:
         """The words are a network and the name of one of its parts."""
         network, name, *_ = [*words, "", ""]
-        view.result.network(network)
-        if name not in (found := parts(view, network)):
+        if name not in (found := view.analysis(parts, network).table.set_index(kind)["genes"]):
             raise InputError(f"{network} has no '{name}'.")
         return Group(f"{name} of {network}", found[name])
 
     return find
 
 
-def _communities(view: View, network: str) -> GeneSets:
-    return analysed(view, "Finding communities", tasks.communities, network, slow=True)
-
-
 def _overlap(view: View, words: list[str]) -> Group:
     """The words are a component's number, then networks marked + or - for holding its edges."""
     number, *marked = words or [""]
     holders = [word[1:] for word in marked if word[0] == "+"]
-    found = partition(view.result, [word[1:] for word in marked]).part(holders).components()
+    whole = view.analysis(engine.partition, [word[1:] for word in marked])
+    found = whole.part(holders).components()
     if not number.isdecimal() or int(number) >= len(found):
         raise InputError("These networks have no such component.")
     return Group(
@@ -117,10 +113,11 @@ def _overlap(view: View, words: list[str]) -> Group:
 def _rewired(view: View, words: list[str]) -> Group:
     """The words are a false discovery rate, a condition, and another unless it is the rest."""
     rate, first, second, *_ = [*words, "", "", ""]
-    compared = comparison_of(view, first, second or None, float(rate) if rate in RATES else FDR)
+    fdr = float(rate) if rate in RATES else engine.FDR
+    compared = view.analysis(engine.compare, first, second or None, fdr=fdr)
     if compared.differences.empty:
         raise InputError("No difference is supported, so no gene counts as rewired.")
-    genes = names_of(view.dataset, np.unique(compared.differences[["a", "b"]]))
+    genes = _names(view, np.unique(compared.differences[["a", "b"]]))
     return Group(f"Rewired between {compared.first.name} and {compared.second.name}", genes)
 
 
@@ -133,6 +130,6 @@ KINDS: dict[str, Callable[[View, list[str]], Group]] = {
     "rewired": _rewired,
     "hubs": _hubs,
     "part": _overlap,
-    "community": _part(_communities),
-    "component": _part(lambda view, network: components(view.result, network)),
+    "community": _part("community", engine.communities),
+    "component": _part("component", engine.components),
 }

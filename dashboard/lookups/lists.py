@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dashboard.store.memory import remembered
+from dashboard.jobs.analyses import Stored
+from dashboard.store.memory import open_list, open_sets
 from dashboard.store.shelf import Entry
 from dashboard.store.workspace import Workspace
 from dashboard.view import View
@@ -53,13 +54,27 @@ def list_options(view: View, kind: str) -> dict[str, str]:
     return titles | {entry.id: entry.name for entry in own if entry.facts["kind"] == kind}
 
 
+def stored_list(view: View, kind: str, id_: str) -> Stored:
+    """A list, as an argument of `view.analysis`. Gene sets come matched to the genes in view."""
+    listed = unmatched_list(view, kind, id_)
+    return Stored(open_sets, view.dataset_folder, *listed.arguments) if kind == "sets" else listed
+
+
 def read_list(view: View, kind: str, id_: str) -> Any:
     """A list's content. The same object comes back each time, so it must not be changed."""
+    return unmatched_list(view, kind, id_).open()
+
+
+def unmatched_list(view: View, kind: str, id_: str) -> Stored:
     if id_ in KINDS[kind].bundled:
-        return _bundled(kind, id_)
+        return Stored(open_list, KINDS[kind].bundled[id_][1], KINDS[kind].read)
     if view.workspace.lists.entry(id_, view.visitor).facts["kind"] != kind:
         raise InputError("That list is of another kind. Choose one from the menu.")
-    return _stored(view.workspace.lists.folder(id_))
+    return Stored(open_list, view.workspace.lists.folder(id_) / CONTENT, _read_upload)
+
+
+def _read_upload(path: Path) -> Any:
+    return read_json(path, FORMAT)["content"]
 
 
 def chosen_id(view: View, key: str, kind: str, *, optional: bool = False) -> str:
@@ -69,16 +84,6 @@ def chosen_id(view: View, key: str, kind: str, *, optional: bool = False) -> str
 
 
 def chosen_list(view: View, key: str, kind: str, *, optional: bool = False) -> Any:
-    """That list's content, or None."""
+    """That list as `stored_list` gives it, or None."""
     id_ = chosen_id(view, key, kind, optional=optional)
-    return read_list(view, kind, id_) if id_ else None
-
-
-@remembered(8)
-def _bundled(kind: str, id_: str) -> Any:
-    return KINDS[kind].read(KINDS[kind].bundled[id_][1])
-
-
-@remembered(8)
-def _stored(folder: Path) -> Any:
-    return read_json(folder / CONTENT, FORMAT)["content"]
+    return stored_list(view, kind, id_) if id_ else None

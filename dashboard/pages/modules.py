@@ -17,8 +17,8 @@ from dashboard.jobs.tasks import Changes
 from dashboard.lookups.analyses import modules_of
 from dashboard.store.memory import titled_modules
 from dashboard.view import Empty, View
+from engine import Extended, extend
 from engine.methods import METHODS
-from engine.modules.extension import Extended, extend
 from engine.modules.parameters import Extension, ModuleSettings
 from engine.results.modules import Detection, Modules
 

@@ -22,7 +22,7 @@ from dashboard.jobs.runs import DEMO_RUN
 from dashboard.lookups.groups import group_of
 from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import MOST_STEPS, Empty, View
-from engine.analysis.drawing.union import Union, evidence_of
+from engine.analysis.drawing.union import EdgeUnion, evidence_of
 from engine.arrays import Ints
 from engine.messages import count
 from engine.results.modules import Modules
@@ -74,7 +74,7 @@ def welcome(view: View) -> Component | None:
     return element("p", [words, tries[0], ", ", tries[1], " or ", tries[2], "."], "welcome")
 
 
-def _pairs(view: View) -> Union:
+def _pairs(view: View) -> EdgeUnion:
     return open_union(view.result, tuple(view.networks))
 
 
@@ -104,7 +104,7 @@ def _module(view: View) -> Ints:
     return np.flatnonzero(modules.core[modules.names.index(view.choice("module", modules.names))])
 
 
-def _neighbourhood(view: View, pairs: Union) -> Ints:
+def _neighbourhood(view: View, pairs: EdgeUnion) -> Ints:
     genes = _seeds(view)
     for _ in range(view.steps):
         genes = pairs.around(genes)

@@ -12,13 +12,14 @@ from werkzeug.wrappers import Response as AnyResponse
 from dashboard.components.panels import PANELS, TABLE
 from dashboard.components.tables import downloadable
 from dashboard.exports.formats import FORMATS, export
+from dashboard.jobs.analyses import Waiting
 from dashboard.jobs.runs import DEMO_RUN, start_run
 from dashboard.pages import FIRST_PAGE, PAGES
 from dashboard.serving.limits import DISK_IS_FULL
 from dashboard.site import Site
 from dashboard.store.housekeeping import RESERVE_BYTES
 from dashboard.store.shelf import DEMO
-from dashboard.view import View, Waiting
+from dashboard.view import View
 from engine import __version__
 from engine.files import disk_is_full
 from engine.messages import InputError

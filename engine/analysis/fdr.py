@@ -6,6 +6,10 @@ from engine.arrays import Floats
 from engine.messages import InputError
 
 FDR = 0.1
+"""The default false discovery rate of differences between conditions."""
+
+LEVEL = 0.05
+"""The p-value or q-value at which anything else counts as found."""
 
 
 def check_rate(fdr: float) -> None:

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
+from engine.data.lists import read_genes
 from engine.messages import InputError, Note, count, some
 from engine.results.result import Network, Result
 
 NO_EDGES = "Learn again with a lower cut or penalty, or with more samples."
+
+Names = str | Iterable[str] | Path | None
+"""Genes or networks. A bare string is one name, and a `Path` is a file that lists them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +27,15 @@ class Findings:
     notes: tuple[Note, ...] = ()
 
 
-def with_edges(
-    result: Result, names: Sequence[str] | None, notes: list[Note]
-) -> dict[str, Network]:
+def listed(names: Names) -> list[str]:
+    if isinstance(names, Path):
+        return list(read_genes(names))
+    return [] if names is None else [names] if isinstance(names, str) else list(names)
+
+
+def with_edges(result: Result, names: Names, notes: list[Note]) -> dict[str, Network]:
     """Those of the named networks (all by default) that have an edge. One of them must."""
-    chosen = {name: result.network(name) for name in names or result.networks}
+    chosen = {name: result.network(name) for name in listed(names) or result.networks}
     empty = [name for name, network in chosen.items() if network.edges.empty]
     if len(empty) == len(chosen):
         raise InputError(f"There are no edges in {some(empty)}, so nothing to analyse. {NO_EDGES}")
@@ -37,13 +46,21 @@ def with_edges(
     return {name: network for name, network in chosen.items() if name not in empty}
 
 
-def matched(dataset: Dataset, genes: Iterable[str], what: str, notes: list[Note]) -> Ints:
+def one_network(result: Result, name: Names) -> str:
+    """The network of an analysis that takes one. It needs no name if the run has no other."""
+    first, *others = listed(name) or result.networks
+    if others:
+        raise InputError(f"Name one network: {some(result.networks, 30)}.")
+    return next(iter(with_edges(result, first, [])))
+
+
+def matched(dataset: Dataset, genes: Names, what: str, notes: list[Note]) -> Ints:
     """The columns of the listed genes, of which there must be one. `what` names the list."""
-    columns, absent = dataset.match(genes)
+    columns, absent = dataset.match(listed(genes))
     if not len(columns):
-        listed = f" ({some(absent)})" if absent else ""
+        lacking = f" ({some(absent)})" if absent else ""
         raise InputError(
-            f"None of the {what}{listed} is among the {len(dataset.genes):,} genes of this run. "
+            f"None of the {what}{lacking} is among the {len(dataset.genes):,} genes of this run. "
             f"Use names like {some(dataset.genes[:3])}."
         )
     if absent:
@@ -65,12 +82,8 @@ def names_of(dataset: Dataset, columns: Ints) -> tuple[str, ...]:
     return tuple(dataset.genes[column] for column in np.asarray(columns).tolist())
 
 
-def printable(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with tuples of names joined by commas, and truth values as 'yes' or 'no'."""
-    plain = table.copy()
-    for name, column in table.items():
-        if column.dtype == bool:
-            plain[name] = np.where(column, "yes", "no")
-        elif len(column) and isinstance(column.iloc[0], tuple):
-            plain[name] = column.map(", ".join)
-    return plain
+def named(table: pd.DataFrame, genes: Sequence[str]) -> pd.DataFrame:
+    """A table of pairs, with `gene_a` and `gene_b` in place of the columns `a` and `b`."""
+    names = np.array(genes, dtype=object)
+    ends = {end: names[table[end].to_numpy()] for end in "ab"}
+    return table.assign(**ends).rename(columns={"a": "gene_a", "b": "gene_b"})

@@ -40,9 +40,9 @@ def hypergeometric_tail(hits: ArrayLike, marked: ArrayLike, drawn: ArrayLike, to
 
 
 @dataclass(frozen=True, eq=False)
-class Lead:
-    """For each set: its greatest lead over the other genes, the `depth` in the ranking where that
-    occurs, and its `hits` down to there."""
+class KolmogorovSmirnov:
+    """For each set: the one-sided `statistic`, the `depth` in the ranking where it
+    is reached, and its `hits` down to there."""
 
     statistic: Floats
     depth: Ints
@@ -50,7 +50,7 @@ class Lead:
     p_value: Floats
 
 
-def kolmogorov_smirnov(members: sparse.csr_array, depths: Ints) -> Lead:
+def kolmogorov_smirnov(members: sparse.csr_array, depths: Ints) -> KolmogorovSmirnov:
     """Test whether each set (sets × genes; none empty or full) lies high in a ranking.
 
     `depths` counts, for each gene, the genes that rank at least as high. Tied genes are thus passed
@@ -73,7 +73,7 @@ def kolmogorov_smirnov(members: sparse.csr_array, depths: Ints) -> Lead:
         smirnov(np.maximum(np.rint(pairs / genes), 1).astype(int), statistic),
         hypergeometric_tail(hits[peaks], sizes, depth[peaks], genes),
     )
-    return Lead(statistic, depth[peaks], hits[peaks], p_value)
+    return KolmogorovSmirnov(statistic, depth[peaks], hits[peaks], p_value)
 
 
 @dataclass(frozen=True)

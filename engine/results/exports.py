@@ -134,7 +134,7 @@ def _about(result: Result, network: str | None) -> pd.DataFrame:
 def _nodes(result: Result, positions: Floats, network: str | None) -> pd.DataFrame:
     columns: dict[str, Any] = {"name": result.genes}
     if result.modules and result.modules.names:
-        columns["module"] = [(*result.modules.names, None)[at] for at in result.modules.home]
+        columns["module"] = [(*result.modules.names, None)[at] for at in result.modules.labels]
     for name in _names(result, network):
         degrees = result.network(name).degrees(len(result.genes))
         columns["degree" if network else f"degree_{name}"] = degrees

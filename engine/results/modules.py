@@ -41,7 +41,7 @@ class Modules:
     notes: tuple[Note, ...] = ()
 
     @cached_property
-    def home(self) -> Ints:
+    def labels(self) -> Ints:
         """For each gene, the primary module that suits it best, or -1 if it has none."""
         if not self.names:
             return np.full(self.core.shape[1], -1)

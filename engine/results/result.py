@@ -124,9 +124,9 @@ class Result:
         return self.dataset.genes
 
     @property
-    def homes(self) -> Ints:
+    def module_labels(self) -> Ints:
         """Each gene's primary module, or -1."""
-        return self.modules.home if self.modules else np.full(len(self.genes), -1)
+        return self.modules.labels if self.modules else np.full(len(self.genes), -1)
 
     @property
     def chosen(self) -> dict[str, Any]:

@@ -17,6 +17,17 @@ _SIGNED_LABEL = re.compile(r"[+-][\w ./+-]*")
 """It starts like a formula, but has no way to call a function or another program."""
 
 
+def printable(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with tuples of names joined by commas, and truth values as 'yes' or 'no'."""
+    plain = table.copy()
+    for name, column in table.items():
+        if column.dtype == bool:
+            plain[name] = np.where(column, "yes", "no")
+        elif len(column) and isinstance(column.iloc[0], tuple):
+            plain[name] = column.map(", ".join)
+    return plain
+
+
 def to_csv(table: pd.DataFrame) -> bytes:
     """For spreadsheets. A cell that one would run as a formula gets an apostrophe in front.
 

@@ -82,7 +82,9 @@ def test_a_module_opens_from_the_overview_and_its_edges_can_be_clicked(tab, run,
     tab.open("network", run=run, show="overview")
     assert tab.graph(GRAPH, "cy.nodes('[effect]').length") == len(shine.modules.names)
     click_element(tab, "cy.$id('1')")
-    members = [gene for gene, home in zip(shine.genes, shine.homes, strict=True) if home == 1]
+    members = [
+        gene for gene, module in zip(shine.genes, shine.module_labels, strict=True) if module == 1
+    ]
     assert tab.graph(GRAPH, "cy.nodes().map(n => n.data('label'))") == members
 
     tab.choose("Colour", "Degree")

@@ -73,7 +73,7 @@ def test_hubs_and_their_neighbours(printed, shine):
     assert sorted(neighbours["gene"]) == list(adjacency.index[adjacency[hub] > 0])
     pair = printed("hubs", "--pairs", "--network", "LumA").iloc[0]
     assert pair["shared"] == adjacency[pair["gene_a"]] @ adjacency[pair["gene_b"]]
-    assert printed("hubs", "--firmness", "--network", "LumA")["firmness"][0] > 0.5
+    assert printed("hubs", "--firmness", "--network", "LumA")["stability"][0] > 0.5
     assert "'survival_days' and 'died'" in printed("hubs", "--survival").attrs["notes"]
 
 

@@ -1,6 +1,7 @@
 """Every panel of the Hubs, Propagate and Validate pages, on ordinary runs and on awkward ones."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from plotly.io.json import to_json_plotly
@@ -8,9 +9,8 @@ from plotly.io.json import to_json_plotly
 import dashboard.pages.shell  # noqa: F401  This declares the panels.
 import engine
 from dashboard.components.panels import PANELS
-from dashboard.site import Site
+from dashboard.serving.access import Access
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
-from dashboard.view import View
 from engine.execution import Context
 from tests.engine.analysis.builders import network_of
 
@@ -28,13 +28,12 @@ def workspace(tmp_path_factory):
 def answers(workspace, monkeypatch):
     """Each panel's answer for a result, with the workers' tasks run in this process."""
     context = Context(cache=workspace.stages)
-    monkeypatch.setattr(
-        View, "compute", lambda _, __, task, *arguments, **___: task(workspace, context, *arguments)
-    )
+    site = SimpleNamespace(workspace=workspace, access=Access(), visitor=lambda: ADMINISTRATOR)
+    monkeypatch.setattr("dashboard.view.value_of", lambda call, *_: call(context))
 
     def answer(result, panels=OURS, **query):
         query["run"] = [workspace.import_run(result, "Run", ADMINISTRATOR).id]
-        found = {name: PANELS[name].answer(Site(workspace, None), query) for name in panels}
+        found = {name: PANELS[name].answer(site, query) for name in panels}
         assert not [name for name, (state, *_) in found.items() if state["state"] == "error"]
         return found
 
@@ -62,7 +61,7 @@ def test_a_lone_network_without_probabilities_explains_what_it_cannot_show(answe
     assert {name.rpartition("-")[0] for name in explained(answers(result, **SELECTED))} == {
         "hubs-ranks",
         "hubs-specific",
-        "hubs-firmness",
+        "hubs-stability",
         "propagate-across",
     }
 

@@ -53,7 +53,7 @@ def assert_same(result, network, positions, nodes, edges):
     degrees = [node["degree" if network else "degree_LumA"] for node in nodes]
     assert degrees == result.networks["LumA"].degrees(len(nodes)).tolist()
     if result.modules:
-        names = [result.modules.names[at] if at >= 0 else None for at in result.modules.home]
+        names = [result.modules.names[at] if at >= 0 else None for at in result.modules.labels]
         assert [node.get("module") for node in nodes] == names
     found = [
         (v["network"], {a, b}, v["partial_correlation"], v.get("probability", 0))

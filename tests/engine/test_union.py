@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.spatial.distance import pdist
 
 from engine.analysis.comparing.changes import edge_changes
@@ -33,7 +32,7 @@ def test_changes_between_runs(shine):
     pairs = shine.networks["LumA"].edges
     before = replace(shine, networks={"LumA": Network(pairs[3:]), "LumB": Network(pairs)})
     after = replace(shine, networks={"LumA": Network(pairs[:-2])})
-    counts = edge_changes(before, after)["change"].value_counts().to_dict()
+    counts = edge_changes(after, before)["change"].value_counts().to_dict()
     assert counts == {"gained": 3, "lost": 2, "kept": len(pairs) - 5}
     with pytest.raises(InputError, match="no condition in common"):
         edge_changes(after, replace(shine, networks={"Her2": Network(pairs)}))
@@ -42,9 +41,9 @@ def test_changes_between_runs(shine):
 @given(st.lists(st.integers(1, 60), min_size=2, max_size=25), st.integers(0, 300))
 def test_the_atlas_keeps_genes_in_their_discs_and_apart(sizes, edges):
     random = np.random.default_rng(edges)
-    homes = random.permutation(np.repeat(np.arange(len(sizes)) - 1, sizes))
-    drawn = atlas(homes, random.integers(len(homes), size=(edges, 2)))
-    from_centre = np.linalg.norm(drawn.places - drawn.centres[homes + 1], axis=1)
-    assert (from_centre <= drawn.radii[homes + 1]).all()
+    labels = random.permutation(np.repeat(np.arange(len(sizes)) - 1, sizes))
+    drawn = atlas(labels, random.integers(len(labels), size=(edges, 2)))
+    from_centre = np.linalg.norm(drawn.places - drawn.centres[labels + 1], axis=1)
+    assert (from_centre <= drawn.radii[labels + 1]).all()
     assert pdist(drawn.places).min() > 0.8 * SPACING
     assert (pdist(drawn.centres) > pdist(drawn.radii[:, None], lambda a, b: (a + b).item())).all()

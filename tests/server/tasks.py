@@ -103,3 +103,16 @@ def fail(*_):
 
 def unsendable(*_):
     return lambda: None
+
+
+def whose(step, context):
+    """An analysis that takes one kind of step, and says which process ran it."""
+    if step == "map":
+        context.map(lambda *_: None, [0])
+    elif step == "cached":
+        context.cached(["a stage"], dict)
+    elif step == "report":
+        start = time.thread_time()
+        while time.thread_time() < start + 0.2:
+            context.report(0)
+    return os.getpid()

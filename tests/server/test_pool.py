@@ -1,24 +1,23 @@
 """Real worker processes, and what can go wrong with them."""
 
 import os
-import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 from threading import Event
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from dashboard.jobs import pool as pool_module
-from dashboard.jobs import process, queue
+from dashboard.jobs import pool as pool_module, process, queue
+from dashboard.jobs.analyses import SMALL_BYTES, Call, Stored, value_of
 from dashboard.jobs.job import Job
 from dashboard.jobs.pool import Pool
 from dashboard.jobs.process import WorkerProcess
 from dashboard.serving.limits import GIGABYTE, Limits
 from dashboard.store.workspace import Workspace
-from dashboard.view import View
 from tests.server import tasks
 from tests.server.tasks import PATIENCE, mark, marks, until
 
@@ -84,42 +83,21 @@ def test_identical_requests_do_the_work_once(pool, tmp_path):
     assert len(marks(tmp_path, "computed")) == 1
 
 
-def test_a_computed_value_is_kept_for_its_visitor_alone(pool, shared, monkeypatch):
-    monkeypatch.setattr("dashboard.view.PATIENCE_SECONDS", PATIENCE)
-
-    def computed(visitor, value):
-        site = SimpleNamespace(workspace=shared, pool=pool, visitor=lambda: visitor)
-        return View(site, {}).compute("", tasks.echo, value, key="one key")
-
-    assert [computed("ana", 1), computed("ana", 2), computed("ben", 3)] == [1, 1, 3]
-
-
-def test_a_cancel_at_any_moment_ends_that_job_and_no_other(pool, shared, tmp_path):
-    chance = random.Random(0)
-    for number in range(30):
-        quick = chance.random() < 0.5
-        doomed = start(pool, tasks.steps, tmp_path, quick=quick)
-        racing, spared = (start(pool, tasks.echo, number, quick=quick) for _ in range(2))
-        for job in (doomed, racing):
-            time.sleep(chance.choice([0, 0.001, 0.02]))
-            pool.cancel(job)
-        assert (doomed.state, ended(spared).value) == ("cancelled", number)
-        assert (racing.state, racing.value) in [("cancelled", None), ("done", number)]
-    until(lambda: pool.health() == {"workers": 2, "running": 0, "waiting": 0})
-    assert not list((shared.root / "jobs").iterdir())
+@pytest.mark.parametrize(
+    ("step", "in_worker"), [("none", False), ("map", True), ("cached", True), ("report", True)]
+)
+def test_the_web_process_leaves_long_work_to_a_worker(pool, shared, monkeypatch, step, in_worker):
+    monkeypatch.setattr("dashboard.jobs.analyses.PATIENCE_SECONDS", PATIENCE)
+    site, call = SimpleNamespace(workspace=shared, pool=pool), Call(tasks.whose, {"step": step})
+    assert (value_of(call, site, "ana") != os.getpid()) == in_worker
+    assert value_of(call, SimpleNamespace(workspace=shared), "ben") == value_of(call, site, "ana")
 
 
-def test_a_step_replaces_its_owners_earlier_one(pool, tmp_path):
-    old = start(pool, tasks.steps, tmp_path, quick=True, slot="tuning")
-    others = start(pool, tasks.echo, 1, owner="ben", quick=True, slot="tuning")
-    new = start(pool, tasks.echo, 2, quick=True, slot="tuning")
-    assert (old.state, ended(others).value, ended(new).value) == ("cancelled", 1, 2)
-
-
-def test_a_panels_job_is_dropped_once_no_page_asks_for_it(pool):
-    asked = time.monotonic() - pool_module.FORGOTTEN_SECONDS - 1
-    job = start(pool, tasks.echo, 1, quick=True, background=True, asked=asked)
-    assert ended(job).state == "cancelled"
+def test_a_large_input_goes_straight_to_a_worker(pool, shared, monkeypatch, tmp_path):
+    monkeypatch.setattr("dashboard.jobs.analyses.PATIENCE_SECONDS", PATIENCE)
+    (large := tmp_path / "list.txt").write_text("none".ljust(SMALL_BYTES + 1))
+    call = Call(tasks.whose, {"step": Stored(Path.read_text, large)})
+    assert value_of(call, SimpleNamespace(workspace=shared, pool=pool), "ana") != os.getpid()
 
 
 @pytest.mark.parametrize(

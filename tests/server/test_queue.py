@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from dashboard.jobs.job import Job
 from dashboard.jobs.queue import MOST_PAUSES, QUICK_SECONDS, Queue

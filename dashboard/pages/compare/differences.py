@@ -4,6 +4,7 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import button, cards, element, toolbar
 from dashboard.components.controls import segments
 from dashboard.components.panels import content, figure, graph, table
@@ -11,7 +12,6 @@ from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures import comparison as figures
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure
-from dashboard.jobs import tasks
 from dashboard.pages.compare.pair import (
     chosen_pair,
     chosen_rate,
@@ -20,12 +20,7 @@ from dashboard.pages.compare.pair import (
     regulated,
     totals,
 )
-from dashboard.store.memory import remembered
 from dashboard.view import Empty, View
-from engine.analysis.comparing.differences import STATUSES, Comparison
-from engine.analysis.comparing.rewiring import rewired_genes
-
-_rewired = remembered(12)(rewired_genes)
 
 
 def layout(view: View) -> list[Component]:
@@ -39,7 +34,11 @@ def layout(view: View) -> list[Component]:
     ]
 
 
-def _with_differences(view: View) -> Comparison:
+def _rewired(view: View) -> pd.DataFrame:
+    return view.analysis(engine.rewired_genes, *chosen_pair(view), fdr=chosen_rate(view))
+
+
+def _with_differences(view: View) -> engine.Comparison:
     compared = comparison(view)
     if compared.differences.empty:
         raise Empty(
@@ -84,15 +83,10 @@ def _against_chance(found: int, by_chance: int) -> Component:
     6,
 )
 def tested_by_chance(view: View) -> Component:
-    found, asked = (
-        len(comparison(view).differences),
-        (*chosen_pair(view), chosen_rate(view), _shuffle(view)),
+    check = view.analysis(
+        engine.null_check, *chosen_pair(view), fdr=chosen_rate(view), seed=_shuffle(view)
     )
-    key = view.dataset.key, asked
-    check = view.compute(
-        "Testing shuffled labels", tasks.null_check, view.dataset_folder, *asked, key=key
-    )
-    return _against_chance(found, check.by_chance)
+    return _against_chance(check.found, check.by_chance)
 
 
 @content(
@@ -101,10 +95,8 @@ def tested_by_chance(view: View) -> Component:
     6,
 )
 def plain_by_chance(view: View) -> Component:
-    found, asked = comparison(view).one_sided, (*chosen_pair(view), _shuffle(view))
-    by_chance = view.compute(
-        "Learning on shuffled labels", tasks.one_sided_by_chance, view.run_folder, *asked
-    )
+    found = comparison(view).one_sided
+    by_chance = view.analysis(engine.one_sided_by_chance, *chosen_pair(view), seed=_shuffle(view))
     return _against_chance(found, by_chance)
 
 
@@ -124,14 +116,12 @@ def network(view: View) -> Drawing:
 @figure("Most rewired genes", "The genes on the most condition-specific edges.", 4)
 def most_rewired(view: View) -> Figure:
     compared = _with_differences(view)
-    return figures.rewired_bars(
-        _rewired(view.result, compared), figures.side_colours(compared, view.colours)
-    )
+    return figures.rewired_bars(_rewired(view), figures.side_colours(compared, view.colours))
 
 
 @content()
 def status_picker(view: View) -> Component:
-    statuses = {status: status.capitalize() for status in STATUSES}
+    statuses = {status: status.capitalize() for status in engine.STATUSES}
     first, second = chosen_pair(view)
     rewired = ["pathways", "rewired", chosen_rate(view), first, second]
     pathways = button("Pathways of the rewired genes", {"inspect": list(filter(None, rewired))})
@@ -141,8 +131,8 @@ def status_picker(view: View) -> Component:
 
 @table("Edges compared", "The surest differences come first. Click a row for both sides' samples.")
 def edges(view: View) -> pd.DataFrame:
-    compared, status = comparison(view), view.choice("status", STATUSES)
-    frame = compared.table(view.result)
+    compared, status = comparison(view), view.choice("status", engine.STATUSES)
+    frame = compared.table()
     frame = frame[frame["status"] == status]
     if frame.empty:
         raise Empty(f"No edge is {status}. Choose another kind above.")
@@ -163,13 +153,13 @@ def degrees(view: View) -> Figure:
     compared = comparison(view)
     if not compared.counts["different"] + compared.counts["shared"]:
         raise Empty("No edge is shared or different, so there is nothing to plot.")
-    return figures.degree_scatter(_rewired(view.result, compared))
+    return figures.degree_scatter(_rewired(view))
 
 
 @table("Genes compared", "Each gene's edges by status, beside its change in expression.", 7)
 def genes(view: View) -> pd.DataFrame:
     compared = comparison(view)
-    frame = _rewired(view.result, compared)[["gene", *STATUSES]]
+    frame = _rewired(view)[["gene", *engine.STATUSES]]
     change = regulated(view)[["gene", "difference", "direction"]]
     names = {"difference": "expression_change", "direction": f"in {compared.first.name}"}
     frame = frame.merge(change.rename(columns=names), on="gene")

@@ -6,23 +6,17 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import button, gene_link, stats, toolbar
 from dashboard.components.controls import level_picker, select
 from dashboard.components.inspector import inspected_genes, inspects, support
 from dashboard.components.panels import content, figure
 from dashboard.figures.genes import scatter_plots
 from dashboard.figures.theme import Figure
-from dashboard.lookups.comparisons import RATES, comparison_of
-from dashboard.store.memory import remembered
+from dashboard.lookups.analyses import RATES
 from dashboard.view import View
-from engine.analysis.comparing.contrast import contrast
-from engine.analysis.comparing.differences import Comparison
-from engine.analysis.comparing.rewiring import regulation
-from engine.analysis.fdr import FDR
 
 REST = "(the rest)"
-
-_regulation = remembered(12)(regulation)
 
 
 def _opponents(view: View) -> dict[str, str]:
@@ -46,15 +40,15 @@ def chosen_pair(view: View) -> tuple[str, str | None]:
 
 
 def chosen_rate(view: View) -> float:
-    return float(view.choice("fdr", RATES, str(FDR)))
+    return float(view.choice("fdr", RATES, str(engine.FDR)))
 
 
-def comparison(view: View) -> Comparison:
-    return comparison_of(view, *chosen_pair(view), chosen_rate(view))
+def comparison(view: View) -> engine.Comparison:
+    return view.analysis(engine.compare, *chosen_pair(view), fdr=chosen_rate(view))
 
 
 def regulated(view: View) -> pd.DataFrame:
-    return _regulation(view.dataset, *chosen_pair(view))
+    return view.analysis(engine.regulation, *chosen_pair(view))
 
 
 @content()
@@ -118,7 +112,6 @@ def verdict(view: View) -> Component:
     "The two sides", "r is the plain correlation. The test also allows for neighbouring genes.", 12
 )
 def scatter(view: View) -> Figure:
-    view.dataset.require_samples()
-    a, b = inspected_genes(view, 2)
-    groups = {side.name: side.samples for side in contrast(view.dataset, *chosen_pair(view)).sides}
+    (a, b), compared = inspected_genes(view, 2), comparison(view)
+    groups = {side.name: side.samples for side in (compared.first, compared.second)}
     return scatter_plots(view.dataset, a, b, groups, view.colours)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards, note_list, toolbar
 from dashboard.components.controls import conditions_picker, level_picker, multiple
 from dashboard.components.panels import content, figure, graph, table
@@ -12,9 +13,8 @@ from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import held_by
 from dashboard.figures.overlaps import MOST_BARS, upset
 from dashboard.figures.theme import Figure
-from dashboard.store.memory import open_atlas, open_union, remembered
+from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import Empty, View
-from engine.analysis.comparing.partition import Part, Partition, partition
 from engine.messages import Note, count
 
 UNTESTED = Note(
@@ -23,16 +23,14 @@ UNTESTED = Note(
     caution=True,
 )
 
-_partitioned = remembered(12)(partition)
-
 
 def layout(view: View) -> list[Component]:
     panels = [overlap, network, hubs, components, edges]
     return [controls(view), cards(*(panel(view) for panel in panels))]
 
 
-def _partition(view: View) -> Partition:
-    whole = _partitioned(view.result, tuple(view.conditions))
+def _partition(view: View) -> engine.Partition:
+    whole = view.analysis(engine.partition, view.conditions)
     if not len(whole.pairs):
         raise Empty(
             "These networks have no edges. Try an upper level, or other parameters.", "learn"
@@ -44,7 +42,7 @@ def _chosen(view: View) -> list[str]:
     return [name for name in view.conditions if name in view.texts("part")]
 
 
-def _part(view: View) -> Part:
+def _part(view: View) -> engine.Part:
     """The part that was chosen, or else the largest."""
     whole = _partition(view)
     part = whole.part(_chosen(view) or whole.sizes()["conditions"][0])

@@ -2,15 +2,12 @@
 
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards
 from dashboard.components.panels import figure
 from dashboard.figures.overlaps import similarity_map
 from dashboard.figures.theme import Figure
-from dashboard.store.memory import remembered
 from dashboard.view import Empty, View
-from engine.analysis.comparing.similarity import similarity
-
-_similarity = remembered(6)(similarity)
 
 
 def layout(view: View) -> list[Component]:
@@ -20,7 +17,7 @@ def layout(view: View) -> list[Component]:
 def _map(view: View, measure: str) -> Figure:
     if len(view.result.networks) < 2:
         raise Empty("This run has one network. Learn several to see how alike they are.", "learn")
-    alike = _similarity(view.result)
+    alike = view.analysis(engine.similarity)
     view.say(*alike.notes)
     return similarity_map(alike, measure, {name: view.sized(name) for name in alike.order})
 

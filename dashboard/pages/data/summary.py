@@ -11,14 +11,14 @@ from dashboard.figures.samples import principal_components
 from dashboard.figures.theme import Figure
 from dashboard.jobs.tasks import Changes
 from dashboard.pages.data.preparing import change
-from dashboard.store.memory import remembered
+from dashboard.store.memory import cached
 from dashboard.view import View
 from engine.costs import duration
 from engine.data.overview import overview
 from engine.messages import InputError, Note, count
 from engine.methods import METHODS
 
-_overview = remembered(4)(overview)
+_overview = cached(4)(overview)
 
 
 @content()

@@ -5,6 +5,7 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards, row
 from dashboard.components.controls import select
 from dashboard.components.findings import conditions_toolbar, explained
@@ -15,8 +16,7 @@ from dashboard.figures.graph import Drawing
 from dashboard.figures.hubs import MOST_NEIGHBOURS, side_by_side
 from dashboard.store.memory import open_union
 from dashboard.view import Empty, View
-from engine.analysis.drawing.union import Union
-from engine.analysis.ranking.hubs import neighbour_table
+from engine.analysis.drawing.union import EdgeUnion
 from engine.messages import some
 
 
@@ -35,7 +35,7 @@ def _gene(view: View) -> str:
     return view.dataset.genes[totals.argmax()]
 
 
-def _edges(view: View) -> Union:
+def _edges(view: View) -> EdgeUnion:
     edges = open_union(view.result, tuple(view.conditions)).edges
     return edges[np.asarray((edges.ends == view.dataset.position[_gene(view)]).any(axis=1))]
 
@@ -71,7 +71,7 @@ def stars(view: View) -> Drawing:
 def listing(view: View) -> pd.DataFrame:
     gene = _gene(view)
     frame = explained(
-        neighbour_table(view.result, gene, view.conditions).table,
+        view.analysis(engine.neighbours, gene, view.conditions).table,
         neighbour_in="The number of conditions that have this edge.",
     )
     frame[LINKS] = [{"Details": {"inspect": ["edge", gene, other]}} for other in frame["gene"]]

@@ -3,6 +3,7 @@
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards
 from dashboard.components.findings import condition_toolbar, explained
 from dashboard.components.panels import content, figure, table
@@ -10,11 +11,7 @@ from dashboard.components.tables import LINKS
 from dashboard.figures.hubs import pair_bars, pair_effect
 from dashboard.figures.theme import Figure
 from dashboard.pages.hubs.ranks import chosen_top, top_picker
-from dashboard.store.memory import remembered
 from dashboard.view import Empty, View
-from engine.analysis.ranking.hubs import hub_pairs
-
-_hub_pairs = remembered(12)(hub_pairs)
 
 
 def layout(view: View) -> list[Component]:
@@ -22,7 +19,7 @@ def layout(view: View) -> list[Component]:
 
 
 def _pairs(view: View) -> pd.DataFrame:
-    found = _hub_pairs(view.result, view.condition, chosen_top(view))
+    found = view.analysis(engine.hub_pairs, view.condition, chosen_top(view))
     if found.table.empty:
         raise Empty(f"{found.notes[-1]}. Try more hubs.")
     return found.table

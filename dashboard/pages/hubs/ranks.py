@@ -4,6 +4,7 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards, row, stats
 from dashboard.components.controls import segments
 from dashboard.components.findings import (
@@ -19,7 +20,6 @@ from dashboard.figures.ranks import rank_dots, rank_map
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import centralities_of
 from dashboard.view import Empty, View
-from engine.analysis.ranking.hubs import TOP, differential_centrality, hub_table, top_hubs
 
 TOPS = ["10", "25", "50", "100"]
 
@@ -29,7 +29,7 @@ def layout(view: View) -> list[Component]:
 
 
 def chosen_top(view: View) -> int:
-    return int(view.choice("top", TOPS, str(TOP)))
+    return int(view.choice("top", TOPS, str(engine.TOP)))
 
 
 def top_picker(view: View) -> Component:
@@ -45,7 +45,7 @@ def controls(view: View) -> Component:
 @content()
 def totals(view: View) -> list[Component]:
     central = centralities_of(view)
-    hubs = top_hubs(central, chosen_top(view)).table
+    hubs = engine.top_hubs(central, chosen_top(view)).table
     group = "hubs", central.measure, str(chosen_top(view)), *central.values.columns
     buttons = row(html.Strong("These hubs"), *group_buttons(*group))
     if central.values.shape[1] < 2:
@@ -66,7 +66,7 @@ def totals(view: View) -> list[Component]:
 )
 def heat_map(view: View) -> Figure:
     central = centralities_of(view)
-    hubs = top_hubs(central, chosen_top(view))
+    hubs = engine.top_hubs(central, chosen_top(view))
     if hubs.table.empty:
         raise Empty(f"{hubs.notes[-1]}. Try another centrality, or more hubs.")
     view.say(*hubs.notes)
@@ -82,14 +82,14 @@ def heat_map(view: View) -> Figure:
 )
 def changes(view: View) -> Figure:
     central = centralities_of(view)
-    genes = differential_centrality(central).table["gene"]
+    genes = central.changes()["gene"]
     return rank_dots(central.ranks.loc[genes], view.colours, central.measure)
 
 
 @table("Centrality by condition", "The most conserved hubs come first. Click a row for its edges.")
 def listing(view: View) -> pd.DataFrame:
     frame = explained(
-        hub_table(centralities_of(view), chosen_top(view)).table,
+        centralities_of(view).table(chosen_top(view)),
         hub_in="The number of conditions where the gene is a hub.",
         conserved="Whether it is a hub in all of them.",
         change="Differential centrality: how far its best rank stands out from its others.",

@@ -3,6 +3,7 @@
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards
 from dashboard.components.findings import conditions_toolbar, explained
 from dashboard.components.panels import content, figure, table
@@ -10,10 +11,7 @@ from dashboard.components.pathways import pathways_of
 from dashboard.components.tables import LINKS
 from dashboard.figures.hubs import specific_bars
 from dashboard.figures.theme import Figure
-from dashboard.lookups.comparisons import comparison_of
 from dashboard.view import Empty, View
-from engine.analysis.findings import Findings
-from engine.analysis.ranking.hubs import specific_hubs
 
 MOST_CONDITIONS = 8
 """Each takes a test of its own."""
@@ -23,13 +21,12 @@ def layout(view: View) -> list[Component]:
     return [controls(view), cards(bars(view), listing(view))]
 
 
-def _hubs(view: View) -> Findings:
+def _hubs(view: View) -> engine.Findings:
     if not all(view.dataset.hierarchy[name].path for name in view.conditions):
         raise Empty("This network holds all samples. Specific edges need conditions to compare.")
     if len(view.conditions) > MOST_CONDITIONS:
         raise Empty(f"Each condition takes a test. Choose up to {MOST_CONDITIONS} of them above.")
-    comparisons = [comparison_of(view, name, None) for name in view.conditions]
-    found = specific_hubs(view.result, comparisons)
+    found = view.analysis(engine.specific_hubs, view.conditions)
     if found.table.empty:
         raise Empty(f"{found.notes[-1]}. More samples, as at an upper level, reveal more.")
     return found

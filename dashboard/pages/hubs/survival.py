@@ -3,6 +3,7 @@
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards, toolbar
 from dashboard.components.controls import segments, select
 from dashboard.components.findings import (
@@ -13,16 +14,12 @@ from dashboard.components.findings import (
 from dashboard.components.panels import content, figure, table
 from dashboard.figures.hubs import survival_scatter
 from dashboard.figures.theme import Figure
-from dashboard.jobs import analyses as tasks
-from dashboard.lookups.analyses import analysed, centralities_of
+from dashboard.lookups.analyses import chosen_measure
 from dashboard.view import Empty, View
-from engine.analysis.findings import Findings
-from engine.analysis.ranking.survival import centrality_against_survival, survival_table
 from engine.data.hierarchy import ROOT
 from engine.data.survival import likely_columns
 
 AMONG = {"all": "All samples", "own": "This condition"}
-MANY_VALUES = 1_000_000
 
 
 def layout(view: View) -> list[Component]:
@@ -38,15 +35,22 @@ def _columns(view: View) -> list[str | None]:
     ]
 
 
-def _association(view: View) -> Findings:
+def _survival(view: View) -> engine.HubSurvival:
     view.dataset.require_samples()
     if view.dataset.sheet.columns.empty:
         raise Empty("This needs a sample sheet with a follow-up time and an event.", "data")
-    if not all(columns := _columns(view)):
-        raise Empty("Choose the sample sheet's columns for the follow-up time and for the event.")
     among = ROOT if view.choice("among", AMONG) == "all" else view.condition
-    slow = view.dataset.values.size > MANY_VALUES
-    return analysed(view, "Fitting Cox models", tasks.survival, *columns, among, slow=slow)
+    return view.analysis(
+        engine.hub_survival,
+        *_columns(view),
+        among=among,
+        measure=chosen_measure(view),
+        networks=view.condition,
+    )
+
+
+def _genes(view: View) -> pd.DataFrame:
+    return _survival(view).table.rename(columns={view.condition: chosen_measure(view)})
 
 
 @content()
@@ -69,18 +73,14 @@ def controls(view: View) -> list[Component]:
     12,
 )
 def scatter(view: View) -> Figure:
-    association, central = _association(view), centralities_of(view, [view.condition])
-    found = centrality_against_survival(central, association)
-    view.say(f"Spearman's correlation is {found.table['spearman'][0]:+.2f}.", *found.notes)
-    genes = survival_table(central, association).rename(columns={view.condition: central.measure})
-    return survival_scatter(genes, central.measure)
+    view.say(*_survival(view).notes)
+    return survival_scatter(_genes(view), chosen_measure(view))
 
 
 @table("Survival of every gene", "One Cox model a gene, the strongest association first.")
 def listing(view: View) -> pd.DataFrame:
-    association, central = _association(view), centralities_of(view, [view.condition])
     return explained(
-        survival_table(central, association).rename(columns={view.condition: central.measure}),
+        _genes(view),
         hazard_ratio="The factor on the risk for each standard deviation of expression.",
         p_value="From the likelihood-ratio test.",
         q_value="The p-value, adjusted for testing every gene.",

@@ -7,6 +7,7 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import button, row, toolbar
 from dashboard.components.controls import select
@@ -16,7 +17,6 @@ from dashboard.components.tables import LINKS
 from dashboard.jobs.tasks import Changes
 from dashboard.store.shelf import LONGEST_NAME, Entry
 from dashboard.view import Empty, View
-from engine.analysis.comparing.changes import edge_changes
 from engine.methods import METHODS
 
 
@@ -125,7 +125,7 @@ def earlier_run(view: View) -> Component | None:
 def changed_edges(view: View) -> pd.DataFrame:
     if view.text("before") not in _others(view):
         raise Empty("Once you have two runs, choose the other one above to see what changed.")
-    changes = edge_changes(view.other_result(view.text("before")), view.result)
+    changes = view.analysis(engine.edge_changes, view.other_run(view.text("before")))
     totals = changes["change"].value_counts()
     view.say(
         ", ".join(f"{totals.get(word, 0):,} {word}" for word in ("gained", "lost", "kept")) + "."

@@ -1,30 +1,25 @@
 """How well a run on simulated data matches the networks that the data came from."""
 
 from contextlib import suppress
-from pathlib import Path
 
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import stats
 from dashboard.components.panels import content
+from dashboard.jobs.analyses import Stored
 from dashboard.jobs.loading import TRUTH
-from dashboard.store.memory import remembered
 from dashboard.view import View
 from engine.messages import InputError
-from engine.simulate.accuracy import accuracy
-
-
-@remembered(4)
-def _truth(source: Path) -> pd.DataFrame | None:
-    return pd.read_parquet(source / TRUTH) if (source / TRUTH).exists() else None
 
 
 def scores(view: View) -> pd.DataFrame | None:
     """A row for each network with a truth, or None if the data are not simulated."""
     with suppress(InputError):
-        truth = _truth(view.workspace.sources.folder(view.run.source or ""))
-        return None if truth is None else accuracy(view.result, truth)
+        truth = view.workspace.sources.folder(view.run.source or "") / TRUTH
+        if truth.exists():
+            return view.analysis(engine.accuracy, Stored(pd.read_parquet, truth))
     return None
 
 

@@ -56,7 +56,7 @@ def sliders(view: View) -> Component | None:
 def _origin(view: View) -> Result:
     """The run that the one in view was tuned from, or else itself."""
     with suppress(InputError):
-        return view.other_result(view.run.facts.get("tuned_from", ""))
+        return view.other_run(view.run.facts.get("tuned_from", "")).open()
     return view.result
 
 

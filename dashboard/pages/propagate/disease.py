@@ -3,6 +3,7 @@
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards, toolbar
 from dashboard.components.controls import list_picker
 from dashboard.components.findings import condition_toolbar, explained
@@ -12,12 +13,9 @@ from dashboard.components.tables import LINKS
 from dashboard.figures import propagation as figures
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure
-from dashboard.jobs import analyses as tasks
-from dashboard.lookups.analyses import analysed, collection_of
-from dashboard.lookups.lists import chosen_id, chosen_list
+from dashboard.lookups.lists import chosen_id, chosen_list, unmatched_list
 from dashboard.store.memory import open_union
 from dashboard.view import View
-from engine.analysis.propagating.disease import DiseaseNeighbourhoods
 from engine.messages import count
 
 
@@ -25,13 +23,14 @@ def layout(view: View) -> list[Component]:
     return [controls(view), cards(bars(view), network(view), communities(view), candidates(view))]
 
 
-def _druggable(view: View) -> tuple[str, ...]:
-    return tuple(chosen_list(view, "druggable", "genes", optional=True) or ())
-
-
-def _found(view: View) -> DiseaseNeighbourhoods:
-    arguments = view.condition, tuple(chosen_list(view, "disease", "genes")), _druggable(view)
-    return analysed(view, "Finding communities", tasks.disease, *arguments, slow=True)
+def _found(view: View) -> engine.DiseaseNeighbourhoods:
+    return view.analysis(
+        engine.disease_neighbourhoods,
+        view.condition,
+        chosen_list(view, "disease", "genes"),
+        chosen_list(view, "druggable", "genes", optional=True),
+        sets=unmatched_list(view, "sets", chosen_id(view, "sets", "sets")),
+    )
 
 
 @content()
@@ -84,7 +83,7 @@ def network(view: View) -> Drawing:
 @table("Communities", "The richest in disease genes come first, each with its top pathway.")
 def communities(view: View) -> pd.DataFrame:
     frame = explained(
-        _found(view).with_pathways(collection_of(view, chosen_id(view, "sets", "sets"))),
+        _found(view).communities,
         overlap="The disease genes in the community.",
         expected="How many chance would put there.",
         q_value="The hypergeometric p-value, adjusted for testing every community.",
@@ -96,8 +95,9 @@ def communities(view: View) -> pd.DataFrame:
 
 @table("Candidates", "Other genes of those communities, by proximity to the disease genes there.")
 def candidates(view: View) -> pd.DataFrame:
+    marked = chosen_id(view, "druggable", "genes", optional=True)
     return explained(
-        _found(view).candidates.drop(columns=[] if _druggable(view) else ["druggable"]),
+        _found(view).candidates.drop(columns=[] if marked else ["druggable"]),
         enriched="Whether the community is enriched for disease genes. If not, it is a weak lead.",
         score="The share of a walk from the community's disease genes that is spent at this gene.",
         degree="The gene's edges inside the community.",

@@ -1,7 +1,10 @@
 """Where the walk starts, and how it goes."""
 
+from typing import Any
+
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import element, note_list, toolbar
 from dashboard.components.controls import (
     gene_picker,
@@ -13,13 +16,9 @@ from dashboard.components.controls import (
 )
 from dashboard.components.panels import content
 from dashboard.components.pathways import SETS_HELP
-from dashboard.jobs import analyses as tasks
-from dashboard.lookups.analyses import analysed, collection_of, is_large
 from dashboard.lookups.groups import Group, group_of
-from dashboard.lookups.lists import chosen_id, chosen_list
+from dashboard.lookups.lists import chosen_id, chosen_list, stored_list
 from dashboard.view import Empty, View
-from engine.analysis.findings import matched
-from engine.analysis.propagating.propagation import RESTART, Propagation
 from engine.data.lists import split_genes
 from engine.messages import Note, count, some
 
@@ -49,7 +48,7 @@ def _source(view: View) -> str:
 def _sets(view: View) -> tuple[str, dict[str, str]]:
     """The collection that seeds come from, and the titles of its sets."""
     id_ = chosen_id(view, "library", "sets")
-    collection = collection_of(view, id_)
+    collection = stored_list(view, "sets", id_).open()
     return id_, dict(zip(collection.names, collection.titles, strict=True))
 
 
@@ -65,7 +64,7 @@ def _seeds(view: View) -> Group:
             raise Empty("Paste gene names above, separated by spaces, commas or lines.")
         return Group("Pasted genes", genes)
     if source == "list":
-        return Group("The gene list", tuple(chosen_list(view, "list", "genes")))
+        return Group("The gene list", tuple(chosen_list(view, "list", "genes").open()))
     if source == "set":
         sets, titles = _sets(view)
         return group_of(view, ["set", sets, view.choice("set", titles)])
@@ -75,14 +74,21 @@ def _seeds(view: View) -> Group:
 
 
 def _restart(view: View) -> float:
-    return view.number("restart", RESTART, *RESTARTS[:2])
+    return view.number("restart", engine.RESTART, *RESTARTS[:2])
 
 
-def propagation(view: View, networks: list[str]) -> Propagation:
-    settings = _restart(view), view.choice("normalisation", NORMALISATIONS)
-    arguments = _seeds(view).genes, tuple(networks), *settings
-    slow = is_large(view, networks)
-    return analysed(view, "Propagating", tasks.propagation, *arguments, slow=slow)
+def walk(view: View, networks: list[str]) -> dict[str, Any]:
+    """The arguments of the walk that the page's controls describe."""
+    return {
+        "seeds": _seeds(view).genes,
+        "networks": networks,
+        "restart": _restart(view),
+        "normalisation": view.choice("normalisation", NORMALISATIONS),
+    }
+
+
+def propagation(view: View, networks: list[str]) -> engine.Propagation:
+    return view.analysis(engine.propagate, **walk(view, networks))
 
 
 def _detail(view: View) -> list[Component]:
@@ -125,8 +131,10 @@ def controls(view: View) -> Component:
 @content()
 def summary(view: View) -> Component:
     """Name the seeds, and every one that matches no gene."""
-    seeds, notes = _seeds(view), list[Note]()
-    genes = [view.dataset.genes[at] for at in matched(view.dataset, seeds.genes, "seeds", notes)]
-    found = Note(f"{seeds.title}: {count(len(genes), 'seed')} ({some(genes, 8)})")
-    unmatched = [Note(f"{note.text}: {some(note.names)}", note.names, True) for note in notes]
+    seeds = _seeds(view)
+    columns, absent = view.dataset.match(seeds.genes)
+    genes = [view.dataset.genes[at] for at in columns]
+    found = Note(f"{seeds.title}: {count(len(genes), 'seed')} ({some(genes, 8) or 'none'})")
+    lacking = f"This run lacks {len(absent):,} of the seeds: {some(absent)}"
+    unmatched = [Note(lacking, tuple(absent), True)] if absent else []
     return element("div", note_list([found, *unmatched]), "seeds")

@@ -3,27 +3,25 @@
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards
 from dashboard.components.controls import list_picker
 from dashboard.components.findings import conditions_toolbar, explained, measure_picker
 from dashboard.components.panels import content, figure, table
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
-from dashboard.lookups.analyses import centralities_of
+from dashboard.lookups.analyses import chosen_measure
 from dashboard.lookups.lists import chosen_list
 from dashboard.view import View
-from engine.analysis.validating.hub_validation import (
-    HubCheck,
-    drivers_among_hubs,
-)
 
 
 def layout(view: View) -> list[Component]:
     return [controls(view), cards(curves(view), tests(view), ranks(view))]
 
 
-def _drivers(view: View) -> HubCheck:
-    return drivers_among_hubs(centralities_of(view), chosen_list(view, "drivers", "genes"))
+def _drivers(view: View) -> engine.HubCheck:
+    drivers, measure = chosen_list(view, "drivers", "genes"), chosen_measure(view)
+    return view.analysis(engine.drivers_among_hubs, drivers, view.conditions, measure=measure)
 
 
 @content()
@@ -39,15 +37,15 @@ def controls(view: View) -> Component:
     12,
 )
 def curves(view: View) -> Figure:
-    check, measure = _drivers(view), centralities_of(view).measure
+    check, measure = _drivers(view), chosen_measure(view)
     view.say(*check.notes)
-    return figures.driver_curves(check.tests, check.genes, measure, view.colours)
+    return figures.driver_curves(check.table, check.genes, measure, view.colours)
 
 
 @table("Tests of the ranking", "Whether the listed genes rank higher than the rest.", 7)
 def tests(view: View) -> pd.DataFrame:
     return explained(
-        _drivers(view).tests.drop(columns="listed"),
+        _drivers(view).table.drop(columns="listed"),
         statistic="The listed genes' greatest lead over the others, from 0 to 1.",
         p_value="The one-sided Kolmogorov–Smirnov test.",
         q_value="The p-value, adjusted for testing every condition.",

@@ -3,28 +3,23 @@
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards
 from dashboard.components.controls import list_picker
 from dashboard.components.findings import conditions_toolbar, explained
 from dashboard.components.panels import content, figure, table
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
-from dashboard.jobs import analyses as tasks
-from dashboard.lookups.analyses import MANY_EDGES, analysed, is_large
-from dashboard.lookups.lists import chosen_id, chosen_list
+from dashboard.lookups.lists import chosen_list
 from dashboard.view import View
-from engine.analysis.findings import Findings
 
 
 def layout(view: View) -> list[Component]:
     return [controls(view), cards(bars(view), tests(view))]
 
 
-def _overlap(view: View) -> Findings:
-    pairs, networks = chosen_list(view, "known", "pairs"), tuple(view.conditions)
-    key = chosen_id(view, "known", "pairs"), networks
-    slow = len(pairs) > MANY_EDGES or is_large(view, networks)
-    return analysed(view, "Rewiring", tasks.overlap, pairs, networks, slow=slow, key=key)
+def _overlap(view: View) -> engine.Findings:
+    return view.analysis(engine.known_overlap, chosen_list(view, "known", "pairs"), view.conditions)
 
 
 @content()

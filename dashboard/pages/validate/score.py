@@ -3,35 +3,30 @@
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards
 from dashboard.components.controls import list_picker
 from dashboard.components.findings import conditions_toolbar, explained, measure_picker
 from dashboard.components.panels import content, figure, table
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
-from dashboard.lookups.analyses import centralities_of
+from dashboard.lookups.analyses import chosen_measure
 from dashboard.lookups.lists import chosen_id, chosen_list, list_options
 from dashboard.view import Empty, View
-from engine.analysis.validating.hub_validation import (
-    HubCheck,
-    mean_expression,
-    score_against_centrality,
-)
 
 
 def layout(view: View) -> list[Component]:
     return [controls(view), cards(boxes(view), tests(view))]
 
 
-def _score(view: View) -> tuple[str, HubCheck]:
+def _score(view: View) -> tuple[str, engine.HubCheck]:
     """The score's name and its test. With none uploaded, the score is mean expression."""
-    if id_ := chosen_id(view, "scores", "scores", optional=True):
-        name, values = list_options(view, "scores")[id_], chosen_list(view, "scores", "scores")
-    elif len(view.dataset.values):
-        name, values = "Mean expression", mean_expression(view.dataset)
-    else:
+    id_ = chosen_id(view, "scores", "scores", optional=True)
+    if not id_ and not len(view.dataset.values):
         raise Empty("Upload a file of genes and their scores, such as CRISPR dependency.")
-    return name, score_against_centrality(centralities_of(view), values)
+    scores, measure = chosen_list(view, "scores", "scores", optional=True), chosen_measure(view)
+    check = view.analysis(engine.score_against_centrality, scores, view.conditions, measure=measure)
+    return list_options(view, "scores").get(id_, "Mean expression"), check
 
 
 @content()
@@ -59,7 +54,7 @@ def boxes(view: View) -> Figure:
 @table("Tests of the score", "The 100 most and least central genes, with all that tie with them.")
 def tests(view: View) -> pd.DataFrame:
     return explained(
-        _score(view)[1].tests,
+        _score(view)[1].table,
         most_central="The number of genes in this group.",
         least_central="The number of genes in this group.",
         auc="The chance that a central gene has the higher score. 0.5 is no difference.",

@@ -3,6 +3,7 @@
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards
 from dashboard.components.controls import select
 from dashboard.components.findings import conditions_toolbar, explained
@@ -11,12 +12,7 @@ from dashboard.components.pathways import part_links
 from dashboard.components.tables import LINKS
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
-from dashboard.jobs import analyses as tasks
-from dashboard.lookups.analyses import analysed, is_large
 from dashboard.view import View
-from engine.analysis.findings import Findings
-from engine.analysis.propagating.communities import component_table
-from engine.analysis.validating.topology import degree_distribution
 
 PROPERTIES = {
     "transitivity": "The share of two-edge paths that close into a triangle.",
@@ -38,11 +34,8 @@ def _title(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def _properties(view: View) -> Findings:
-    networks = tuple(view.conditions)
-    return analysed(
-        view, "Drawing random graphs", tasks.properties, networks, slow=is_large(view, networks)
-    )
+def _properties(view: View) -> engine.Findings:
+    return view.analysis(engine.graph_properties, view.conditions)
 
 
 @content()
@@ -62,7 +55,7 @@ def against_random(view: View) -> Figure:
 
 @figure("Degree distribution", "A long, straight tail means that a few genes have very many edges.")
 def degrees(view: View) -> Figure:
-    distribution = degree_distribution(view.result, view.conditions)
+    distribution = view.analysis(engine.degree_distribution, view.conditions)
     return figures.degree_curves(distribution.table, view.colours)
 
 
@@ -78,6 +71,6 @@ def properties(view: View) -> pd.DataFrame:
 
 @table("Components", "The connected parts of each network. Click a row for its pathways.")
 def components(view: View) -> pd.DataFrame:
-    frame = explained(component_table(view.result, view.conditions).table)
+    frame = explained(view.analysis(engine.components, view.conditions).table)
     frame[LINKS] = part_links("component", frame["network"], frame["component"])
     return frame

@@ -8,9 +8,10 @@ from engine.results.result import Result
 
 
 def one_sided_by_chance(
-    result: Result, a: str, b: str | None, *, seed: int, context: Context
+    result: Result, a: str, b: str | None = None, *, seed: int = 0, context: Context | None = None
 ) -> int:
     """Shuffle the two conditions' labels, learn again, and count the edges called on one side."""
+    context = context or Context()
     shuffled = shuffled_dataset(result.dataset, a, b, seed=seed)
     settings = result.parameters.replace(result.chosen)
     relearned = run_method(shuffled, result.method, settings, context.part(0, 0.9))

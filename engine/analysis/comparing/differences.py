@@ -14,6 +14,7 @@ from engine.analysis.comparing.contrast import (
 )
 from engine.analysis.comparing.permutation import DifferenceTest, difference_test, side_fits
 from engine.analysis.fdr import FDR, check_rate
+from engine.analysis.findings import named
 from engine.analysis.pairs import code_pairs, pair_codes
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
@@ -47,6 +48,7 @@ class Comparison:
     edges: pd.DataFrame
     candidates: int
     notes: tuple[Note, ...]
+    genes: tuple[str, ...]
 
     @property
     def differences(self) -> pd.DataFrame:
@@ -62,9 +64,10 @@ class Comparison:
         """The edges that one network calls and the other does not, which the papers count."""
         return int((self.edges["called_first"] != self.edges["called_second"]).sum())
 
-    def table(self, result: Result) -> pd.DataFrame:
+    def table(self, result: Result | None = None) -> pd.DataFrame:
         """The edges as people read them: by gene name, with the sides named in the columns."""
-        edges, first, second = result.named(self.edges), self.first.name, self.second.name
+        edges = named(self.edges, (result or self).genes)
+        first, second = self.first.name, self.second.name
         callers = np.array(["neither", first, second, "both"])
         return edges[["gene_a", "gene_b", "stronger_in", "q_value", "status"]].assign(
             **{f"partial_r_{first}": edges["partial_first"]},
@@ -83,7 +86,12 @@ class NullCheck:
 
 
 def compare(
-    result: Result, a: str, b: str | None, *, fdr: float = FDR, context: Context | None = None
+    result: Result,
+    a: str,
+    b: str | None = None,
+    *,
+    fdr: float = FDR,
+    context: Context | None = None,
 ) -> Comparison:
     """Compare condition `a` with `b`, or with all other samples if `b` is None.
 
@@ -91,6 +99,7 @@ def compare(
     """
     check_rate(fdr)
     dataset = result.dataset
+    dataset.require_samples()
     sides = contrast(dataset, a, b)
     test = difference_test(dataset, a, b, context=context)
     design = PermutationDesign.of(dataset, sides)
@@ -123,13 +132,13 @@ def compare(
         }
     )
     edges = edges.iloc[np.lexsort([-np.abs(first - second), q_value])].reset_index(drop=True)
-    return Comparison(sides.first, sides.second, fdr, edges, len(test.pairs), tuple(notes))
+    return Comparison(*sides.sides, fdr, edges, len(test.pairs), tuple(notes), dataset.genes)
 
 
 def null_check(
     dataset: Dataset,
     a: str,
-    b: str | None,
+    b: str | None = None,
     *,
     fdr: float = FDR,
     seed: int = 0,

@@ -5,14 +5,22 @@ import pandas as pd
 from scipy.special import stdtr
 
 from engine.analysis.comparing.contrast import contrast
-from engine.analysis.comparing.differences import Comparison
+from engine.analysis.comparing.differences import Comparison, compare
 from engine.analysis.fdr import FDR, benjamini_hochberg, check_rate
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
+from engine.execution import Context
 from engine.results.result import Result
 
 
-def rewired_genes(result: Result, comparison: Comparison) -> pd.DataFrame:
+def rewired_genes(
+    result: Result,
+    a: str,
+    b: str | None = None,
+    *,
+    fdr: float = FDR,
+    context: Context | None = None,
+) -> pd.DataFrame:
     """Each `gene`'s edges by status, the most rewired first.
 
     `different` is its condition-specific degree, the sum of `stronger_first` and `stronger_second`,
@@ -20,6 +28,10 @@ def rewired_genes(result: Result, comparison: Comparison) -> pd.DataFrame:
     `undecided` count its other edges. `only_first` and `only_second` are the papers' plain counts
     of edges that one network calls alone.
     """
+    return edge_counts(compare(result, a, b, fdr=fdr, context=context))
+
+
+def edge_counts(comparison: Comparison) -> pd.DataFrame:
     edges = comparison.edges
     different = edges["status"] == "different"
     amounts = {
@@ -33,12 +45,12 @@ def rewired_genes(result: Result, comparison: Comparison) -> pd.DataFrame:
         "only_second": edges["called_second"] & ~edges["called_first"],
     }
     ends = pd.concat([pd.DataFrame(amounts).set_axis(edges[end]) for end in "ab"])
-    table = ends.groupby(level=0).sum().reindex(range(len(result.genes)), fill_value=0)
-    table.insert(0, "gene", result.genes)
+    table = ends.groupby(level=0).sum().reindex(range(len(comparison.genes)), fill_value=0)
+    table.insert(0, "gene", comparison.genes)
     return table.sort_values(["different", "change"], ascending=False, ignore_index=True)
 
 
-def regulation(dataset: Dataset, a: str, b: str | None, *, fdr: float = FDR) -> pd.DataFrame:
+def regulation(dataset: Dataset, a: str, b: str | None = None, *, fdr: float = FDR) -> pd.DataFrame:
     """Each `gene`'s expression in `a` against `b` (or the rest), in the dataset's order.
 
     `difference` is `mean_first` − `mean_second`, on the scale that was given: for log2 values, the

@@ -36,19 +36,19 @@ class Atlas:
     radii: Floats
 
 
-def atlas(homes: Ints, pairs: Ints, aspect: float = WIDE) -> Atlas:
-    """Place genes by their modules `homes` (-1 is none) and by the edges `pairs` (e × 2).
+def atlas(labels: Ints, pairs: Ints, aspect: float = WIDE) -> Atlas:
+    """Place genes by their modules `labels` (-1 is none) and by the edges `pairs` (e × 2).
 
     Genes that are all in one module get a force layout, and no discs.
     """
-    modules, group = np.unique(homes, return_inverse=True)
+    modules, group = np.unique(labels, return_inverse=True)
     if len(modules) < 2:
-        return Atlas(positions(len(homes), pairs), modules[:0], np.empty((0, 2)), np.empty(0))
+        return Atlas(positions(len(labels), pairs), modules[:0], np.empty((0, 2)), np.empty(0))
     links = np.zeros((len(modules), len(modules)))
     np.add.at(links, tuple(group[pairs].T), 1)
     radii = np.sqrt(np.bincount(group) / np.pi)
     centres = _pack(radii + MARGIN, links + links.T, aspect)
-    points, graph = centres[group], graph_of(len(homes), pairs)
+    points, graph = centres[group], graph_of(len(labels), pairs)
     for number in range(len(modules)):
         members = np.flatnonzero(group == number)
         with seeded():

@@ -29,7 +29,7 @@ def evidence_of(result: Result) -> Evidence:
 
 
 @dataclass(frozen=True, eq=False)
-class Union:
+class EdgeUnion:
     """e pairs (`ends`, e × 2) in K networks. The other arrays are e × K, and 0 where one is absent.
 
     The pairs come by their best rank in any network, so a prefix treats all networks alike.
@@ -44,16 +44,16 @@ class Union:
     def __len__(self) -> int:
         return len(self.ends)
 
-    def __getitem__(self, rows: slice | Bools) -> "Union":
+    def __getitem__(self, rows: slice | Bools) -> "EdgeUnion":
         arrays = self.ends, self.partial_correlation, self.evidence, self.called
-        return Union(self.networks, *(array[rows] for array in arrays))  # type: ignore[arg-type]
+        return EdgeUnion(self.networks, *(array[rows] for array in arrays))  # type: ignore[arg-type]
 
     @property
-    def edges(self) -> "Union":
+    def edges(self) -> "EdgeUnion":
         """The pairs that some network calls."""
         return self[np.asarray(self.called.any(axis=1))]
 
-    def among(self, genes: Ints) -> "Union":
+    def among(self, genes: Ints) -> "EdgeUnion":
         return self[np.asarray(np.isin(self.ends, genes).all(axis=1))]
 
     def around(self, genes: Ints) -> Ints:
@@ -66,7 +66,7 @@ class Union:
         return positions(len(genes), np.searchsorted(genes, ends))
 
 
-def union(result: Result, networks: Sequence[str]) -> Union:
+def union(result: Result, networks: Sequence[str]) -> EdgeUnion:
     column = evidence_of(result).name
     tables = [result.network(name).pairs for name in networks]
     codes = [pair_codes(table[["a", "b"]].to_numpy()) for table in tables]
@@ -82,10 +82,10 @@ def union(result: Result, networks: Sequence[str]) -> Union:
         rank[best_first] = np.minimum(rank[best_first], np.arange(len(rows)))
     order = np.lexsort((rank, ~called.any(axis=1)))
     ends = code_pairs(every[order])
-    return Union(tuple(networks), ends, partial[order], evidence[order], called[order])
+    return EdgeUnion(tuple(networks), ends, partial[order], evidence[order], called[order])
 
 
 def run_atlas(result: Result, aspect: float = WIDE) -> Atlas:
     """One map of the genes for all of a run's networks."""
     edges = union(result, list(result.networks)).edges
-    return atlas(result.homes, edges.ends[: EDGES_A_GENE * len(result.genes)], aspect)
+    return atlas(result.module_labels, edges.ends[: EDGES_A_GENE * len(result.genes)], aspect)

@@ -5,22 +5,31 @@ The background is always the run's genes, never the genome.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from engine.analysis.enriching.gene_sets import SMALLEST_SET, Collection
-from engine.analysis.fdr import benjamini_hochberg
-from engine.analysis.findings import Findings, matched, names_of
+from engine.analysis.enriching.gene_sets import (
+    SMALLEST_SET,
+    GeneSetIndex,
+    NoSetFits,
+    Sets,
+    gene_sets,
+)
+from engine.analysis.fdr import LEVEL, benjamini_hochberg
+from engine.analysis.findings import Findings, Names, matched, names_of, one_network
+from engine.analysis.propagating.communities import communities, components
 from engine.analysis.ranks import ranked
 from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov
 from engine.arrays import Ints
 from engine.data.dataset import Dataset
+from engine.execution import Context
 from engine.messages import InputError, Note
 from engine.results.modules import Modules
+from engine.results.result import Result
 from engine.settings import GeneSets
 
-FDR = 0.05
 REDUNDANT = 0.3
 """Sets fold into one where the average Jaccard index between them is at least this."""
 
@@ -36,12 +45,12 @@ class Enrichment:
     `q_value` is adjusted within the group. `depths` (genes × groups) says where each gene lies.
     """
 
-    collection: Collection
+    collection: GeneSetIndex
     table: pd.DataFrame
     depths: pd.DataFrame
     notes: tuple[Note, ...] = ()
 
-    def top(self, most: int = 20, fdr: float = FDR) -> Findings:
+    def top(self, most: int = 20, fdr: float = LEVEL) -> Findings:
         """The rows, in every group, of the `most` best sets that pass `fdr` in some group.
 
         Redundant sets are folded into their best one, which lists their titles under `similar`.
@@ -71,7 +80,7 @@ class Enrichment:
 
         Groups with no enriched set are left out and named, unless that is all of them.
         """
-        passing = set(self.table[self.table["q_value"] <= FDR]["group"])
+        passing = set(self.table[self.table["q_value"] <= LEVEL]["group"])
         if not passing:
             best = self.top(most)
             return Findings(best.table[best.table["overlap"] > 0], best.notes)
@@ -92,8 +101,45 @@ class Enrichment:
         return names_of(self.collection.dataset, columns[order])
 
 
-def enrich_lists(collection: Collection, lists: Mapping[str, Iterable[str]]) -> Enrichment:
-    """The hypergeometric test of every set in each named list of genes."""
+def enrich(
+    result: Result,
+    genes: Names = None,
+    *,
+    of: Literal["modules", "communities", "components"] = "modules",
+    network: str | None = None,
+    sets: Sets = "hallmark",
+    context: Context | None = None,
+) -> Enrichment:
+    """The gene sets that stand out in a list of genes, or in each part of a run.
+
+    Args:
+        genes: The list to test.
+        of: Without a list, the parts to test: 'modules', or one network's 'communities' or
+            'components'.
+    """
+    lists: Mapping[str, Names]
+    if genes is not None:
+        lists = {"list": genes}
+    elif of == "modules":
+        lists = module_lists(result.dataset, result.modules)
+    elif of == "communities":
+        lists = communities(result, network, context=context).table.set_index("community")["genes"]
+    elif of == "components":
+        lists = components(result, one_network(result, network)).table.set_index("component")[
+            "genes"
+        ]
+    else:
+        raise InputError(f"Test 'modules', 'communities' or 'components', not '{of}'.")
+    return enrich_lists(gene_sets(result.dataset, sets), dict(lists))
+
+
+def enrich_lists(collection: GeneSetIndex, lists: Mapping[str, Names]) -> Enrichment:
+    """The hypergeometric test of every set in each of several lists of genes.
+
+    Args:
+        collection: What `gene_sets` returned.
+        lists: The lists, by name.
+    """
     if not lists:
         raise InputError("There are no genes to test. Choose some first.")
     notes = list(collection.notes)
@@ -115,7 +161,7 @@ def enrich_lists(collection: Collection, lists: Mapping[str, Iterable[str]]) -> 
 
 
 def enrich_rankings(
-    collection: Collection, scores: pd.DataFrame, leave_out: Iterable[str] = ()
+    collection: GeneSetIndex, scores: pd.DataFrame, leave_out: Iterable[str] = ()
 ) -> Enrichment:
     """The one-sided Kolmogorov–Smirnov test of every set, in each column of `scores`.
 
@@ -149,12 +195,14 @@ def enrich_rankings(
     )
 
 
-def list_labels(collection: Collection, lists: Mapping[str, Iterable[str]]) -> pd.DataFrame:
-    """Each list's most enriched set, by the list's name, or '' where none passes `FDR`."""
-    tests = enrich_lists(collection, lists).table
+def list_titles(dataset: Dataset, sets: Sets, lists: Mapping[str, Names]) -> list[str]:
+    """The title of each list's most enriched set, or '' where none passes `LEVEL`."""
+    try:
+        tests = enrich_lists(gene_sets(dataset, sets), lists).table
+    except NoSetFits:  # As when the genes are not named by their symbols.
+        return [""] * len(lists)
     best = tests.drop_duplicates("group").set_index("group").loc[list(lists)]
-    best.loc[best["q_value"] > FDR, ["set", "title"]] = ""
-    return best[["set", "title", "q_value"]]
+    return best["title"].where(best["q_value"] <= LEVEL, "").tolist()
 
 
 def module_lists(dataset: Dataset, modules: Modules | None) -> GeneSets:
@@ -165,14 +213,20 @@ def module_lists(dataset: Dataset, modules: Modules | None) -> GeneSets:
     return dict(zip(modules.names, genes, strict=True))
 
 
-def module_labels(collection: Collection, modules: Modules) -> Findings:
-    """The `list_labels` of the modules' primary members."""
-    labels = list_labels(collection, module_lists(collection.dataset, modules))
-    return Findings(labels.rename_axis("module").reset_index(), collection.notes)
+def module_titles(dataset: Dataset, modules: Modules) -> list[str]:
+    """Each module's name, followed by its top Hallmark set if it is enriched for one.
+
+    Args:
+        modules: A run's `modules`, or what `find_modules` returned.
+    """
+    if not modules.names:
+        return []
+    titles = list_titles(dataset, "hallmark", module_lists(dataset, modules))
+    return [" · ".join(filter(None, words)) for words in zip(modules.names, titles, strict=True)]
 
 
 def _table(
-    collection: Collection, rows: Ints, sizes: Ints, background: int, tests: dict[str, dict]
+    collection: GeneSetIndex, rows: Ints, sizes: Ints, background: int, tests: dict[str, dict]
 ) -> pd.DataFrame:
     """Join the groups' tests of the collection's `rows`."""
     columns = {
@@ -196,7 +250,7 @@ def _table(
     return table.sort_values("p_value", kind="stable", ignore_index=True)
 
 
-def _fold(collection: Collection, rows: list[int]) -> list[list[int]]:
+def _fold(collection: GeneSetIndex, rows: list[int]) -> list[list[int]]:
     """Cluster sets by average linkage on their Jaccard index, keeping the order of `rows`."""
     from scipy.cluster.hierarchy import fcluster, linkage
 

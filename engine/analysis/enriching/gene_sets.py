@@ -1,22 +1,29 @@
 """A collection of gene sets, indexed once on a dataset's genes."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
+from engine import bundled
 from engine.analysis.enriching.titles import title_of
 from engine.analysis.findings import names_of
 from engine.data.dataset import Dataset
+from engine.data.lists import read_gene_sets
 from engine.messages import InputError, Note, count, some
-from engine.settings import GeneSets
 
 SMALLEST_SET = 3
 
 
+class NoSetFits(InputError):
+    """None of the sets has enough of the genes."""
+
+
 @dataclass(frozen=True, eq=False)
-class Collection:
+class GeneSetIndex:
     """The sets that have enough genes in the dataset. `members` is sets × genes, of ones."""
 
     dataset: Dataset
@@ -37,8 +44,16 @@ class Collection:
         )
 
 
-def index_sets(dataset: Dataset, sets: GeneSets) -> Collection:
-    """Match the sets to the dataset's genes, whatever the letter case."""
+Sets = str | Path | Mapping[str, Iterable[str]] | GeneSetIndex
+
+
+def gene_sets(dataset: Dataset, sets: Sets = "hallmark") -> GeneSetIndex:
+    """Gene sets, matched to the dataset's genes in any letter case."""
+    if isinstance(sets, GeneSetIndex):
+        return sets
+    if isinstance(sets, str | Path):
+        sets = read_gene_sets(bundled.GENE_SETS.get(str(sets).lower(), Path(sets)))
+    sets = {name: tuple(genes) for name, genes in sets.items()}
     listed = list(chain.from_iterable(sets.values()))
     column_of = dataset.find(set(listed))
     columns = np.array([column_of.get(gene, -1) for gene in listed], dtype=int)
@@ -50,7 +65,7 @@ def index_sets(dataset: Dataset, sets: GeneSets) -> Collection:
 
     usable = np.diff(members.indptr) >= SMALLEST_SET
     if not usable.any():
-        raise InputError(
+        raise NoSetFits(
             f"No gene set has {SMALLEST_SET} genes in this run. The sets name genes like "
             f"{some(listed[:3]) or 'nothing'}, and the run like {some(dataset.genes[:3])}."
         )
@@ -59,4 +74,5 @@ def index_sets(dataset: Dataset, sets: GeneSets) -> Collection:
         f"Left out {count(len(sets) - len(names), 'gene set')} with under {SMALLEST_SET} genes here"
     )
     notes = () if usable.all() else (Note(text),)
-    return Collection(dataset, names, tuple(map(title_of, names)), members[usable], notes)
+    titles = tuple(map(title_of, names))
+    return GeneSetIndex(dataset.without_samples(), names, titles, members[usable], notes)

@@ -1,47 +1,41 @@
 """Split a network into its components or its communities, as named lists of genes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from engine.analysis.findings import Findings, names_of, with_edges
+from engine.analysis.findings import Findings, Names, names_of, one_network, with_edges
 from engine.analysis.graphs import graph_of, linked_components
-from engine.arrays import Ints
 from engine.execution import Context
 from engine.messages import InputError, Note
 from engine.results.result import Result
-from engine.settings import GeneSets
 
 WALK_STEPS = 10
 LARGEST_COMPONENT = 10_000
 """Walktrap needs memory for the square of a component's size."""
 
 
-def components(result: Result, network: str) -> GeneSets:
-    """The connected parts with an edge, as 'Component 1', 'Component 2', … by falling size."""
-    graph = graph_of(len(result.genes), _pairs(result, network))
-    return _named(result, "Component", linked_components(graph))
-
-
-def component_table(result: Result, networks: Sequence[str] | None = None) -> Findings:
-    """The components of the named networks, or of all, the largest first."""
+def components(result: Result, networks: Names = None) -> Findings:
+    """The connected parts with an edge, the largest first: 'Component 1', 'Component 2', …"""
     notes: list[Note] = []
-    rows = [
-        {"network": network, "component": name, "size": len(genes), "genes": genes}
-        for network in with_edges(result, networks, notes)
-        for name, genes in components(result, network).items()
+    tables = [
+        _table(result, name, "component", linked_components(graph_of(len(result.genes), net.ends)))
+        for name, net in with_edges(result, networks, notes).items()
     ]
-    table = pd.DataFrame(rows).sort_values("size", ascending=False, kind="stable")
-    return Findings(table.reset_index(drop=True), tuple(notes))
+    table = pd.concat(tables).sort_values("size", ascending=False, kind="stable", ignore_index=True)
+    return Findings(table, tuple(notes))
 
 
-def communities(result: Result, network: str, context: Context | None = None) -> GeneSets:
-    """Walktrap's communities (Pons and Latapy 2005) at the greatest modularity, by falling size.
+def communities(
+    result: Result, network: str | None = None, *, context: Context | None = None
+) -> Findings:
+    """Walktrap's communities (Pons and Latapy 2005) at the greatest modularity, the largest first.
 
-    Genes with no edge are in none. Time grows with the square of the genes, so this is a stage.
+    Genes with no edge are in none. Time grows with the square of the genes.
     """
-    pairs, context = _pairs(result, network), context or Context()
+    network = one_network(result, network)
+    pairs, context = result.networks[network].ends, context or Context()
 
     def walktrap() -> list[list[int]]:
         context.part(0, 1, f"Finding communities in {network}").report(0)
@@ -55,15 +49,11 @@ def communities(result: Result, network: str, context: Context | None = None) ->
         clustering = graph.community_walktrap(steps=WALK_STEPS).as_clustering()
         return [linked[members].tolist() for members in clustering]
 
-    return _named(result, "Community", context.cached(("walktrap", pairs), walktrap))
+    parts = context.cached(("walktrap", pairs), walktrap)
+    return Findings(_table(result, network, "community", parts))
 
 
-def _pairs(result: Result, network: str) -> Ints:
-    return with_edges(result, [network], [])[network].ends
-
-
-def _named(result: Result, noun: str, parts: Iterable[list[int]]) -> GeneSets:
-    return {
-        f"{noun} {number}": names_of(result.dataset, np.array(part))
-        for number, part in enumerate(sorted(parts, key=len, reverse=True), start=1)
-    }
+def _table(result: Result, network: str, noun: str, parts: Iterable[list[int]]) -> pd.DataFrame:
+    genes = [names_of(result.dataset, np.array(p)) for p in sorted(parts, key=len, reverse=True)]
+    names = [f"{noun.capitalize()} {number + 1}" for number in range(len(genes))]
+    return pd.DataFrame({"network": network, noun: names, "size": map(len, genes), "genes": genes})

@@ -1,16 +1,15 @@
 """Disease neighbourhoods: communities rich in disease genes, and the candidates inside them."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.analysis.enriching.enrichment import FDR, list_labels
-from engine.analysis.enriching.gene_sets import Collection
-from engine.analysis.fdr import benjamini_hochberg
-from engine.analysis.findings import matched, names_of
+from engine.analysis.enriching.enrichment import list_titles
+from engine.analysis.enriching.gene_sets import Sets
+from engine.analysis.fdr import LEVEL, benjamini_hochberg
+from engine.analysis.findings import Names, listed, matched, names_of, one_network
 from engine.analysis.propagating.communities import communities
 from engine.analysis.propagating.walks import Walk
 from engine.analysis.significance import hypergeometric_tail
@@ -35,32 +34,34 @@ class DiseaseNeighbourhoods:
     candidates: pd.DataFrame
     notes: tuple[Note, ...] = ()
 
-    def with_pathways(self, collection: Collection) -> pd.DataFrame:
-        """The communities, each with its most enriched `pathway` or ''."""
-        lists = dict(zip(self.communities["community"], self.communities["genes"], strict=True))
-        return self.communities.assign(pathway=list_labels(collection, lists)["title"].to_numpy())
-
 
 def disease_neighbourhoods(
     result: Result,
-    network: str,
-    disease_genes: Iterable[str],
-    druggable: Sequence[str] = (),
+    network: str | None,
+    disease_genes: Names,
+    druggable: Names = None,
+    *,
+    sets: Sets | None = None,
     context: Context | None = None,
 ) -> DiseaseNeighbourhoods:
     """Test each community for disease genes, and propagate from them (Federico et al. 2023).
 
     The background is the genes that have an edge, since no others can be in a community.
+
+    Args:
+        disease_genes: The genes already tied to the disease.
+        druggable: Genes to mark among the candidates.
+        sets: If given, each community gets its most enriched `pathway` of these gene sets.
     """
+    network = one_network(result, network)
     notes: list[Note] = []
     dataset = result.dataset
     disease, targets = np.zeros((2, len(dataset.genes)), dtype=bool)
     disease[matched(dataset, disease_genes, "disease genes", notes)] = True
-    if druggable:
+    if druggable := listed(druggable):
         targets[matched(dataset, druggable, "druggable genes", notes)] = True
-    found = {
-        n: dataset.match(genes)[0] for n, genes in communities(result, network, context).items()
-    }
+    parts = communities(result, network, context=context).table
+    found = {part.community: dataset.match(part.genes)[0] for part in parts.itertuples()}
     linked = np.concatenate(list(found.values()))
     tested = {name: genes for name, genes in found.items() if len(genes) >= SMALLEST_COMMUNITY}
     sizes = np.array([len(genes) for genes in tested.values()])
@@ -80,11 +81,14 @@ def disease_neighbourhoods(
             "expected": sizes * disease[linked].mean(),
             "p_value": p_values,
             "q_value": adjusted,
-            "enriched": adjusted <= FDR,
+            "enriched": adjusted <= LEVEL,
             "disease_genes": [names_of(dataset, g[disease[g]]) for g in tested.values()],
             "genes": [names_of(dataset, genes) for genes in tested.values()],
         }
     ).sort_values("p_value", kind="stable", ignore_index=True)
+    if sets is not None:
+        lists = dict(zip(table["community"], table["genes"], strict=True))
+        table["pathway"] = list_titles(dataset, sets, lists)
     if not table["enriched"].any():
         text = f"No community of {network} is enriched for these genes, so the candidates are weak"
         notes.append(Note(text, caution=True))

@@ -1,6 +1,5 @@
 """What lies close to some genes, in each network."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
@@ -8,8 +7,17 @@ from typing import get_args
 import pandas as pd
 
 from engine.analysis.enriching.enrichment import Enrichment, enrich_rankings
-from engine.analysis.enriching.gene_sets import Collection
-from engine.analysis.findings import by_gene, check_range, matched, names_of, with_edges
+from engine.analysis.enriching.gene_sets import GeneSetIndex, Sets, gene_sets
+from engine.analysis.fdr import LEVEL
+from engine.analysis.findings import (
+    Findings,
+    Names,
+    by_gene,
+    check_range,
+    matched,
+    names_of,
+    with_edges,
+)
 from engine.analysis.propagating.walks import Normalisation, Walk, against_random_seeds
 from engine.analysis.ranks import rank_differences, ranked, ranks_across
 from engine.execution import Context
@@ -18,8 +26,8 @@ from engine.results.result import Result
 
 RESTART = 0.5
 RESTARTS = (0.01, 0.99)
+MOST_SETS = 100
 MOST_DRAWS = 100_000
-LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,24 +93,29 @@ class Propagation:
             raise InputError("Every gene is a seed, so none is left to rank. Use fewer seeds.")
         return ranks_across(self.ranks).join(self.p_values.add_prefix("p_in_")).reset_index()
 
-    def enrichment(self, collection: Collection) -> Enrichment:
+    def enrichment(self, collection: GeneSetIndex) -> Enrichment:
         """The sets that lie close. Seeds are left out, or their own pathway would always win."""
         return enrich_rankings(collection, self.scores, leave_out=self.seeds)
 
 
 def propagate(
     result: Result,
-    seeds: Iterable[str],
-    networks: Sequence[str] | None = None,
+    seeds: Names,
+    networks: Names = None,
     *,
     restart: float = RESTART,
     normalisation: Normalisation = "symmetric",
     draws: int = 499,
+    seed: int = 0,
     context: Context | None = None,
 ) -> Propagation:
-    """Walk with restart from the seeds, and from `draws` random sets, in the named networks or all.
+    """How close each gene lies to some seed genes, by a random walk with restart.
 
-    A higher `restart` stays closer to the seeds.
+    Args:
+        seeds: The genes that the walk starts from.
+        restart: How often it returns to them. A higher value stays closer.
+        normalisation: 'symmetric' damps the pull of hubs, and 'column' is a plain walk.
+        draws: The random sets of seeds behind each gene's p-value.
     """
     check_range("restart", restart, *RESTARTS)
     check_range("draws", draws, 1, MOST_DRAWS)
@@ -127,7 +140,7 @@ def propagate(
         if unreached := int((scores[name] == 0).sum()):
             reach.append(Note(f"In {name}, the walk does not reach {count(unreached, 'gene')}"))
         step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Propagating in {name}")
-        surprise = against_random_seeds(walk, columns, draws, step)
+        surprise = against_random_seeds(walk, columns, draws, seed, step)
         folds[name], p_values[name] = surprise.fold, surprise.p_value
     if not scores:
         raise InputError(
@@ -136,3 +149,27 @@ def propagate(
         )
     score, fold, p_value = (by_gene(dataset, table) for table in (scores, folds, p_values))
     return Propagation(names_of(dataset, columns), score, fold, p_value, tuple(notes), tuple(reach))
+
+
+def nearby_pathways(
+    result: Result,
+    seeds: Names,
+    networks: Names = None,
+    *,
+    sets: Sets = "hallmark",
+    restart: float = RESTART,
+    normalisation: Normalisation = "symmetric",
+    context: Context | None = None,
+) -> Findings:
+    """The gene sets that lie closest to some seed genes, with similar sets folded into one.
+
+    Args:
+        seeds: The genes that the walk starts from.
+        restart: How often it returns to them. A higher value stays closer.
+        normalisation: 'symmetric' damps the pull of hubs, and 'column' is a plain walk.
+    """
+    spread = propagate(
+        result, seeds, networks, restart=restart, normalisation=normalisation, draws=1
+    )
+    best = spread.enrichment(gene_sets(result.dataset, sets)).top(MOST_SETS)
+    return Findings(best.table.rename(columns={"group": "network"}), spread.notes + best.notes)

@@ -50,7 +50,9 @@ class Surprise:
     p_value: Floats
 
 
-def against_random_seeds(walk: Walk, seeds: Ints, draws: int, context: Context) -> Surprise:
+def against_random_seeds(
+    walk: Walk, seeds: Ints, draws: int, seed: int, context: Context
+) -> Surprise:
     """A permutation test of each gene's proximity, against seeds of like degree.
 
     The real and the random seeds take the same few steps, so stopping early leaves the test valid.
@@ -58,7 +60,7 @@ def against_random_seeds(walk: Walk, seeds: Ints, draws: int, context: Context) 
     """
     observed = walk.rough_proximity(seeds[None])
     genes = len(observed)
-    pools, random = _pools(walk.degrees, seeds), np.random.default_rng(0)
+    pools, random = _pools(walk.degrees, seeds), np.random.default_rng(seed)
     matching, counted, total = np.ones(genes), np.ones(genes), observed[:, 0].astype(float)
     for start in range(0, draws, DRAWS_AT_A_TIME):
         context.report(start / draws)

@@ -8,15 +8,15 @@ import igraph
 import numpy as np
 import pandas as pd
 
-from engine.analysis.findings import by_gene, check_range, with_edges
+from engine.analysis.findings import Findings, Names, by_gene, check_range, with_edges
 from engine.analysis.graphs import graph_of, linked_components, seeded
-from engine.analysis.ranks import ranked
+from engine.analysis.ranks import rank_differences, ranked, ranks_across
 from engine.arrays import Floats
-from engine.data.dataset import Dataset
 from engine.execution import Context
 from engine.messages import InputError, Note
 from engine.results.result import Result
 
+TOP = 25
 MOST_HUBS = 500
 
 SEARCH_WORK = 500_000
@@ -25,7 +25,7 @@ SEARCH_WORK = 500_000
 
 @dataclass(frozen=True)
 class Measure:
-    """A centrality. A `slow` one follows all shortest paths, so it is a background job."""
+    """A centrality. A `slow` one follows all shortest paths, so it is a cached stage."""
 
     summary: str
     compute: Callable[[igraph.Graph, Context], Sequence[float] | Floats]
@@ -36,7 +36,6 @@ class Measure:
 class Centralities:
     """One measure, as genes × networks. A gene with no edge has 0."""
 
-    dataset: Dataset
     measure: str
     values: pd.DataFrame
     notes: tuple[Note, ...] = ()
@@ -51,14 +50,62 @@ class Centralities:
         check_range("top", top, 1, MOST_HUBS)
         return (self.ranks <= top) & (self.values > 0)
 
+    def table(self, top: int = TOP) -> pd.DataFrame:
+        """Every gene's rank and centrality in each network, the most conserved hubs first.
+
+        `hub_in` counts the networks where it is among the `top`. `change` is the score of
+        `changes`.
+        """
+        hub_in = self.hubs(top).sum(axis=1)
+        table = ranks_across(self.ranks).join(self.values.add_prefix(f"{self.measure}_in_"))
+        table.insert(0, "hub_in", hub_in)
+        table.insert(1, "conserved", hub_in == self.values.shape[1])
+        return table.loc[hub_in.index[np.lexsort([self.ranks.mean(axis=1), -hub_in])]].reset_index()
+
+    def changes(self) -> pd.DataFrame:
+        """All genes, by how far their rank in one network stands out. This is no test."""
+        if self.values.shape[1] < 2:
+            raise InputError(
+                "Comparing centrality needs two networks with edges. Choose another too."
+            )
+        return rank_differences(self.ranks)
+
+
+def top_hubs(central: Centralities, top: int = TOP) -> Findings:
+    """The genes that are a hub somewhere: in how many networks (`hub_in`), and whether in all.
+
+    Args:
+        central: What `centralities` returned.
+        top: The worst rank of a hub.
+    """
+    hub_in = central.hubs(top).sum(axis=1)
+    table = pd.DataFrame(
+        {
+            "hub_in": hub_in,
+            "conserved": hub_in == central.values.shape[1],
+            "best_rank": central.ranks.min(axis=1),
+            "mean_rank": central.ranks.mean(axis=1),
+        }
+    )[hub_in > 0]
+    table = table.sort_values(["hub_in", "mean_rank"], ascending=[False, True]).reset_index()
+    tied = Note(
+        f"So many genes tie for the highest {central.measure} that none is in the top {top}"
+    )
+    return Findings(table, central.notes if len(table) else (*central.notes, tied))
+
 
 def centralities(
     result: Result,
     measure: str = "degree",
-    networks: Sequence[str] | None = None,
+    networks: Names = None,
+    *,
     context: Context | None = None,
 ) -> Centralities:
-    """One of `MEASURES` in the named networks, or in all. Edges have no sign or weight here."""
+    """How central each gene is in each network. Edges have no sign or weight here.
+
+    Args:
+        measure: 'degree', 'eigenvector', 'pagerank', 'betweenness' or 'closeness'.
+    """
     if measure not in MEASURES:
         raise InputError(f"There is no centrality '{measure}'. Use one of: {', '.join(MEASURES)}.")
     notes: list[Note] = []
@@ -79,7 +126,7 @@ def centralities(
     if split:
         text = "Eigenvector centrality is 0 away from a network's most tightly knit component"
         notes.append(Note(text, tuple(split)))
-    return Centralities(result.dataset, measure, by_gene(result.dataset, values), tuple(notes))
+    return Centralities(measure, by_gene(result.dataset, values), tuple(notes))
 
 
 def _eigenvector(graph: igraph.Graph, _: Context) -> Floats:

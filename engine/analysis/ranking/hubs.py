@@ -1,66 +1,26 @@
 """The most central genes: which are conserved, which change, and which share their neighbours."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
-from engine.analysis.comparing.differences import Comparison
-from engine.analysis.comparing.rewiring import rewired_genes
+from engine.analysis.comparing.differences import compare
+from engine.analysis.comparing.rewiring import edge_counts
 from engine.analysis.drawing.union import union
-from engine.analysis.findings import Findings, matched, names_of
-from engine.analysis.ranking.centrality import Centralities, centralities
-from engine.analysis.ranks import rank_differences, ranks_across
+from engine.analysis.fdr import FDR
+from engine.analysis.findings import Findings, Names, listed, matched, names_of, one_network
+from engine.analysis.ranking.centrality import TOP, centralities
+from engine.execution import Context
 from engine.messages import InputError, Note, some
 from engine.results.result import Result
 
-TOP = 25
 
+def neighbours(result: Result, gene: str, networks: Names = None) -> Findings:
+    """One gene's neighbours, with the edge's partial correlation in each network or else 0.
 
-def top_hubs(central: Centralities, top: int = TOP) -> Findings:
-    """The genes that are a hub somewhere: in how many networks (`hub_in`), and whether in all.
-
-    For a heat map, take these genes' rows of `central.ranks`.
+    Args:
+        gene: The gene's name.
     """
-    hub_in = central.hubs(top).sum(axis=1)
-    table = pd.DataFrame(
-        {
-            "hub_in": hub_in,
-            "conserved": hub_in == central.values.shape[1],
-            "best_rank": central.ranks.min(axis=1),
-            "mean_rank": central.ranks.mean(axis=1),
-        }
-    )[hub_in > 0]
-    table = table.sort_values(["hub_in", "mean_rank"], ascending=[False, True]).reset_index()
-    tied = Note(
-        f"So many genes tie for the highest {central.measure} that none is in the top {top}"
-    )
-    return Findings(table, central.notes if len(table) else (*central.notes, tied))
-
-
-def differential_centrality(central: Centralities) -> Findings:
-    """All genes, by how far their rank in one network stands out from the rest."""
-    if central.values.shape[1] < 2:
-        raise InputError("Comparing centrality needs two networks with edges. Choose another too.")
-    note = Note("Ranks also differ by chance: this score orders genes, and is not a test")
-    return Findings(rank_differences(central.ranks), (*central.notes, note))
-
-
-def hub_table(central: Centralities, top: int = TOP) -> Findings:
-    """Every gene with its rank and its centrality in each network, the most conserved hubs first.
-
-    `change` is the score of `differential_centrality`.
-    """
-    hub_in = central.hubs(top).sum(axis=1)
-    table = ranks_across(central.ranks).join(central.values.add_prefix(f"{central.measure}_in_"))
-    table.insert(0, "hub_in", hub_in)
-    table.insert(1, "conserved", hub_in == central.values.shape[1])
-    order = np.lexsort([central.ranks.mean(axis=1), -hub_in])
-    return Findings(table.loc[hub_in.index[order]].reset_index(), central.notes)
-
-
-def neighbour_table(result: Result, gene: str, networks: Sequence[str]) -> Findings:
-    """One gene's neighbours, with the edge's partial correlation in each network or else 0."""
+    networks = listed(networks) or list(result.networks)
     (centre,) = matched(result.dataset, [gene], "genes", [])
     edges = union(result, networks).edges
     edges = edges[np.asarray((edges.ends == centre).any(axis=1))]
@@ -74,17 +34,26 @@ def neighbour_table(result: Result, gene: str, networks: Sequence[str]) -> Findi
     return Findings(table.iloc[order].reset_index(drop=True))
 
 
-def specific_hubs(result: Result, comparisons: Sequence[Comparison]) -> Findings:
-    """The genes with edges that are supported as stronger on a comparison's first side.
+def specific_hubs(
+    result: Result, networks: Names = None, *, fdr: float = FDR, context: Context | None = None
+) -> Findings:
+    """The genes with edges that are stronger in one condition than in all other samples.
 
-    Each comparison sets one condition against the rest. The last note counts each one's edges.
+    The last note counts each condition's edges.
+
+    Args:
+        networks: The conditions, each of which takes a test. By default, the lowest ones.
     """
-    tables, counts = [], []
-    for compared in comparisons:
-        name = compared.first.name
-        edges = result.named(compared.edges[compared.edges["stronger_in"] == name])
+    leaves, context = result.dataset.hierarchy.leaves, context or Context()
+    names = listed(networks) or [leaf.name for leaf in result.dataset.learnable(leaves) or leaves]
+    tables, counts, cautions = [], [], []
+    for done, name in enumerate(names):
+        step = context.part(done / len(names), (done + 1) / len(names))
+        compared = compare(result, name, fdr=fdr, context=step)
+        cautions += [note for note in compared.notes if note.caution]
+        edges = compared.table().query("stronger_in == @name")
         first, second = edges["gene_a"].to_numpy(), edges["gene_b"].to_numpy()
-        genes = rewired_genes(result, compared).query("stronger_first > 0")
+        genes = edge_counts(compared).query("stronger_first > 0")
         columns = {
             "gene": genes["gene"],
             "network": name,
@@ -97,13 +66,17 @@ def specific_hubs(result: Result, comparisons: Sequence[Comparison]) -> Findings
         counts.append(f"{len(edges):,} in {name}")
     table = pd.concat(tables)
     table = table.sort_values("specific", ascending=False, kind="stable", ignore_index=True)
-    cautions = [note for compared in comparisons for note in compared.notes if note.caution]
-    text = f"Specific edges at a false discovery rate of {comparisons[0].fdr}: {', '.join(counts)}"
+    text = f"Specific edges at a false discovery rate of {fdr}: {', '.join(counts)}"
     return Findings(table, (*dict.fromkeys(cautions), Note(text)))
 
 
-def hub_pairs(result: Result, network: str, top: int = TOP) -> Findings:
-    """Pairs among the `top` genes by degree that have neighbours in common, the most first."""
+def hub_pairs(result: Result, network: str | None = None, top: int = TOP) -> Findings:
+    """Pairs among the `top` genes by degree that have neighbours in common, the most first.
+
+    Args:
+        top: The worst rank of a hub.
+    """
+    network = one_network(result, network)
     hubs = np.flatnonzero(centralities(result, "degree", [network]).hubs(top))
     rows = result.network(network).adjacency(len(result.genes))[hubs]
     shared = (rows @ rows.T).toarray().astype(int)

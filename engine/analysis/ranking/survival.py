@@ -1,15 +1,19 @@
 """Are the genes that predict survival the hubs? (Lyu et al. 2018)"""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from engine.analysis.fdr import benjamini_hochberg
-from engine.analysis.findings import Findings
-from engine.analysis.ranking.centrality import Centralities
+from engine.analysis.findings import Findings, Names
+from engine.analysis.ranking.centrality import centralities
 from engine.data.dataset import Dataset, standardise
 from engine.data.hierarchy import ROOT
-from engine.data.survival import cox, read_survival
-from engine.messages import Note, count
+from engine.data.survival import cox, likely_columns, read_survival
+from engine.execution import Context
+from engine.messages import InputError, Note, count, some
+from engine.results.result import Result
 
 
 def survival_association(dataset: Dataset, time: str, event: str, among: str = ROOT) -> Findings:
@@ -36,18 +40,52 @@ def survival_association(dataset: Dataset, time: str, event: str, among: str = R
     return Findings(table, tuple(notes))
 
 
-def centrality_against_survival(central: Centralities, association: Findings) -> Findings:
-    """Spearman's correlation of centrality with −log p in each network.
+@dataclass(frozen=True, eq=False)
+class HubSurvival:
+    """`table` has each gene's Cox model and its centrality in each network, the smallest p first.
 
-    It has no p-value, as linked genes are not independent. It is 0 where either side is constant.
+    `spearman` correlates centrality with −log p in each network. It has no p-value, as linked
+    genes are not independent, and is 0 where either side is constant.
     """
-    strength = standardise((-association.table[["p_value"]]).rank().to_numpy())
-    correlation = -strength.T @ standardise(central.ranks.to_numpy()) / len(strength)
-    table = pd.DataFrame({"network": central.values.columns, "spearman": correlation[0]})
-    return Findings(table, central.notes + association.notes)
+
+    table: pd.DataFrame
+    spearman: pd.Series
+    notes: tuple[Note, ...] = ()
 
 
-def survival_table(central: Centralities, association: Findings) -> pd.DataFrame:
-    """Each gene's Cox model beside its centrality in each network, the smallest p first."""
+def hub_survival(
+    result: Result,
+    time: str | None = None,
+    event: str | None = None,
+    *,
+    among: str = ROOT,
+    measure: str = "degree",
+    networks: Names = None,
+    context: Context | None = None,
+) -> HubSurvival:
+    """Each gene's association with survival, beside its centrality.
+
+    Args:
+        time: The sheet's column of follow-up times. By default, it is guessed from its name.
+        event: The sheet's column of events, likewise.
+        among: The condition whose samples are modelled.
+    """
+    result.dataset.require_samples()
+    sheet = result.dataset.sheet
+    likely_time, likely_event = likely_columns(sheet)
+    time, event = time or likely_time, event or likely_event
+    if not (time and event):
+        raise InputError(
+            "Choose the sample sheet's columns for the follow-up time and for the event. "
+            f"It has: {some(sheet, 30) or 'none'}."
+        )
+    association = survival_association(result.dataset, time, event, among)
+    central = centralities(result, measure, networks, context=context)
+    strength = standardise(association.table[["p_value"]].rank().to_numpy())
+    correlation = strength.T @ standardise(central.ranks.to_numpy()) / len(strength)
+    spearman = pd.Series(correlation[0], central.values.columns)
+    each = ", ".join(f"{value:+.2f} in {name}" for name, value in spearman.items())
+    summary = Note(f"By '{time}' and '{event}', Spearman's correlation is {each}")
     table = association.table.join(central.values, on="gene")
-    return table.sort_values("p_value", kind="stable", ignore_index=True)
+    table = table.sort_values("p_value", kind="stable", ignore_index=True)
+    return HubSurvival(table, spearman, (*central.notes, *association.notes, summary))

@@ -1,19 +1,23 @@
 """Are the central genes the ones that matter by outside evidence? (Federico et al. 2023)"""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from engine.analysis.fdr import benjamini_hochberg
-from engine.analysis.findings import matched
-from engine.analysis.ranking.centrality import Centralities
+from engine.analysis.findings import Names, matched
+from engine.analysis.ranking.centrality import centralities
 from engine.analysis.ranks import ranked
 from engine.analysis.significance import kolmogorov_smirnov, rank_sum
 from engine.data.dataset import Dataset
+from engine.data.lists import read_scores
+from engine.execution import Context
 from engine.messages import InputError, Note, count
+from engine.results.result import Result
 
 FEWEST_SCORED = 10
 
@@ -22,20 +26,31 @@ FEWEST_SCORED = 10
 class HubCheck:
     """A test for each network, and the genes behind it (a row for each network and gene)."""
 
-    tests: pd.DataFrame
+    table: pd.DataFrame
     genes: pd.DataFrame
     notes: tuple[Note, ...] = ()
 
 
-def drivers_among_hubs(central: Centralities, drivers: Iterable[str]) -> HubCheck:
+def drivers_among_hubs(
+    result: Result,
+    drivers: Names,
+    networks: Names = None,
+    *,
+    measure: str = "degree",
+    context: Context | None = None,
+) -> HubCheck:
     """The one-sided Kolmogorov–Smirnov test that the listed genes rank high.
 
     In `genes`, `share_of_listed` against `share_of_all` is the curve to draw: how many of the
     listed genes, and of all, are at least as central. Chance gives the diagonal.
+
+    Args:
+        drivers: The genes that are expected to be central.
     """
+    central = centralities(result, measure, networks, context=context)
     notes = list(central.notes)
     listed = np.zeros(len(central.values), dtype=bool)
-    listed[matched(central.dataset, drivers, "listed genes", notes)] = True
+    listed[matched(result.dataset, drivers, "listed genes", notes)] = True
     if listed.all():
         raise InputError("The list holds every gene of this run, so there is none to compare with.")
     members, tests, curves = sparse.csr_array(listed[None]), [], []
@@ -61,22 +76,33 @@ def drivers_among_hubs(central: Centralities, drivers: Iterable[str]) -> HubChec
     return _check(tests, curves, notes)
 
 
-def mean_expression(dataset: Dataset) -> dict[str, float]:
-    """A score that every run has. Hubs that differ in it may owe their edges to less noise."""
-    dataset.require_samples()
-    return dict(zip(dataset.genes, dataset.expression.mean(axis=0).tolist(), strict=True))
-
-
 def score_against_centrality(
-    central: Centralities, scores: Mapping[str, float], group: int = 100
+    result: Result,
+    scores: Mapping[str, float] | str | Path | None = None,
+    networks: Names = None,
+    *,
+    measure: str = "degree",
+    group: int = 100,
+    context: Context | None = None,
 ) -> HubCheck:
     """Wilcoxon's two-sided rank-sum test of a score, between the most and least central genes.
 
     Each `group` is that many of the scored genes, or a third of them if that is fewer, with all
     genes that tie with its last. `auc` is the chance that a central gene scores the higher.
+
+    Args:
+        scores: Numbers by gene, or a file of them. By default, mean expression: hubs that differ
+            in it may owe their edges to less noise.
+        group: The most genes in each group, before ties.
     """
-    notes = list(central.notes)
-    score = _scores_here(central, scores, notes)
+    central = centralities(result, measure, networks, context=context)
+    notes, dataset = list(central.notes), result.dataset
+    if scores is None:
+        dataset.require_samples()
+        scores = dict(zip(dataset.genes, dataset.expression.mean(axis=0), strict=True))
+    elif isinstance(scores, str | Path):
+        scores = read_scores(Path(scores))
+    score = _scores_here(dataset, scores, notes)
     size = max(1, min(group, len(score) // 3))
     tests, groups = [], []
     for name, ranks in central.ranks.loc[score.index].items():
@@ -108,11 +134,8 @@ def score_against_centrality(
     return _check(tests, groups, notes)
 
 
-def _scores_here(
-    central: Centralities, scores: Mapping[str, float], notes: list[Note]
-) -> pd.Series:
+def _scores_here(dataset: Dataset, scores: Mapping[str, float], notes: list[Note]) -> pd.Series:
     """The finite scores of the run's genes. Names that mean the same gene are averaged."""
-    dataset = central.dataset
     finite = {gene: value for gene, value in scores.items() if np.isfinite(value)}
     matched(dataset, finite, "scored genes", notes)
     columns = pd.array(list(map(dataset.find(finite).get, finite)), dtype="Int64")
@@ -124,7 +147,7 @@ def _scores_here(
         )
     if unscored := len(dataset.genes) - len(score):
         notes.append(Note(f"Left out {count(unscored, 'gene')} with no score"))
-    return score.set_axis(central.values.index[score.index.to_numpy(int)])
+    return score.set_axis(pd.Index(dataset.genes, name="gene")[score.index.to_numpy(int)])
 
 
 def _check(tests: list[dict], genes: list[pd.DataFrame], notes: list[Note]) -> HubCheck:

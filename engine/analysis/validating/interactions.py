@@ -1,13 +1,14 @@
 """Do a network's edges match known interactions more often than chance would have it?"""
 
-from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from engine.analysis.findings import Findings, with_edges
+from engine.analysis.findings import Findings, Names, with_edges
 from engine.analysis.significance import hypergeometric_tail
 from engine.arrays import Bools, Floats, Ints
+from engine.data.lists import read_pairs
 from engine.messages import InputError, Note, count, some
 from engine.results.result import Result
 from engine.settings import Pairs
@@ -30,14 +31,20 @@ class _PairSet:
         return (self.bits[codes >> 3] >> (codes & 7) & 1).astype(bool)
 
 
-def known_overlap(result: Result, known: Pairs, networks: Sequence[str] | None = None) -> Findings:
+def known_overlap(
+    result: Result, known: Pairs | str | Path, networks: Names = None, *, seed: int = 0
+) -> Findings:
     """For each network, how many of its `edges` are `known`, beside two expectations.
 
     `expected`, `fold` and `p_value` are Fisher's one-sided test over all pairs of the run's genes.
     The `rewired_` columns keep each gene's degree, so well-studied hubs earn nothing. Pairs that
     the run was given as known count neither as edges nor as interactions.
+
+    Args:
+        known: Pairs of genes, or a file of them.
     """
     notes: list[Note] = []
+    known = read_pairs(Path(known)) if isinstance(known, str | Path) else known
     genes = len(result.genes)
     given = result.dataset.match_pairs(getattr(result.parameters, "known", None) or ())
     barred = _PairSet(genes, np.vstack([given, np.arange(genes).repeat(2).reshape(-1, 2)]))
@@ -54,7 +61,7 @@ def known_overlap(result: Result, known: Pairs, networks: Sequence[str] | None =
             )
             continue
         hits, expected = reference.holds(*edges.T).sum(), len(edges) * len(interactions) / universe
-        rewired = _rewired_shares(edges, reference, barred)
+        rewired = _rewired_shares(edges, reference, barred, seed)
         rows.append(
             {
                 "network": name,
@@ -98,13 +105,13 @@ def _fresh_interactions(result: Result, known: Pairs, barred: _PairSet, notes: l
     return interactions[~used]
 
 
-def _rewired_shares(edges: Ints, reference: _PairSet, barred: _PairSet) -> Floats:
+def _rewired_shares(edges: Ints, reference: _PairSet, barred: _PairSet, seed: int) -> Floats:
     """The share of known edges when all ends are paired at random (the configuration model).
 
     Loops and barred pairs are not counted. Shuffling is the costly part, so each shuffle gives
     several pairings, by shifting its second half against its first.
     """
-    random, ends = np.random.default_rng(0), edges.flatten()
+    random, ends = np.random.default_rng(seed), edges.flatten()
     shifted = (np.arange(len(edges)) + np.arange(SHIFTS)[:, None]) % len(edges)
     shares = []
     for _ in range(SHUFFLES):

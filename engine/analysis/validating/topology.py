@@ -1,12 +1,10 @@
 """A network's shape, beside that of random graphs with as many genes and edges."""
 
-from collections.abc import Sequence
-
 import igraph
 import numpy as np
 import pandas as pd
 
-from engine.analysis.findings import Findings, with_edges
+from engine.analysis.findings import Findings, Names, with_edges
 from engine.analysis.graphs import graph_of, seeded
 from engine.messages import Note
 from engine.results.result import Result
@@ -14,7 +12,7 @@ from engine.results.result import Result
 DRAWS = 3
 
 
-def graph_properties(result: Result, networks: Sequence[str] | None = None) -> Findings:
+def graph_properties(result: Result, networks: Names = None, *, seed: int = 0) -> Findings:
     """Three rows a network, told apart by `graph`: its own, and the means of two random models.
 
     `clustering` averages over the genes with two edges or more. What is undefined, such as the
@@ -25,7 +23,7 @@ def graph_properties(result: Result, networks: Sequence[str] | None = None) -> F
     for name, network in with_edges(result, networks, notes).items():
         pairs = network.ends
         arrivals = _arrivals(genes, len(pairs))
-        with seeded():
+        with seeded(seed):
             graphs = {
                 "Learned": [graph_of(genes, pairs)],
                 "Erdős–Rényi": [
@@ -39,7 +37,7 @@ def graph_properties(result: Result, networks: Sequence[str] | None = None) -> F
     return Findings(means.reset_index().astype({"edges": int}), tuple(notes))
 
 
-def degree_distribution(result: Result, networks: Sequence[str] | None = None) -> Findings:
+def degree_distribution(result: Result, networks: Names = None) -> Findings:
     """For each degree that occurs: its `genes`, their `share`, and the share with at least it."""
     notes: list[Note] = []
     tables = []

@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import stats
 
 from engine.analysis.comparing import permutation
@@ -14,7 +13,7 @@ from engine.analysis.comparing.contrast import PermutationDesign, contrast, shuf
 from engine.analysis.comparing.differences import compare, null_check
 from engine.analysis.comparing.neighbourhoods import RIDGE, regress, unit_rows
 from engine.analysis.comparing.permutation import difference_test
-from engine.analysis.comparing.rewiring import regulation, rewired_genes
+from engine.analysis.comparing.rewiring import edge_counts, regulation, rewired_genes
 from engine.analysis.fdr import benjamini_hochberg
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
@@ -193,7 +192,7 @@ def test_no_networks_and_no_candidates_give_an_empty_comparison():
     comparison = compare(result, "A", "B")
     assert comparison.edges.empty
     assert len(comparison.notes) == 2
-    assert rewired_genes(result, comparison)["different"].tolist() == [0, 0, 0]
+    assert edge_counts(comparison)["different"].tolist() == [0, 0, 0]
 
 
 @given(seed=st.integers(0, 10_000))
@@ -304,7 +303,7 @@ def test_shuffled_dataset_relabels_only_the_two_conditions(result):
 
 
 def test_rewired_genes_count_each_edge_at_both_ends(result, context):
-    table = rewired_genes(result, compare(result, "A", "B", context=context)).set_index("gene")
+    table = rewired_genes(result, "A", "B", context=context).set_index("gene")
     assert list(table.index[:2]) == ["g002", "g003"]
     assert table.loc["g002", ["different", "shared", "only_second"]].tolist() == [1, 1, 1]
     assert table.loc["g004", ["stronger_first", "stronger_second"]].tolist() == [1, 0]

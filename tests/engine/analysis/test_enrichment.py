@@ -1,16 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import sparse, stats
 
-from engine import bundled
-from engine.analysis.enriching.enrichment import enrich_lists, enrich_rankings, module_labels
-from engine.analysis.enriching.gene_sets import index_sets
+from engine.analysis.enriching.enrichment import enrich_lists, enrich_rankings, module_titles
+from engine.analysis.enriching.gene_sets import gene_sets
 from engine.analysis.enriching.titles import title_of
 from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov, rank_sum
-from engine.data.lists import read_gene_sets
 from engine.execution import Context
 from engine.messages import InputError
 from engine.modules.detection import find_modules
@@ -29,7 +26,7 @@ def collection():
         "last": names(range(180, 200)),
         "tiny": names(range(2)),
     }
-    return index_sets(result_of(200).dataset, sets)
+    return gene_sets(result_of(200).dataset, sets)
 
 
 def lead_of(members, scores):
@@ -100,7 +97,7 @@ def test_sets_are_matched_in_any_case_and_counted_once(collection):
         collection.genes("tiny")
     for sets in ({}, {"foreign": ("a", "b", "c")}):
         with pytest.raises(InputError, match="No gene set has"):
-            index_sets(collection.dataset, sets)
+            gene_sets(collection.dataset, sets)
 
 
 def test_lists_are_tested_against_the_runs_genes_and_folded(collection):
@@ -131,12 +128,11 @@ def test_left_out_genes_are_in_neither_ranking_nor_background(collection):
 
 
 def test_demo_modules_are_labelled_by_known_biology(demo):
-    hallmark = index_sets(demo, read_gene_sets(bundled.DATA / "hallmark.gmt.gz"))
     modules = find_modules(demo, ModuleSettings(), Context())
-    labels = module_labels(hallmark, modules).table
-    assert tuple(labels["module"]) == modules.names
-    assert labels["title"][modules.home[demo.position["CDK1"]]] in ("E2F targets", "G2M checkpoint")
-    assert ((labels["title"] == "") == (labels["q_value"] > 0.05)).all()
+    names, _, titles = zip(*(t.partition(" · ") for t in module_titles(demo, modules)), strict=True)
+    assert names == modules.names
+    assert titles[modules.labels[demo.position["CDK1"]]] in ("E2F targets", "G2M checkpoint")
+    assert "" in titles
 
 
 @pytest.mark.parametrize(

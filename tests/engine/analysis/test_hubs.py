@@ -2,15 +2,14 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import stats
 from scipy.sparse.csgraph import shortest_path
 
 from engine.analysis.graphs import graph_of
-from engine.analysis.ranking.centrality import MEASURES, centralities
-from engine.analysis.ranking.firmness import hub_firmness
-from engine.analysis.ranking.hubs import differential_centrality, hub_pairs, top_hubs
+from engine.analysis.ranking.centrality import MEASURES, centralities, top_hubs
+from engine.analysis.ranking.hubs import hub_pairs
+from engine.analysis.ranking.stability import hub_stability
 from engine.messages import InputError
 from tests.engine.analysis.builders import (
     dense,
@@ -67,7 +66,7 @@ def test_empty_networks_are_explained():
     with pytest.raises(InputError, match="no edges in empty"):
         centralities(result, networks=["empty"])
     with pytest.raises(InputError, match="two networks"):
-        differential_centrality(central)
+        central.changes()
     with pytest.raises(InputError, match="no centrality 'fame'"):
         centralities(result, "fame")
 
@@ -77,7 +76,7 @@ def test_conserved_and_differential_hubs():
     central = centralities(result_of(40, a=shared + star(1, range(20, 35)), b=shared))
     table = top_hubs(central, top=2).table
     assert table[["gene", "conserved"]].to_numpy().tolist() == [[name(0), True], [name(1), False]]
-    first = differential_centrality(central).table.iloc[0]
+    first = central.changes().iloc[0]
     assert (first["gene"], first["highest_in"]) in [(name(1), "a"), (name(0), "b")]
 
 
@@ -85,7 +84,7 @@ def test_differential_scores_follow_the_formula():
     result = result_of(80, **{k: scale_free_pairs(80, seed) for seed, k in enumerate("abc")})
     weighted = np.array([stats.rankdata(dense(result, k).sum(axis=0)) ** 25 for k in "abc"])
     shares = weighted / weighted.sum(axis=1, keepdims=True)
-    table = differential_centrality(centralities(result)).table.sort_values("gene")
+    table = centralities(result).changes().sort_values("gene")
     assert np.allclose(table["score"], shares.max(axis=0) - shares.mean(axis=0))
 
 
@@ -112,18 +111,18 @@ def test_hub_pairs_match_set_intersections():
 
 
 @pytest.mark.parametrize("source", ["probability", "frequency"])
-def test_firmness_follows_the_binomial(source):
+def test_stability_follows_the_binomial(source):
     chance = np.repeat([1.0, 0.5], [10, 20])
     pairs = star(0, range(2, 12)) + star(1, range(12, 32))
     result = result_of(32, one=network_of(pairs, called=chance > 0.9, **{source: chance}))
-    table = hub_firmness(result, "one", top=1).table.set_index("gene")
+    table = hub_stability(result, "one", top=1).table.set_index("gene")
     sure, unsure = table.loc[name(0)], table.loc[name(1)]
-    assert sure["firmness"] == pytest.approx(stats.binom.cdf(9, 20, 0.5), abs=0.1)
+    assert sure["stability"] == pytest.approx(stats.binom.cdf(9, 20, 0.5), abs=0.1)
     assert (sure["degree_low"], sure["degree_high"], unsure["expected_degree"]) == (10, 10, 10)
     interval = unsure[["degree_low", "degree_high"]]
     assert np.allclose(interval, stats.binom.interval(0.9, 20, 0.5), atol=1)
 
 
-def test_firmness_needs_probabilities():
+def test_stability_needs_probabilities():
     with pytest.raises(InputError, match="stability selection"):
-        hub_firmness(result_of(3, one=[(0, 1)]), "one")
+        hub_stability(result_of(3, one=[(0, 1)]), "one")

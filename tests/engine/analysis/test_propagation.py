@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import stats
 
-from engine.analysis.enriching.gene_sets import index_sets
+from engine.analysis.enriching.gene_sets import gene_sets
 from engine.analysis.propagating.communities import communities, components
 from engine.analysis.propagating.disease import disease_neighbourhoods
 from engine.analysis.propagating.propagation import propagate
@@ -79,7 +78,7 @@ def test_the_seeds_group_is_close_significant_and_enriched(planted):
     assert spread.chance("groups").text.startswith(f"In groups, {close} of the 110 genes reached")
     assert not set(spread.differences()["gene"]) & set(spread.seeds)
     sets = {"seeds": names(range(10)), "near": names(range(30)), "far": names(range(60, 90))}
-    enrichment = spread.enrichment(index_sets(planted.dataset, sets))
+    enrichment = spread.enrichment(gene_sets(planted.dataset, sets))
     assert enrichment.table.query("q_value < 0.05")[["group", "set"]].to_numpy().tolist() == [
         ["groups", "near"]
     ]
@@ -105,11 +104,11 @@ def test_every_gene_as_a_seed_gives_no_p_value_below_one(planted):
 
 def test_communities_and_components(planted):
     groups = {names(range(start, start + 30)) for start in range(0, 120, 30)}
-    assert set(communities(planted, "groups").values()) == groups
+    assert set(communities(planted, "groups").table["genes"]) == groups
     pieces = result_of(8, one=[(0, 1), (2, 3), (3, 4), (2, 4)])
     expected = [names([2, 3, 4]), names([0, 1])]
-    assert list(components(pieces, "one").values()) == expected
-    assert list(communities(pieces, "one").values()) == expected
+    assert list(components(pieces, "one").table["genes"]) == expected
+    assert list(communities(pieces, "one").table["genes"]) == expected
 
 
 def test_disease_neighbourhood_and_its_candidates(planted):

@@ -3,12 +3,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import stats
 
-from engine.analysis.ranking.centrality import centralities
-from engine.analysis.ranking.survival import centrality_against_survival, survival_association
+from engine.analysis.ranking.survival import hub_survival, survival_association
 from engine.data.survival import Survival, cox, likely_columns, read_survival
 from engine.messages import InputError
 from engine.results.result import Result
@@ -70,8 +68,9 @@ def test_follow_up_is_read_in_common_spellings_or_refused():
 
 def test_degree_against_survival_is_spearmans_correlation(small_demo):
     network = network_of(random_pairs(150, 300, 0))
-    central = centralities(Result("test", Settings(), small_demo, {"all": network}))
+    result = Result("test", Settings(), small_demo, {"all": network})
     association = survival_association(small_demo, *likely_columns(small_demo.sheet), "Luminal")
     expected = stats.spearmanr(network.degrees(150), -np.log(association.table["p_value"]))
-    table = centrality_against_survival(central, association).table
-    assert table["spearman"][0] == pytest.approx(expected.statistic)
+    assert hub_survival(result, among="Luminal").spearman["all"] == pytest.approx(
+        expected.statistic
+    )

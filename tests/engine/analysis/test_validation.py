@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import stats
 
 from engine.analysis.graphs import graph_of, seeded
@@ -93,18 +92,18 @@ def test_rewiring_matches_edge_swaps_and_discounts_hubs(scale_free):
 def test_drivers_among_hubs(scale_free):
     central = centralities(scale_free)
     degrees = central.values["one"].to_numpy()
-    check = drivers_among_hubs(central, names(range(0, 60, 3)))
+    check = drivers_among_hubs(scale_free, names(range(0, 60, 3)))
     listed = np.isin(np.arange(300), range(0, 60, 3))
     exact = stats.ks_2samp(degrees[listed], degrees[~listed], "less")
-    assert check.tests["statistic"][0] == pytest.approx(exact.statistic)
-    assert check.tests["p_value"][0] == pytest.approx(exact.pvalue, rel=0.2)
+    assert check.table["statistic"][0] == pytest.approx(exact.statistic)
+    assert check.table["p_value"][0] == pytest.approx(exact.pvalue, rel=0.2)
     assert check.genes["share_of_listed"].iloc[-1] == 1
     assert (
-        drivers_among_hubs(central, names(np.flatnonzero(degrees == 2)[:20])).tests["p_value"][0]
+        drivers_among_hubs(scale_free, names(np.flatnonzero(degrees == 2)[:20])).table["p_value"][0]
         == 1
     )
     with pytest.raises(InputError, match="every gene"):
-        drivers_among_hubs(central, scale_free.genes)
+        drivers_among_hubs(scale_free, scale_free.genes)
 
 
 def test_a_score_is_compared_between_the_ends_of_the_ranking(scale_free):
@@ -112,17 +111,17 @@ def test_a_score_is_compared_between_the_ends_of_the_ranking(scale_free):
     order = np.argsort(central.values["one"].to_numpy())
     scores = np.random.default_rng(0).normal(size=300) + np.arange(300) / 100
     given = dict(zip(scale_free.genes, scores, strict=True)) | {"absent": 1.0}
-    check = score_against_centrality(central, given, group=50)
+    check = score_against_centrality(scale_free, given, measure="eigenvector", group=50)
     expected = stats.mannwhitneyu(scores[order[-50:]], scores[order[:50]])
-    assert check.tests["p_value"][0] == pytest.approx(expected.pvalue)
+    assert check.table["p_value"][0] == pytest.approx(expected.pvalue)
     assert len(check.genes) == 100
     with pytest.raises(InputError, match="not all equal"):
-        score_against_centrality(central, dict.fromkeys(scale_free.genes, 1.0))
+        score_against_centrality(scale_free, dict.fromkeys(scale_free.genes, 1.0))
 
 
 def test_ties_are_never_split_between_the_groups():
-    central = centralities(result_of(60, one=[(0, 1), (1, 2)]))
-    row = score_against_centrality(central, {name(g): g for g in range(60)}).tests.iloc[0]
+    result = result_of(60, one=[(0, 1), (1, 2)])
+    row = score_against_centrality(result, {name(g): g for g in range(60)}).table.iloc[0]
     assert (row["most_central"], row["least_central"]) == (3, 57)
     with pytest.raises(InputError, match="same degree"):
-        score_against_centrality(central, {name(g): g for g in range(3, 60)})
+        score_against_centrality(result, {name(g): g for g in range(3, 60)})

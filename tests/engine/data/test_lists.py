@@ -2,8 +2,7 @@ import gzip
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from engine import bundled
 from engine.data.lists import read_gene_sets, read_genes, read_pairs, read_scores, split_genes

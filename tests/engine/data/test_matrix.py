@@ -7,8 +7,7 @@ import lzma
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from engine.data import files, matrix
 from engine.data.source import read_source

@@ -1,19 +1,16 @@
-"""How firm each hub is, from the posterior or the subsamples."""
+"""How stable each hub is, from the posterior or the subsamples."""
 
 import pandas as pd
 from dash.development.base_component import Component
 
+import engine
 from dashboard.components.blocks import cards
 from dashboard.components.findings import condition_toolbar, explained
 from dashboard.components.panels import content, figure, table
 from dashboard.figures import hubs as figures
 from dashboard.figures.theme import Figure
 from dashboard.pages.hubs.ranks import chosen_top, top_picker
-from dashboard.store.memory import remembered
 from dashboard.view import View
-from engine.analysis.ranking.firmness import hub_firmness
-
-_firmness = remembered(12)(hub_firmness)
 
 
 def layout(view: View) -> list[Component]:
@@ -26,22 +23,22 @@ def controls(view: View) -> Component:
 
 
 @figure(
-    "How firm each hub is",
+    "How stable each hub is",
     "The dot is its rank in the network, and the line spans 90% of plausible networks. The "
     "percentage says how often it stays a hub, above the dashed line.",
     12,
 )
 def intervals(view: View) -> Figure:
-    found = _firmness(view.result, view.condition, chosen_top(view))
+    found = view.analysis(engine.hub_stability, view.condition, chosen_top(view))
     view.say(*found.notes)
     hubs = found.table.query("degree > 0")
-    return figures.firmness(hubs, chosen_top(view), view.colours[view.condition])
+    return figures.stability(hubs, chosen_top(view), view.colours[view.condition])
 
 
-@table("Firmness of every gene", "Low and high bound the middle 90% of plausible networks.")
+@table("Stability of every gene", "Low and high bound the middle 90% of plausible networks.")
 def listing(view: View) -> pd.DataFrame:
     return explained(
-        _firmness(view.result, view.condition, chosen_top(view)).table,
-        firmness="The share of plausible networks in which the gene is a hub.",
+        view.analysis(engine.hub_stability, view.condition, chosen_top(view)).table,
+        stability="The share of plausible networks in which the gene is a hub.",
         expected_degree="The sum of its pairs' probabilities, with those below the cut.",
     )
