@@ -16,8 +16,8 @@ import psutil
 
 import engine
 from benchmarks.common import print_table
+from dashboard.access import PASSWORD_VARIABLE
 from dashboard.pages import PAGES
-from dashboard.serving.access import PASSWORD_VARIABLE
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from engine.results.result import Result
 from tests.driver import Server

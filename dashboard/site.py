@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from flask import g
 
+from dashboard.access import Access
 from dashboard.jobs.pool import Pool
-from dashboard.serving.access import Access
-from dashboard.serving.limits import GUEST
+from dashboard.limits import GUEST
 from dashboard.store.workspace import Workspace
 
 

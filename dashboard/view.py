@@ -221,4 +221,4 @@ class View:
             else Stored(open_run, self.run_folder)
         )
         call = Call(function, signature.bind(subject, *arguments, **options).arguments)
-        return value_of(call, self.site, self.visitor)
+        return value_of(call, self.site.pool, self.workspace.stages, self.visitor)

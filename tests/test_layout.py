@@ -22,10 +22,21 @@ FORBIDDEN = {
     "engine/cfgl": ("engine.analysis", "engine.mcmc"),
     "engine/analysis": LEARNERS,
     "dashboard": ("scipy.stats", "tests", "benchmarks"),
-    "dashboard/figures": ("dashboard.components", "dashboard.pages", "dashboard.view", *WEB),
-    "dashboard/components": ("dashboard.pages",),
-    "dashboard/jobs": ("dashboard.pages", "dashboard.components"),
+    "dashboard/figures": WEB,
 }
+LAYERS = [
+    "limits",
+    "access",
+    "startup",
+    "parameters",
+    "store",
+    "jobs",
+    "site",
+    "figures",
+    "exports",
+]
+LAYERS += ["state", "view", "lookups", "components", "pages", "serving", "cli"]
+"""The parts of the dashboard. Each may import only those before it."""
 
 
 def imported(path):
@@ -46,6 +57,17 @@ def test_imports_go_one_way(folder):
         for path in paths
         for name in imported(path)
         if f"{name}.".startswith(banned)
+    ]
+
+
+def test_the_dashboards_parts_import_one_way():
+    assert not [
+        f"{path.relative_to(ROOT)} imports {name}"
+        for path in (ROOT / "dashboard").rglob("*.py")
+        for name in imported(path)
+        if name.startswith("dashboard.")
+        and LAYERS.index(name.split(".")[1])
+        > LAYERS.index(path.relative_to(ROOT / "dashboard").parts[0].removesuffix(".py"))
     ]
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from dashboard.serving.access import PASSWORD_VARIABLE, Access
-from dashboard.serving.footprint import start_small
-from dashboard.serving.limits import GIGABYTE, LAB, PERSONAL, PUBLIC, Limits
+from dashboard.access import PASSWORD_VARIABLE, Access
+from dashboard.limits import GIGABYTE, LAB, PERSONAL, PUBLIC, Limits
+from dashboard.startup import start_small
 from engine.messages import InputError
 
 DEFAULT_PORT = 8050

@@ -15,7 +15,7 @@ from typing import Any
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx
 
 from dashboard.jobs.tasks import Changes
-from dashboard.serving.limits import DISK_IS_FULL
+from dashboard.limits import DISK_IS_FULL
 from dashboard.site import Site
 from dashboard.view import Unconfirmed, View
 from engine.files import disk_is_full

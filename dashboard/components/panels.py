@@ -18,10 +18,10 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import element
+from dashboard.components.follower import status
 from dashboard.components.tables import grid, grid_data
 from dashboard.figures.theme import Figure, darkened, finish
 from dashboard.jobs.analyses import Waiting
-from dashboard.jobs.follower import status
 from dashboard.site import Site
 from dashboard.view import Empty, Query, View
 from engine.messages import InputError

@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import Effect, button, element
 from dashboard.jobs.tasks import Changes
-from dashboard.serving.limits import GUEST
+from dashboard.limits import GUEST
 from dashboard.store.shelf import Entry
 from dashboard.store.workspace import ADMINISTRATOR
 from dashboard.view import View

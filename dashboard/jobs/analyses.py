@@ -12,16 +12,14 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from dashboard.jobs.job import Job
+from dashboard.jobs.pool import Pool
 from dashboard.store.memory import cached
 from dashboard.store.workspace import Workspace
 from engine.execution import Cache, Cancelled, Context, Progress, stage_key
 from engine.messages import InputError
-
-if TYPE_CHECKING:
-    from dashboard.site import Site
 
 QUICK_SECONDS = 0.1
 PATIENCE_SECONDS = 0.25
@@ -83,21 +81,21 @@ class Call:
         return self.function(**given)
 
 
-def value_of(call: Call, site: "Site", visitor: str) -> Any:
+def value_of(call: Call, pool: Pool, stages: Cache, visitor: str) -> Any:
     """The call's value, or `Waiting` while a worker is at it."""
-    if held := _at_once(call, site.workspace.stages):
+    if held := _at_once(call, stages):
         return held[0]
-    job = site.pool.get(id_ := stage_key(call.key, visitor))
+    job = pool.get(id_ := stage_key(call.key, visitor))
     if job is None or job.state == "cancelled":
         title = call.function.__name__.replace("_", " ").capitalize()
-        job = Job(visitor, title, analyse, (call,), id_, quick=True, background=True, work=call.key)
-        job = site.pool.submit(job)
+        job = Job(visitor, title, analyse, (call,), id_, "analysis", work=call.key)
+        job = pool.submit(job)
     job.asked = time.monotonic()
     if not job.ended.wait(PATIENCE_SECONDS):
         raise Waiting(job)
     if job.state == "done":
         held[:] = [job.value]
-    site.pool.forget(job)
+    pool.forget(job)
     if not held:
         raise InputError(job.message or "This was cancelled.")
     return held[0]

@@ -10,15 +10,16 @@ from dashboard.store.shelf import new_id
 from engine.execution import Progress
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
+Kind = Literal["run", "step", "loading", "analysis", "warm-up"]
+"""A run that someone started, a step of tuning, data being read or prepared, or a panel's work."""
 
 
 @dataclass(eq=False)
 class Job:
     """A call `task(workspace, context, *arguments)` for a worker to make.
 
-    One worker is always left to `quick` jobs. A job replaces its owner's earlier one in the same
-    `slot`. A `background` job serves a panel, and is not listed among its owner's work. Jobs with
-    the same `work` compute the same thing.
+    Runs wait in the `batch` queue, and so does a step that will be slow. All else is interactive.
+    Jobs with the same `work` compute the same thing.
     """
 
     owner: str
@@ -26,9 +27,8 @@ class Job:
     task: Callable[..., Any]
     arguments: tuple[Any, ...] = ()
     id: str = field(default_factory=new_id)
-    quick: bool = False
-    background: bool = False
-    slot: str | None = None
+    kind: Kind = "run"
+    batch: bool = False
     work: str = field(default_factory=new_id)
     inputs: tuple[str, ...] = ()
     """The ids of the stored things that it reads, which stay on disk until it has ended."""
@@ -47,14 +47,15 @@ class Job:
     seconds: float = 0.0
     """Time on a worker, compilation aside."""
     crashes: int = 0
-    pauses: int = 0
-    """How often it has had to make way, since it was meant to be quick."""
-    pausing: bool = False
     _pace_from: tuple[float, float] | None = None
 
-    @property
-    def brisk(self) -> bool:
-        return self.quick and not self.pauses
+    def __post_init__(self) -> None:
+        self.batch |= self.kind == "run"
+
+    def replaces(self, other: "Job") -> bool:
+        """Of a visitor's steps, and of the data that they load, only the latest is wanted."""
+        alike = (self.owner, self.kind) == (other.owner, other.kind)
+        return alike and self.kind in ("step", "loading")
 
     def advance(self, progress: Progress, compiling: bool) -> None:
         """Note progress. Compilation and cached stages say nothing of the pace from here on."""
@@ -63,10 +64,6 @@ class Job:
             self._pace_from = time.monotonic(), progress.fraction
         self.progress, self.compiling = progress, compiling
         self.partial = progress.partial or self.partial
-
-    def rewind(self) -> None:
-        """Make it ready to run again."""
-        self.state, self.pausing, self.compiling, self._pace_from = "queued", False, False, None
 
     def end(self, state: State, value: Any = None, message: str = "") -> None:
         if not self.ended.is_set():

@@ -14,7 +14,7 @@ from engine.files import replace_file
 
 log = logging.getLogger("condnet")
 
-FIELDS = ("owner", "title", "task", "arguments", "id", "slot", "work", "inputs")
+FIELDS = ("owner", "title", "task", "arguments", "id", "kind", "batch", "work", "inputs")
 
 
 class Journal:
@@ -48,7 +48,7 @@ class Journal:
             with suppress(Timeout):
                 self._claim(path.stem)
                 if record := _read(path):
-                    yield Job(**record)
+                    yield Job(**{name: record[name] for name in FIELDS if name in record})
                 else:
                     self.strike(path.stem)
 

@@ -12,7 +12,7 @@ from dashboard.jobs.job import Job, State
 from dashboard.jobs.journal import Journal
 from dashboard.jobs.process import Outcome, WorkerProcess
 from dashboard.jobs.queue import Queue
-from dashboard.serving.limits import PERSONAL, Limits
+from dashboard.limits import PERSONAL, Limits
 
 log = logging.getLogger("condnet")
 
@@ -29,7 +29,7 @@ WarmUp = tuple[Callable[..., Any], tuple[Any, ...]]
 class Pool:
     """One thread of the server looks after each worker process.
 
-    Long jobs go to the Dask `scheduler`, if there is one.
+    Batch jobs go to the Dask `scheduler`, if there is one.
     """
 
     def __init__(
@@ -45,11 +45,12 @@ class Pool:
         self._ended: deque[Job] = deque()
         self._last_submitted = time.monotonic()
         self._closed = False
-        self._workers = [WorkerProcess(root, limits, scheduler) for _ in range(limits.jobs + 1)]
+        self._workers = [WorkerProcess(root, limits, scheduler) for _ in range(self._queue.workers)]
         self._idle = list(self._workers)
+        # One worker is seldom needed, and takes no memory until it is.
         self._threads = [
-            Thread(target=self._tend, args=(worker, warm_ups), daemon=True)
-            for worker in self._workers
+            Thread(target=self._tend, args=(worker, warm_ups if at else ()), daemon=True)
+            for at, worker in enumerate(self._workers)
         ]
         for thread in self._threads:
             thread.start()
@@ -59,18 +60,17 @@ class Pool:
         with self._changed:
             own = self.active(job.owner)
             for same in own:
-                if same.id == job.id or (same.work, same.slot) == (job.work, job.slot):
+                if same.id == job.id or (same.work, same.kind) == (job.work, job.kind):
                     return same
             self._drop_forgotten()
             self._queue.check(job)
-            for older in own:
-                if job.slot and older.slot == job.slot:
-                    self.cancel(older)
+            for older in filter(job.replaces, own):
+                self.cancel(older)
             self._add(job)
         return job
 
     def resume(self) -> None:
-        """Take up the long jobs that a server left when it stopped."""
+        """Take up the batch jobs that a server left when it stopped."""
         with self._changed:
             for job in self._journal.abandoned():
                 log.warning("Resuming %r for %s", job.title, job.owner)
@@ -128,7 +128,7 @@ class Pool:
         self._journal.close()
 
     def _add(self, job: Job) -> None:
-        if not job.quick:
+        if job.batch:
             self._journal.note(job)
         self._jobs[job.id] = job
         self._queue.add(job)
@@ -138,7 +138,7 @@ class Pool:
     def _tend(self, worker: WorkerProcess, warm_ups: Sequence[WarmUp]) -> None:
         cold = deque(warm_ups)
         while job := self._take(worker, cold):
-            outcome = worker.run(job, self._make_way)
+            outcome = worker.run(job)
             if job.owner and not worker.alive:
                 cold = deque(warm_ups)
             with self._changed:
@@ -159,7 +159,7 @@ class Pool:
                     self._idle.remove(worker)
                     self._changed.notify_all()
                     return job
-                self._changed.wait(0.5 if cold else None)
+                self._changed.wait(0.5 if cold or self._queue.waiting else None)
         return None
 
     def _warm_up(self, cold: deque[WarmUp]) -> Job | None:
@@ -167,29 +167,24 @@ class Pool:
         busy = self._queue.running or self._queue.waiting
         if not cold or busy or time.monotonic() < self._last_submitted + QUIET_SECONDS:
             return None
-        self._queue.running.append(Job("", "Warming up", *cold.popleft(), quick=True))
+        self._queue.running.append(Job("", "Warming up", *cold.popleft(), kind="warm-up"))
         return self._queue.running[-1]
 
-    def _make_way(self) -> None:
-        with self._changed:
-            if not self._idle:
-                self._drop_forgotten()
-                self._queue.make_way()
-
     def _drop_forgotten(self) -> None:
-        long_ago = time.monotonic() - FORGOTTEN_SECONDS
-        for job in [job for job in self._queue.waiting if job.background and job.asked < long_ago]:
-            self.cancel(job)
+        """An analysis that no page waits for may go on to its end, unless other work waits."""
+        if any(not job.batch for job in self._queue.waiting):
+            for job in self._queue.active:
+                if job.kind == "analysis" and job.asked < time.monotonic() - FORGOTTEN_SECONDS:
+                    self.cancel(job)
 
     def _settle(self, job: Job, outcome: Outcome) -> None:
-        """End a job, or queue it again if it was paused or its worker died."""
+        """End a job, or queue it again if its worker died."""
         if job.ended.is_set() or not job.owner:
             return
         if outcome.crashed:
             job.crashes += 1
             log.warning("A worker died during job %s (%r)", job.id, job.title)
-        paused = job.pausing and outcome.state == "cancelled"
-        if paused or (outcome.crashed and job.crashes < MOST_CRASHES):
+        if outcome.crashed and job.crashes < MOST_CRASHES:
             self._queue.put_back(job)
         else:
             self._end(job, outcome.state, outcome.value, outcome.message)
@@ -200,7 +195,7 @@ class Pool:
             return
         self._journal.strike(job.id)
         job.end(state, value, message)
-        level = logging.DEBUG if job.quick and state != "failed" else logging.INFO
+        level = logging.INFO if job.batch or state == "failed" else logging.DEBUG
         words = "Job %s of %s (%r) is %s after %.1f s. %s"
         log.log(level, words, job.id, job.owner, job.title, state, job.seconds, message)
         self._ended.append(job)

@@ -13,15 +13,15 @@ from typing import Any
 import psutil
 
 from dashboard.jobs.job import Job, State
-from dashboard.serving.footprint import start_small
-from dashboard.serving.limits import GIGABYTE, Limits
+from dashboard.limits import GIGABYTE, Limits
+from dashboard.startup import start_small
 
 log = logging.getLogger("condnet")
 
 POLL_SECONDS = 0.02
 CHECK_SECONDS = 0.1
 CANCEL_SECONDS = 20
-"""How long a cancelled or paused job may take to stop before its worker is killed."""
+"""How long a cancelled job may take to stop before its worker is killed."""
 
 UNEXPECTED = "Something went wrong. The server's log has the details."
 
@@ -74,13 +74,11 @@ class WorkerProcess:
     def alive(self) -> bool:
         return self.started and self._process.is_alive()
 
-    def run(self, job: Job, meanwhile: Callable[[], None]) -> Outcome:
-        """Run a job until it ends or pauses. `meanwhile` is called several times a second."""
-        scheduler = None if job.quick else self._scheduler
+    def run(self, job: Job) -> Outcome:
         try:
             self._revive()
-            self._pipe.send(Request(job.task, job.arguments, not job.brisk, scheduler))
-            outcome = self._watch(job, meanwhile)
+            self._pipe.send(Request(job.task, job.arguments, job.batch, self._scheduler))
+            outcome = self._watch(job)
         except (EOFError, OSError):
             self.stop()
             message = "The worker kept stopping, perhaps for lack of memory. Keep fewer genes."
@@ -123,11 +121,11 @@ class WorkerProcess:
                 process.start()
             self._process = process
 
-    def _watch(self, job: Job, meanwhile: Callable[[], None]) -> Outcome:
+    def _watch(self, job: Job) -> Outcome:
         checked, begun, told = time.monotonic(), False, False
         patience: float = CANCEL_SECONDS
         while True:
-            if (job.ended.is_set() or job.pausing) and not told:
+            if job.ended.is_set() and not told:
                 self._pipe.send(None)
                 told = True
             if self._pipe.poll(POLL_SECONDS):
@@ -143,7 +141,6 @@ class WorkerProcess:
                 if (excess := self._excess(job)) or patience < 0:
                     self.stop()
                     return Outcome("failed" if excess else "cancelled", message=excess)
-                meanwhile()
 
     def _excess(self, job: Job) -> str:
         """Which limit the job has passed, if any."""

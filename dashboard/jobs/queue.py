@@ -1,25 +1,23 @@
 """Which job runs next. These are the rules alone: `Pool` holds the lock and the workers."""
 
 from dashboard.jobs.job import Job
-from dashboard.serving.limits import Limits
+from dashboard.limits import Limits
 from engine.messages import InputError, count
 
-QUICK_SECONDS = 3.0
-"""After this long, a job that was meant to be quick makes way for those that are."""
-
-MOST_PAUSES = 3
-PANELS_EACH = 24
+INTERACTIVE_WORKERS = 2
+"""The workers that batch jobs never take."""
+ANALYSES_EACH = 24
 
 
 class Queue:
-    """Visitors take turns, and brisk jobs go first.
+    """Two queues, interactive and batch. In each, visitors take turns.
 
     A visitor's job gets the turn after their previous one, but no earlier than the current turn.
     So one visitor's ten jobs delay another's first by one job at most.
     """
 
     def __init__(self, limits: Limits) -> None:
-        self.limits = limits
+        self.limits, self.workers = limits, limits.jobs + INTERACTIVE_WORKERS
         self.waiting: list[Job] = []
         self.running: list[Job] = []
         self._turn = {True: 0, False: 0}
@@ -30,12 +28,13 @@ class Queue:
 
     def check(self, job: Job) -> None:
         """Refuse a job that the queue has no room for."""
-        kind = (job.quick, job.background)
-        alike = [other for other in self.active if (other.quick, other.background) == kind]
+        alike = [other for other in self.active if other.kind == job.kind]
         own = [other for other in alike if other.owner == job.owner]
-        if job.slot and any(other.slot == job.slot for other in own):
+        if any(map(job.replaces, own)):
             return
-        if len(own) >= (PANELS_EACH if job.background else self.limits.of(job.owner).each):
+        if len(own) >= (
+            ANALYSES_EACH if job.kind == "analysis" else self.limits.of(job.owner).each
+        ):
             raise InputError(
                 f"You have {count(len(own), 'job')} waiting or running, which is the limit. "
                 "Wait for one to end, or cancel it."
@@ -44,47 +43,35 @@ class Queue:
             raise InputError("The server's queue is full. Try again in a few minutes.")
 
     def add(self, job: Job) -> None:
-        own = [o.turn for o in self.active if (o.owner, o.quick) == (job.owner, job.quick)]
-        job.turn = max([self._turn[job.quick], *(turn + 1 for turn in own)])
+        own = [o.turn for o in self.active if (o.owner, o.batch) == (job.owner, job.batch)]
+        job.turn = max([self._turn[job.batch], *(turn + 1 for turn in own)])
         self.waiting.append(job)
-        self._sort()
+        self.waiting.sort(key=lambda job: (job.batch, job.turn))
 
     def put_back(self, job: Job) -> None:
-        """An interrupted job keeps its turn. One that is paused too often goes on as a long job."""
-        job.rewind()
-        if job.quick and job.pauses >= MOST_PAUSES:
-            job.quick, job.turn = False, self._turn[False]
+        """A job whose worker died goes first."""
+        job.state = "queued"
         self.waiting.insert(0, job)
-        self._sort()
 
     def place(self, job: Job) -> int:
-        """A waiting job's place among those of its kind, from 1, or 0 if it is not waiting."""
-        line = [other for other in self.waiting if other.brisk == job.brisk]
+        """A waiting job's place in its queue, from 1, or 0 if it is not waiting."""
+        line = [other for other in self.waiting if other.batch == job.batch]
         return line.index(job) + 1 if job in line else 0
 
     def take(self) -> Job | None:
         """The job for a free worker."""
-        if job := next(iter(self._ready()), None):
+        if job := next(filter(self._may_start, self.waiting), None):
             self.waiting.remove(job)
             self.running.append(job)
-            self._turn[job.quick] = max(self._turn[job.quick], job.turn)
+            self._turn[job.batch] = max(self._turn[job.batch], job.turn)
             job.state = "running"
         return job
 
-    def make_way(self) -> None:
-        """With every worker busy, pause a job that has overrun if a brisk one is waiting."""
-        if any(job.pausing or job.ended.is_set() for job in self.running):
-            return
-        slow = [j for j in self.running if j.quick and j.owner and j.seconds > QUICK_SECONDS]
-        if slow and any(job.brisk for job in self._ready()):
-            slow[-1].pausing = True
-            slow[-1].pauses += 1
-
-    def _ready(self) -> list[Job]:
-        """A job waits for one that does the same work, and then finds that work in the cache."""
-        room = sum(not job.quick for job in self.running) < self.limits.jobs
-        under_way = {job.work for job in self.running}
-        return [job for job in self.waiting if (job.quick or room) and job.work not in under_way]
-
-    def _sort(self) -> None:
-        self.waiting.sort(key=lambda job: (not job.brisk, job.quick, job.turn))
+    def _may_start(self, job: Job) -> bool:
+        if any(other.work == job.work for other in self.running):
+            return False  # It will find that work in the cache.
+        if job.batch:
+            return sum(other.batch for other in self.running) < self.limits.jobs
+        # One page can ask for many slow analyses, so it never gets the last worker for a second.
+        second = any((other.owner, other.kind) == (job.owner, job.kind) for other in self.running)
+        return not second or len(self.running) < self.workers - 1

@@ -16,9 +16,8 @@ from typing import Any
 from numba.core.event import Listener, register
 
 from dashboard.jobs.process import UNEXPECTED, Outcome, Request
-from dashboard.serving.footprint import give_back_memory
-from dashboard.serving.limits import DISK_IS_FULL
-from dashboard.serving.logs import start_logging
+from dashboard.limits import DISK_IS_FULL
+from dashboard.startup import give_back_memory, start_logging
 from dashboard.store.workspace import Workspace
 from engine.execution import Cancelled, Context, Progress
 from engine.files import disk_is_full

@@ -9,10 +9,10 @@ from dashboard.components.blocks import button, cards, stats, toolbar
 from dashboard.components.controls import select, slider
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import pathways_of
+from dashboard.components.starting import start_run
 from dashboard.components.tables import LINKS
 from dashboard.figures import modules as figures
 from dashboard.figures.theme import Figure
-from dashboard.jobs.runs import start_run
 from dashboard.jobs.tasks import Changes
 from dashboard.lookups.analyses import modules_of
 from dashboard.store.memory import titled_modules

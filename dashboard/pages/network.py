@@ -15,10 +15,10 @@ from dashboard.components.controls import (
 )
 from dashboard.components.panels import content, graph, table
 from dashboard.components.pathways import group_buttons
+from dashboard.components.starting import DEMO_RUN
 from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures.graph import Drawing
 from dashboard.figures.network import explorable, module_overview
-from dashboard.jobs.runs import DEMO_RUN
 from dashboard.lookups.groups import group_of
 from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import MOST_STEPS, Empty, View

@@ -14,8 +14,8 @@ from dashboard.components.panels import content
 from dashboard.components.run_picker import run_picker
 from dashboard.figures.theme import FONT
 from dashboard.jobs.tasks import Changes
+from dashboard.limits import GUEST
 from dashboard.pages import FIRST_PAGE, PAGES
-from dashboard.serving.limits import GUEST
 from dashboard.view import View
 
 LAYOUTS = {name: import_module(f"dashboard.pages.{name}").layout for name in PAGES}

@@ -1,1 +1,1 @@
-"""Serving the dashboard: who gets in, the routes beside Dash's, and keeping within limits."""
+"""Serving the dashboard: the app, who gets in, and the routes beside Dash's."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from dashboard.serving.access import check_password
+from dashboard.access import check_password
 from engine.execution import fingerprint
 from engine.files import replace_file
 from engine.messages import InputError

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from flask import Flask, Response, abort, request
 
-from dashboard.serving.access import Access
+from dashboard.access import Access
 
 log = logging.getLogger("condnet")
 

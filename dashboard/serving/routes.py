@@ -10,12 +10,12 @@ from werkzeug.utils import secure_filename
 from werkzeug.wrappers import Response as AnyResponse
 
 from dashboard.components.panels import PANELS, TABLE
+from dashboard.components.starting import DEMO_RUN, start_run
 from dashboard.components.tables import downloadable
 from dashboard.exports.formats import FORMATS, export
 from dashboard.jobs.analyses import Waiting
-from dashboard.jobs.runs import DEMO_RUN, start_run
+from dashboard.limits import DISK_IS_FULL
 from dashboard.pages import FIRST_PAGE, PAGES
-from dashboard.serving.limits import DISK_IS_FULL
 from dashboard.site import Site
 from dashboard.store.housekeeping import RESERVE_BYTES
 from dashboard.store.shelf import DEMO
@@ -94,7 +94,7 @@ def register_routes(server: Flask, site: Site) -> None:
 
 def _latest(site: Site) -> dict[str, str]:
     view = View(site, {"data": [DEMO]})
-    jobs = [job.id for job in site.pool.active(view.visitor) if not (job.background or job.slot)]
+    jobs = [job.id for job in site.pool.active(view.visitor) if job.kind == "run"]
     followed = {"job": jobs[-1]} if jobs else {}
     if kept := [run for run in view.runs if not run.draft]:
         latest = max(kept, key=lambda run: (run.owner == view.visitor, run.created))

@@ -14,15 +14,15 @@ from typing import Any
 
 from waitress.server import create_server
 
-from dashboard.app import create_app
+from dashboard.access import Access, is_loopback
+from dashboard.components.starting import publish_demo
 from dashboard.jobs.pool import Pool
-from dashboard.jobs.runs import publish_demo
 from dashboard.jobs.tasks import WARM_UPS
-from dashboard.serving.access import Access, is_loopback
+from dashboard.limits import Limits
+from dashboard.serving.app import create_app
 from dashboard.serving.guards import MESSAGE_BYTES
-from dashboard.serving.limits import Limits
-from dashboard.serving.logs import start_logging
 from dashboard.site import Site
+from dashboard.startup import start_logging
 from dashboard.store.housekeeping import Housekeeper
 from dashboard.store.workspace import Workspace
 from engine.cluster import Cluster

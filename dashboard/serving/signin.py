@@ -13,10 +13,10 @@ from cachetools import TTLCache
 from flask import Flask, Response, g, redirect, render_template, request, session
 from flask.typing import ResponseReturnValue
 
+from dashboard.access import Access
+from dashboard.limits import GUEST
 from dashboard.pages import FIRST_PAGE, PAGES
-from dashboard.serving.access import Access
 from dashboard.serving.accounts import SESSION, Accounts, account_name
-from dashboard.serving.limits import GUEST
 from dashboard.store.shelf import new_id
 from dashboard.store.workspace import ADMINISTRATOR
 from engine.execution import fingerprint

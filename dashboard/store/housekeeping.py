@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Lock, Thread
 
-from dashboard.serving.footprint import give_back_memory
-from dashboard.serving.limits import DISK_IS_FULL, GIGABYTE
+from dashboard.limits import DISK_IS_FULL, GIGABYTE
+from dashboard.startup import give_back_memory
 from dashboard.store.shelf import Entry, Shelf
 from dashboard.store.workspace import ADMINISTRATOR, FOLDERS, Workspace, run_facts
 from engine.files import PARTIAL

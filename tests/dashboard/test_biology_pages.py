@@ -8,8 +8,8 @@ from plotly.io.json import to_json_plotly
 
 import dashboard.pages.shell  # noqa: F401  This declares the panels.
 import engine
+from dashboard.access import Access
 from dashboard.components.panels import PANELS
-from dashboard.serving.access import Access
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from engine.execution import Context
 from tests.engine.analysis.builders import network_of

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import pytest
 from flask import Flask, g, request
 
+from dashboard.access import PASSWORD_VARIABLE, Access
 from dashboard.cli import main
 from dashboard.serving import signin
-from dashboard.serving.access import PASSWORD_VARIABLE, Access
 from dashboard.serving.accounts import Accounts
 from dashboard.serving.guards import MESSAGE_BYTES, register_guards
 from dashboard.serving.signin import register_sign_in

@@ -11,8 +11,8 @@ import pytest
 import engine
 from dashboard.jobs.job import Job
 from dashboard.jobs.pool import Pool
-from dashboard.serving.footprint import ARROW_ALLOCATOR
 from dashboard.serving.server import OPEN_FILES
+from dashboard.startup import ARROW_ALLOCATOR
 from tests.driver import CONDNET, Server
 from tests.server import tasks
 from tests.server.tasks import PATIENCE, marks, until

@@ -1,22 +1,22 @@
 """Real worker processes, and what can go wrong with them."""
 
 import os
+import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from threading import Event
-from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from dashboard.jobs import pool as pool_module, process, queue
+from dashboard.jobs import pool as pool_module, process
 from dashboard.jobs.analyses import SMALL_BYTES, Call, Stored, value_of
 from dashboard.jobs.job import Job
 from dashboard.jobs.pool import Pool
 from dashboard.jobs.process import WorkerProcess
-from dashboard.serving.limits import GIGABYTE, Limits
+from dashboard.limits import GIGABYTE, Limits
 from dashboard.store.workspace import Workspace
 from tests.server import tasks
 from tests.server.tasks import PATIENCE, mark, marks, until
@@ -48,16 +48,15 @@ def half_done(job, folder):
     until(lambda: marks(folder, "began-1") and job.progress.fraction >= 0.75)
 
 
-def test_a_quick_step_passes_long_jobs_and_a_step_that_proves_slow(pool, tmp_path, monkeypatch):
-    monkeypatch.setattr(queue, "QUICK_SECONDS", 0.1)
+def test_a_step_passes_runs_and_anothers_slow_analyses(pool, tmp_path):
     (other := tmp_path / "other").mkdir()
     long, waiting = start(pool, tasks.steps, tmp_path), start(pool, tasks.echo, 1)
-    slow = start(pool, tasks.steps, other, owner="ben", quick=True)
+    slow, more = (start(pool, tasks.steps, other, owner="ben", kind="analysis") for _ in range(2))
     half_done(slow, other)
-    assert ended(start(pool, tasks.echo, 2, owner="cy", quick=True)).value == 2
+    assert ended(start(pool, tasks.echo, 2, owner="cy", kind="step")).value == 2
     assert (long.state, pool.place(waiting), slow.ended.is_set()) == ("running", 1, False)
     mark(tmp_path, "go"), mark(other, "go")
-    assert [ended(job).value for job in (long, waiting, slow)] == [[10, 11], 1, [10, 11]]
+    assert [ended(job).value for job in (long, waiting, more)] == [[10, 11], 1, [10, 11]]
 
 
 def test_a_job_goes_on_from_its_finished_tasks_when_its_worker_is_killed(pool, tmp_path):
@@ -72,7 +71,7 @@ def test_a_job_goes_on_from_its_finished_tasks_when_its_worker_is_killed(pool, t
 
 def test_identical_requests_do_the_work_once(pool, tmp_path):
     first, again, others = (
-        start(pool, tasks.shared_stage, tmp_path, owner=owner, quick=True, work="same")
+        start(pool, tasks.shared_stage, tmp_path, owner=owner, kind="step", work="same")
         for owner in ("ana", "ana", "ben")
     )
     assert again is first
@@ -88,16 +87,44 @@ def test_identical_requests_do_the_work_once(pool, tmp_path):
 )
 def test_the_web_process_leaves_long_work_to_a_worker(pool, shared, monkeypatch, step, in_worker):
     monkeypatch.setattr("dashboard.jobs.analyses.PATIENCE_SECONDS", PATIENCE)
-    site, call = SimpleNamespace(workspace=shared, pool=pool), Call(tasks.whose, {"step": step})
-    assert (value_of(call, site, "ana") != os.getpid()) == in_worker
-    assert value_of(call, SimpleNamespace(workspace=shared), "ben") == value_of(call, site, "ana")
+    call = Call(tasks.whose, {"step": step})
+    assert (value_of(call, pool, shared.stages, "ana") != os.getpid()) == in_worker
+    assert value_of(call, None, shared.stages, "ben") == value_of(call, pool, shared.stages, "ana")
 
 
 def test_a_large_input_goes_straight_to_a_worker(pool, shared, monkeypatch, tmp_path):
     monkeypatch.setattr("dashboard.jobs.analyses.PATIENCE_SECONDS", PATIENCE)
     (large := tmp_path / "list.txt").write_text("none".ljust(SMALL_BYTES + 1))
     call = Call(tasks.whose, {"step": Stored(Path.read_text, large)})
-    assert value_of(call, SimpleNamespace(workspace=shared, pool=pool), "ana") != os.getpid()
+    assert value_of(call, pool, shared.stages, "ana") != os.getpid()
+
+
+def test_a_cancel_at_any_moment_ends_that_job_and_no_other(pool, shared, tmp_path):
+    chance = random.Random(0)
+    for number in range(30):
+        kind = chance.choice(["run", "analysis"])
+        doomed = start(pool, tasks.steps, tmp_path, kind=kind)
+        racing, spared = (start(pool, tasks.echo, number, kind=kind) for _ in range(2))
+        for job in (doomed, racing):
+            time.sleep(chance.choice([0, 0.001, 0.02]))
+            pool.cancel(job)
+        assert (doomed.state, ended(spared).value) == ("cancelled", number)
+        assert (racing.state, racing.value) in [("cancelled", None), ("done", number)]
+    until(lambda: pool.health() == {"workers": 3, "running": 0, "waiting": 0})
+    assert not list((shared.root / "jobs").iterdir())
+
+
+def test_a_step_replaces_its_owners_earlier_one(pool, tmp_path):
+    old = start(pool, tasks.steps, tmp_path, kind="step")
+    others = start(pool, tasks.echo, 1, owner="ben", kind="step")
+    new = start(pool, tasks.echo, 2, kind="step")
+    assert (old.state, ended(others).value, ended(new).value) == ("cancelled", 1, 2)
+
+
+def test_a_panels_job_is_dropped_once_no_page_asks_for_it(pool):
+    asked = time.monotonic() - pool_module.FORGOTTEN_SECONDS - 1
+    job = start(pool, tasks.echo, 1, kind="analysis", asked=asked)
+    assert ended(job).state == "cancelled"
 
 
 @pytest.mark.parametrize(
@@ -118,21 +145,10 @@ def test_a_job_that_ignores_its_cancel_loses_its_worker(pool, tmp_path, monkeypa
     assert job.state == "cancelled"
 
 
-def test_a_step_that_ignores_its_pause_holds_up_no_other(pool, tmp_path, monkeypatch):
-    monkeypatch.setattr(queue, "QUICK_SECONDS", 0.1)
-    monkeypatch.setattr(process, "CANCEL_SECONDS", 0.1)
-    long, deaf = start(pool, tasks.steps, tmp_path), start(pool, tasks.deaf, tmp_path, quick=True)
-    until(lambda: marks(tmp_path, "deaf") and marks(tmp_path, "began-0"))
-    assert ended(start(pool, tasks.echo, 1, owner="ben", quick=True)).value == 1
-    assert not (long.ended.is_set() or deaf.ended.is_set())
-    pool.cancel(long), pool.cancel(deaf)
-    until(lambda: not pool.health()["running"])
-
-
 @pytest.mark.skipif(os.name != "posix", reason="Windows reaps no processes")
 def test_a_dead_worker_can_be_cleared_away_while_another_starts(workspace, tmp_path, monkeypatch):
     dead, new = (WorkerProcess(workspace.root, Limits(), None) for _ in range(2))
-    pid = dead.run(Job("ana", "", tasks.pid), lambda: None).value
+    pid = dead.run(Job("ana", "", tasks.pid)).value
     psutil.Process(pid).kill()
     waitpid, reaped = os.waitpid, Event()
 
@@ -145,7 +161,7 @@ def test_a_dead_worker_can_be_cleared_away_while_another_starts(workspace, tmp_p
 
     monkeypatch.setattr(os, "waitpid", reap_slowly)
     with ThreadPoolExecutor(1) as thread:
-        started = thread.submit(new.run, Job("ana", "", tasks.echo, (1,)), lambda: None)
+        started = thread.submit(new.run, Job("ana", "", tasks.echo, (1,)))
         assert reaped.wait(PATIENCE)
         dead.stop()
     new.stop()

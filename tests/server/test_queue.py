@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from dashboard.jobs.job import Job
-from dashboard.jobs.queue import MOST_PAUSES, QUICK_SECONDS, Queue
-from dashboard.serving.limits import Limits
+from dashboard.jobs.queue import Queue
+from dashboard.limits import Limits
 from engine.messages import InputError
 
 
@@ -44,34 +44,30 @@ def test_a_newcomer_goes_next_but_cannot_starve_the_others():
     assert order == ["early", "late"] * 4
 
 
-def test_long_jobs_leave_a_worker_to_quick_ones():
+def test_runs_leave_workers_to_interactive_jobs():
     queue = Queue(Limits(jobs=2))
     long = [queued(queue, owner) for owner in "abc"]
     assert [queue.take() for _ in range(3)] == [*long[:2], None]
-    step = queued(queue, "d", quick=True)
+    step = queued(queue, "d", kind="step")
     assert (queue.place(step), queue.place(long[2])) == (1, 1)
     assert queue.take() is step
 
 
-def test_a_slow_step_makes_way_only_when_a_quick_one_waits():
+def test_no_visitors_analyses_take_every_worker():
     queue = Queue(Limits())
-    long, slow = queued(queue, "a"), queued(queue, "b", quick=True)
-    queue.take(), queue.take()
-    long.seconds = slow.seconds = QUICK_SECONDS + 1
-    queue.make_way()
-    assert not slow.pausing
-    step = queued(queue, "c", quick=True)
-    queue.make_way()
-    assert (long.pausing, slow.pausing) == (False, True)
-    queue.running.remove(slow)
-    queue.put_back(slow)
-    assert drain(queue) == [step, slow]
+    first, second, _ = (queued(queue, "a", kind="analysis") for _ in range(3))
+    assert [queue.take() for _ in range(3)] == [first, second, None]
+    step = queued(queue, "a", kind="step")
+    assert queue.take() is step
 
-    slow.pauses = MOST_PAUSES
-    queue.put_back(slow)
-    assert queue.take() is None
-    queue.running.remove(long)
-    assert queue.take() is slow
+
+def test_a_guest_of_a_personal_dashboard_is_capped_as_in_a_public_demo():
+    queue = Queue(Limits())
+    for owner in ["guest:1"] * 2 + ["administrator"] * 3:
+        queued(queue, owner)
+    with pytest.raises(InputError, match="You have 2 jobs"):
+        queued(queue, "guest:1")
+    assert [queue.limits.of(name).seconds for name in ("guest:1", "administrator")] == [120, None]
 
 
 def test_the_queue_is_bounded_for_each_and_for_all():
@@ -82,4 +78,4 @@ def test_the_queue_is_bounded_for_each_and_for_all():
     queued(queue, "b")
     with pytest.raises(InputError, match="queue is full"):
         queued(queue, "c")
-    assert queue.place(queued(queue, "a", quick=True)) == 1
+    assert queue.place(queued(queue, "a", kind="step")) == 1

@@ -11,8 +11,8 @@ from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import Effect, button, cards, element, fold, row
 from dashboard.components.forms import form, read_form
 from dashboard.components.panels import content, table
+from dashboard.components.starting import start_loading
 from dashboard.jobs import loading
-from dashboard.jobs.runs import start_loading
 from dashboard.jobs.tasks import Changes
 from dashboard.store.shelf import Entry
 from dashboard.view import Empty, View

@@ -11,10 +11,10 @@ from dashboard.components.blocks import button, row, toolbar
 from dashboard.components.controls import labelled
 from dashboard.components.forms import form, read_form
 from dashboard.components.panels import content, figure
+from dashboard.components.starting import start_loading
 from dashboard.figures.hierarchy import hierarchy_tree
 from dashboard.figures.theme import Figure
 from dashboard.jobs import loading
-from dashboard.jobs.runs import start_loading
 from dashboard.jobs.tasks import Changes
 from dashboard.view import Empty, View
 from engine.data.hierarchy import ROOT

@@ -25,7 +25,7 @@ def running(view: View) -> Component | None:
     """The visitor's jobs that this page is not following."""
     followed = view.text("job")
     jobs = view.site.pool.active(view.visitor)
-    others = [job for job in jobs if job.id != followed and not job.background and not job.slot]
+    others = [job for job in jobs if job.id != followed and job.kind == "run"]
     if not others:
         return None
     view.ask_again = 2

@@ -8,7 +8,7 @@ from dashboard.components.blocks import button, row
 from dashboard.components.controls import select
 from dashboard.components.forms import form, read_form
 from dashboard.components.panels import content
-from dashboard.jobs.runs import start_run
+from dashboard.components.starting import start_run
 from dashboard.jobs.tasks import Changes
 from dashboard.view import View
 from engine.methods import METHODS

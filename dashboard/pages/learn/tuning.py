@@ -9,11 +9,11 @@ from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import button, stats, toolbar
 from dashboard.components.controls import slider
 from dashboard.components.panels import content, figure, graph
+from dashboard.components.starting import start_run
 from dashboard.figures.graph import Drawing
 from dashboard.figures.network import held_by
 from dashboard.figures.theme import Figure
 from dashboard.figures.tuning import penalty_map
-from dashboard.jobs.runs import start_run
 from dashboard.jobs.tasks import Changes
 from dashboard.pages.learn.history import rename_effect
 from dashboard.parameters import describe
@@ -74,7 +74,7 @@ def tune(view: View, request: Request) -> Changes:
 
 @action
 def open_cell(view: View, request: Request) -> Changes:
-    if view.job and not view.job.slot and not view.job.ended.is_set():
+    if view.job and view.job.kind == "run" and not view.job.ended.is_set():
         raise InputError("The grid is still running. Its cells open once it ends.")
     values = dict(zip(request.arguments[::2], request.arguments[1::2], strict=True))
     return _refit(view, **{name: values[name] for name in _tunable(view.result)})
@@ -115,7 +115,7 @@ def preview(view: View) -> Drawing:
 
 def _growing(view: View) -> Any:
     """The cells so far of a grid that is running."""
-    if view.job and not view.job.slot and not view.job.ended.is_set():
+    if view.job and view.job.kind == "run" and not view.job.ended.is_set():
         view.ask_again = GRID_POLL_SECONDS
         return view.job.partial
     return None

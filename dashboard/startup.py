@@ -1,5 +1,6 @@
-"""Keep the server's processes small. Light to import."""
+"""What the server and each worker set up: a small footprint, and the log. Light to import."""
 
+import logging
 import os
 import sys
 
@@ -19,3 +20,10 @@ def give_back_memory() -> None:
     import pyarrow as pa
 
     pa.default_memory_pool().release_unused()  # On the system's allocator, NumPy's too.
+
+
+def start_logging(*, verbose: bool = False) -> None:
+    """Warnings and errors go to standard error. `verbose` adds who signed in, ran and shared."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("condnet").setLevel(logging.INFO if verbose else logging.WARNING)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)

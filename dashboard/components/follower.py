@@ -80,7 +80,7 @@ def register_follower(app: Dash, site: Site, manager: ThreadedManager) -> None:
     def follow(report: Callable[[Any], None], asked: dict[str, Any]) -> dict[str, Any]:
         id_, visitor = str(asked["job"]), manager.mine.visitor
         job = site.pool.get(id_)
-        if job is None or job.owner != visitor or job.background:
+        if job is None or job.owner != visitor or job.kind == "analysis":
             return asked | _long_gone(site, id_, visitor)
         deadline = time.monotonic() + FOLLOW_SECONDS
         while not manager.mine.stop.is_set() and time.monotonic() < deadline:

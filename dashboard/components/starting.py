@@ -1,4 +1,4 @@
-"""Start runs."""
+"""Start the jobs that a visitor asks for."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +19,8 @@ from engine.modules.parameters import ModuleSettings
 from engine.results.storage import DATASET
 
 DEMO_RUN = "Breast cancer subtypes (SHINE)"
+QUICK_SECONDS = 10
+"""A step that should take longer waits with the runs, so that it holds up no one's tuning."""
 SLOW_SECONDS = 60
 
 
@@ -44,8 +46,8 @@ def start_run(
         tasks.learn,
         (view.dataset_folder, method, parameters, entry),
         entry.id,
-        quick=draft,
-        slot="tuning" if draft else None,
+        "step" if draft else "run",
+        batch=estimate.wall_seconds > QUICK_SECONDS,
         work=_work(view.dataset_folder, method, parameters),
         inputs=(view.data.id, view.data.source or ""),
     )
@@ -57,7 +59,7 @@ def start_loading(
 ) -> Changes:
     """Run one of `jobs.loading`, which makes a dataset of this name."""
     entry = Entry(owner=view.visitor, name=name, source=new_id(), draft=True)
-    job = Job(view.visitor, title, task, (*arguments, entry), quick=True, slot="data")
+    job = Job(view.visitor, title, task, (*arguments, entry), kind="loading")
     job.inputs = (view.text("run"), view.text("data"))
     return _submit(view, job)
 

@@ -4,8 +4,8 @@ from dash import ClientsideFunction, Dash, Input, _dash_renderer
 
 from dashboard.components.actions import register_actions
 from dashboard.components.controls import register_controls
+from dashboard.components.follower import ThreadedManager, register_follower
 from dashboard.components.panels import register_panels
-from dashboard.jobs.follower import ThreadedManager, register_follower
 from dashboard.pages.shell import shell
 from dashboard.serving.accounts import Accounts
 from dashboard.serving.guards import register_guards
@@ -23,7 +23,7 @@ def create_app(site: Site) -> Dash:
     _dash_renderer._set_react_version(REACT_VERSION)
     manager = ThreadedManager(site.workspace.root / "cache" / "callbacks", site.visitor)
     app = Dash(
-        __name__,
+        "dashboard",
         title="condnet",
         update_title="",
         assets_folder=str(ROOT / "assets"),
