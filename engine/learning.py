@@ -17,7 +17,7 @@ def run_method(
     dataset: Dataset, method: str, parameters: ModuleSettings, context: Context
 ) -> Result:
     """Learn the networks. Modules come first for every method, since the pages colour by them."""
-    dataset.require_samples()
+    dataset.require_subjects()
     method_named(method).estimate(dataset, parameters)  # Refuses at once what is past a limit.
     start = time.perf_counter()
     with one_blas_thread():

@@ -6,43 +6,45 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints
-from engine.data.samples import as_numbers, column_named, one_spelling
+from engine.data.columns import coded
+from engine.data.dataset import Dataset
+from engine.data.samples import column_named
 from engine.messages import InputError, Note, count, some
 
 
-def regress_out(
-    values: Floats, sheet: pd.DataFrame, covariates: Sequence[str], groups: Ints, notes: list[Note]
-) -> tuple[Floats, int]:
-    """Subtract the covariates' least-squares effects, fitted beside one mean for each group.
+def design_matrix(sheet: pd.DataFrame, covariates: Sequence[str], notes: list[Note]) -> Floats:
+    """Samples × the columns that code the covariates."""
+    columns = [coded(sheet[name], notes).to_numpy() for name in covariates]
+    return np.hstack([np.empty((len(sheet), 0)), *columns])
+
+
+def covariate_design(dataset: Dataset) -> Floats:
+    """The `design_matrix` of a dataset's covariates, less any that averaging replicates emptied."""
+    sheet = dataset.sheet
+    names = [column_named(sheet, name) for name in dataset.preparation.covariates]
+    return design_matrix(sheet, [name for name in names if sheet[name].ne("").any()], [])
+
+
+def without_effects(values: Floats, design: Floats, groups: Ints) -> tuple[Floats, int]:
+    """Subtract the design's least-squares effects, fitted beside one mean for each group.
 
     Returns the adjusted values and the number of effects.
     """
-    design = pd.concat([_coded(sheet[column_named(sheet, c)], notes) for c in covariates], axis=1)
-    within = (design - design.groupby(groups).transform("mean")).to_numpy()
-    coefficients, _, effects, _ = np.linalg.lstsq(within, values, rcond=1e-9)
+    within = design - pd.DataFrame(design).groupby(groups).transform("mean").to_numpy()
+    basis, sizes, _ = np.linalg.svd(within, full_matrices=False)
+    basis = basis[:, sizes > 1e-9 * np.sqrt(len(design))]
+    return values - basis @ (basis.T @ values), basis.shape[1]
+
+
+def regress_out(
+    values: Floats, design: Floats, covariates: Sequence[str], groups: Ints, notes: list[Note]
+) -> tuple[Floats, int]:
+    """The values `without_effects`, if enough of them is left."""
+    adjusted, effects = without_effects(values, design, groups)
     if effects > (len(values) - len(np.unique(groups))) / 2:
         raise InputError(
             f"Regressing out {some(covariates)} takes {effects} coefficients, which is too many "
             f"for {len(values)} samples. Choose columns with fewer distinct values."
         )
     notes.append(Note(f"Regressed out {some(covariates)} ({count(effects, 'coefficient')} a gene)"))
-    return values - within @ coefficients, int(effects)
-
-
-def _coded(column: pd.Series, notes: list[Note]) -> pd.DataFrame:
-    """A measurement as one column; labels as one column each. Batch numbers count as labels."""
-    known = column != ""
-    if not known.any():
-        raise InputError(f"The covariate '{column.name}' is empty for every sample.")
-    numbers = as_numbers(column)
-    numeric = numbers[known].notna().all() and numbers.nunique() > 1
-    measured = numeric and ((numbers[known] % 1 != 0).any() or numbers.nunique() > 12)
-    kind = "a measurement" if measured else f"{count(column[known].nunique(), 'group')}"
-    notes.append(Note(f"Read the covariate '{column.name}' as {kind}"))
-    if not known.all():
-        fate = "took the mean" if measured else "form a group of their own"
-        text = f"Samples with no '{column.name}' {fate}"
-        notes.append(Note(text, tuple(column.index[~known]), caution=True))
-    if measured:
-        return (numbers.fillna(numbers.mean()) / numbers.std()).to_frame()
-    return pd.get_dummies(one_spelling(column, notes), dtype=float)
+    return adjusted, effects

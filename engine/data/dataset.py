@@ -16,6 +16,17 @@ from engine.data.parameters import Preparation
 from engine.execution import fingerprint
 from engine.messages import InputError, Note
 
+FEWEST_COMPARED = 3
+"""The subjects that a condition needs for its mean expression to be compared."""
+
+FEWEST_POOLED = 2 * FEWEST_COMPARED
+"""The subjects that a whole study needs."""
+
+DEEDS = (
+    *("Left out", "Kept", "Filled", "Raised", "Turned", "Divided", "Took", "Stabilised", "Gave"),
+    *("Treated", "Paired", "Averaged", "Regressed", "Replaced"),
+)
+
 CONSTANT = 1e-10
 """A gene is constant when its spread is below this share of its size."""
 
@@ -44,35 +55,68 @@ class Dataset:
 
     `expression` (n × p) is for display: as given, or on a log scale if it came unlogged. `values`
     (n × p) is what the methods see: adjusted, centred and scaled. `sheet` holds text, with '' for
-    an empty cell. `effects` counts the coefficients that covariates took from each gene. `origin`
-    names the `expression` and `samples` files, and any `reading` that the user corrected.
+    an empty cell. `subjects` numbers who gave each row: replicates are averaged into one row, but
+    a subject may have several, such as tumour and normal. `effects` counts the coefficients that
+    covariates took from each gene. If genes were kept for their link to the conditions or to
+    survival, `candidates` counts those that they were chosen from. `origin` names the `expression`
+    and `samples` files, and any `reading` that the user corrected.
     """
 
     genes: tuple[str, ...]
     sheet: pd.DataFrame
     expression: Floats
     values: Floats
+    subjects: Ints
     hierarchy: Hierarchy
     preparation: Preparation
     notes: tuple[Note, ...] = ()
     effects: int = 0
+    candidates: int = 0
     origin: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def key(self) -> str:
         """A hash of the content, under which the dataset and its stages are cached."""
-        samples = self.sheet.to_csv(), self.hierarchy.paths
+        samples = self.sheet.to_csv(), self.hierarchy.paths, self.subjects
         report = self.preparation, self.notes, self.origin
         return fingerprint(self.genes, *samples, self.expression, self.values, *report)
 
     @cached_property
-    def subjects(self) -> Ints:
-        """For each sample, a number that it shares only with samples of the same patient."""
-        own = np.arange(len(self.sheet))
-        if self.preparation.pair_by is None:
-            return own
-        patients = self.sheet[self.preparation.pair_by].str.casefold().to_numpy(dtype=object)
-        return pd.factorize(np.where(patients == "", own, patients))[0]
+    def _information(self) -> Floats:
+        """What each row is worth to a correlation, beside the other m − 1 rows of its subject.
+
+        That is 1 / (1 + (m − 1) ρ²), with ρ² the genes' mean squared correlation within subjects.
+        """
+        order = np.argsort(self.subjects, kind="stable")
+        pairs = np.column_stack([order[:-1], order[1:]])[np.diff(self.subjects[order]) == 0]
+        if not len(pairs):
+            return np.ones(len(order))
+        within = sum(self.values[a] * self.values[b] for a, b in pairs) / len(pairs)
+        square = np.clip(np.mean(within**2) - 1 / len(pairs), 0, 1)
+        return 1 / (1 + (np.bincount(self.subjects)[self.subjects] - 1) * square)
+
+    @property
+    def chosen_by_outcome(self) -> bool:
+        """Whether genes were kept for their link to the conditions or to survival.
+
+        A score made of such genes then follows that outcome even by chance, and gets no p-value.
+        """
+        return self.candidates > len(self.genes)
+
+    def allowing_for_selection(self, p_values: Floats) -> Floats:
+        """Single genes' p-values against an outcome, widened if they were `chosen_by_outcome`.
+
+        Keeping k of m genes makes a small p-value at most m/k times as likely.
+        """
+        return np.minimum(p_values * max(self.candidates / len(self.genes), 1), 1)
+
+    @property
+    def steps(self) -> list[str]:
+        """What was done to the data, for a methods section: the notes that open with a deed."""
+        done = [note.text.split(". ")[0].split("; ")[0] for note in self.notes]
+        done = [text for text in done if text.startswith(DEEDS)]
+        within = " within each condition" if self.preparation.centre_within else ""
+        return [*done, f"Centred and scaled each gene{within}"]
 
     def require_samples(self) -> None:
         """Refuse to go on if the sample-level values were withheld."""
@@ -80,6 +124,17 @@ class Dataset:
             raise InputError(
                 "This needs the samples' values, and the run was shared without them. "
                 "Ask its owner for a copy that includes them."
+            )
+
+    def require_subjects(self) -> None:
+        """Refuse to learn from samples that are repeats of too few subjects."""
+        self.require_samples()
+        if len(self.values) < (least := min(FEWEST_POOLED, self.preparation.min_samples)):
+            raise InputError(
+                f"A network needs at least {least} independent samples, and these count as "
+                f"{len(self.values)}, since replicates are averaged. "
+                "Group them by condition or, if all are independent, turn off 'Find subjects' "
+                "(--no-find-subjects) and leave 'Subject' (--pair-by) empty."
             )
 
     def without_samples(self) -> "Dataset":
@@ -90,10 +145,12 @@ class Dataset:
             pd.DataFrame(index=pd.Index(map(str, range(len(self.sheet))), name="sample")),
             nothing,
             nothing,
+            np.arange(len(self.sheet)),
             Hierarchy(self.hierarchy.levels, tuple(sorted(self.hierarchy.paths))),
             self.preparation.without_samples(),
             tuple(Note(note.text, (), note.caution) for note in self.notes),
             self.effects,
+            self.candidates,
             self.origin,
         )
 
@@ -138,16 +195,17 @@ class Dataset:
         return np.array(sorted((a, b) for a, b in kept if a != b), dtype=np.int64).reshape(-1, 2)
 
     def learnable(self, conditions: Iterable[Condition] | None = None) -> list[Condition]:
-        """Those of the conditions (all by default) that are large enough for a network."""
+        """Those of the conditions (all by default) that get a network: the root, and large ones."""
         candidates = self.hierarchy if conditions is None else conditions
-        return [c for c in candidates if c.size >= self.preparation.min_samples]
+        return [c for c in candidates if not c.path or c.size >= self.preparation.min_samples]
 
     def standardised(self, condition: Condition) -> Floats:
         """The condition's samples × genes, standardised. A gene that is constant there is 0."""
         return standardise(self.values[condition.samples])
 
     def effective_size(self, condition: Condition) -> int:
-        """The samples of a condition, less one for each further mean or effect taken out of it."""
+        """What a condition's subjects are worth, less one for each further mean or effect."""
         groups = len(np.unique(self.hierarchy.groups[condition.samples]))
         means = groups - 1 if self.preparation.centre_within else 0
-        return condition.size - means - round(self.effects * condition.size / len(self.values))
+        left = condition.size - means - self.effects * condition.size / len(self.values)
+        return round(left * self._information[condition.samples].mean())

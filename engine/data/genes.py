@@ -27,7 +27,7 @@ SUMMARY = re.compile(
 def blocks(values: Floats) -> Iterator[Floats]:
     """Views of a few genes at a time."""
     step = max(1, BLOCK // len(values))
-    return (values[:, start : start + step] for start in range(0, values.shape[1], step))
+    return (values[:, start : start + step] for start in range(0, values.shape[1] or 1, step))
 
 
 def per_gene(function: Callable[[Floats], Any], values: Floats, columns: Ints | None = None) -> Any:

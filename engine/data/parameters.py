@@ -65,9 +65,9 @@ class Preparation(Settings):
     transform: Literal["auto", "none", "log", "vst", "rank"] = setting(
         "auto",
         "Transform",
-        "'auto' takes the log of counts and unlogged intensities, and leaves other data alone. "
-        "'vst' stabilises the variance of counts. 'rank' replaces values by normal scores, which "
-        "tames outliers.",
+        "'auto' takes the log of counts and unlogged intensities. 'vst' stabilises the variance of "
+        "counts. 'rank' replaces values by normal scores. All but 'none' tame noisy samples and "
+        "extreme values.",
         basic=True,
     )
     normalise: bool = setting(
@@ -116,7 +116,8 @@ class Preparation(Settings):
     relabel: Pairs = setting(
         (),
         "Rename conditions",
-        "Two columns: a label, and the label to use instead. Conditions given one label merge.",
+        "Two columns: a label or a path, and the label to use instead. Conditions given one "
+        "label merge.",
     )
     parents: Pairs = setting(
         (),
@@ -141,9 +142,15 @@ class Preparation(Settings):
     )
     pair_by: str | None = setting(
         None,
-        "Paired by",
-        "The sheet column that names each sample's patient, where a patient gave several samples. "
-        "Tests and subsamples then keep a patient's samples together.",
+        "Subject",
+        "The sheet column that names each sample's patient, donor or animal. Replicates are then "
+        "averaged, and tests keep a subject's samples together.",
+    )
+    find_subjects: bool = setting(
+        True,
+        "Find subjects",
+        "Look for near-identical samples, and for the sheet's column of subjects, so that repeats "
+        "do not count as new evidence.",
     )
     min_samples: int = setting(
         10,

@@ -1,11 +1,13 @@
 """From an expression table and a sample sheet to a checked dataset."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints
-from engine.data.covariates import regress_out
-from engine.data.dataset import Dataset, standardise
+from engine.data.covariates import design_matrix, regress_out
+from engine.data.dataset import FEWEST_COMPARED, FEWEST_POOLED, Dataset, standardise
 from engine.data.filters import filter_samples, measured_samples
 from engine.data.genes import constant, fill_gaps, gene_rows, members, usable_genes
 from engine.data.hierarchy import Hierarchy
@@ -13,9 +15,11 @@ from engine.data.identifiers import match_rate, to_symbols
 from engine.data.limits import MAX_MEASURED_GENES, MAX_SAMPLES, check_limit
 from engine.data.nesting import cluster_parents, nest, with_levels
 from engine.data.parameters import Preparation
-from engine.data.samples import as_text, column_named, label_samples, match_samples
-from engine.data.scale import normal_scores, rescale
+from engine.data.robust import normal_scores, repair
+from engine.data.samples import as_text, label_samples, match_samples
+from engine.data.scale import rescale
 from engine.data.selection import listed_genes, select_genes
+from engine.data.subjects import averaged, find_subjects, merged_sheet
 from engine.execution import one_blas_thread
 from engine.messages import InputError, Note, count, some
 
@@ -23,6 +27,7 @@ CAUTION_SAMPLES = 20
 LARGEST_VALUE = 1e30
 
 
+@one_blas_thread()
 def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Preparation) -> Dataset:
     """Check and prepare `expression` (genes × samples), with `sheet` indexed by sample.
 
@@ -34,49 +39,71 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
     check_limit("The matrix", len(expression.columns), MAX_SAMPLES, "samples")
     _require_genes(len(expression), notes)
     sheet, hierarchy = _samples(expression, sheet, settings, notes)
-    if settings.pair_by:
-        settings = settings.model_copy(update={"pair_by": column_named(sheet, settings.pair_by)})
-    groups = hierarchy.groups if settings.centre_within else np.zeros(len(sheet), dtype=np.int64)
-    large = [leaf for leaf in hierarchy.leaves if leaf.size >= settings.min_samples]
-    conditions = [condition.samples for condition in large or [hierarchy.root]]
-
     names = ["" if pd.isna(name) else str(name).strip() for name in expression.index]
     rows = gene_rows(names, notes)
     _require_genes(len(rows), notes)
     values = _numbers(expression, rows, expression.columns.get_indexer(sheet.index))
     names = to_symbols([names[row] for row in rows], settings, notes)
-    rescaled = rescale(values, sheet.index, conditions, groups, settings, notes)
-    candidates = rescaled.expressed & listed_genes(names, settings, notes)
-    kept = usable_genes(values, names, candidates, groups, notes)
-    kept = select_genes(values, kept, sheet, hierarchy, conditions, settings, notes)
-    _require_genes(len(kept), notes)
-    names = [names[column] for column in kept]
-    values = fill_gaps(np.ascontiguousarray(values[:, kept]), names, groups, notes)
-    notes.append(match_rate(names))
-    for leaf in large:
-        if len(flat := np.flatnonzero(constant(values[leaf.samples]))):
-            text = f"{leaf.name} has {count(len(flat), 'constant gene')}, with no edges there"
-            notes.append(Note(text, tuple(names[column] for column in flat), caution=True))
+    compared = _large_leaves(hierarchy, settings.min_samples, FEWEST_COMPARED)
+    rescaled = rescale(values, sheet.index, compared, hierarchy.groups, settings, notes)
 
-    adjusted, effects = values, 0
+    expressed = np.flatnonzero(rescaled.expressed)
+    found = find_subjects(values, expressed, sheet, hierarchy.groups, settings, notes)
+    subjects, rows, settings = found.numbers, found.rows, found.settings
+    design = design_matrix(sheet, settings.covariates, notes)
+    if len(first := np.unique(rows, return_index=True)[1]) < len(rows):
+        values, design, subjects = averaged(values, rows), averaged(design, rows), subjects[first]
+        sheet = merged_sheet(sheet, rows, notes)
+        hierarchy = Hierarchy(hierarchy.levels, tuple(hierarchy.paths[row] for row in first))
+        if rescaled.depths is not None:
+            rescaled = replace(rescaled, depths=averaged(rescaled.depths[:, None], rows)[:, 0])
+
+    groups = hierarchy.groups if settings.centre_within else np.zeros(len(sheet), dtype=np.int64)
+    listed = rescaled.expressed & listed_genes(names, settings, notes)
+    usable = usable_genes(values, names, listed, groups, notes)
+    conditions = _large_leaves(hierarchy, settings.min_samples)
+    kept = select_genes(values, usable, sheet, subjects, hierarchy, conditions, settings, notes)
+    _require_genes(len(kept), notes)
+    genes = [names[column] for column in kept]
+    values = fill_gaps(np.ascontiguousarray(values[:, kept]), genes, groups, notes)
+    notes.append(match_rate(genes))
+
+    adjusted, effects = values.copy(), 0
     if settings.covariates:
-        with one_blas_thread():
-            adjusted, effects = regress_out(values, sheet, settings.covariates, groups, notes)
+        adjusted, effects = regress_out(values, design, settings.covariates, groups, notes)
+    if settings.transform != "none":
+        measured = pd.DataFrame(values, sheet.index, genes, copy=False)
+        repair(adjusted, measured, rescaled.of_genes(kept), hierarchy, notes)
+    if settings.transform == "rank":
+        notes.append(Note("Replaced each gene's values by the normal scores of their ranks"))
+    for rows in members(groups):
+        own = normal_scores(adjusted[rows]) if settings.transform == "rank" else adjusted[rows]
+        adjusted[rows] = standardise(own) * ~constant(values[rows])
+    _note_silent(adjusted, genes, hierarchy, settings.min_samples, notes)
+
     if settings.cluster_conditions:
         hierarchy = nest(hierarchy, cluster_parents(values, hierarchy), notes)
-    if rescaled.noise:
-        adjusted = rescaled.noise.even_out(adjusted, kept, groups)
-    if settings.transform == "rank":
-        adjusted = normal_scores(adjusted, groups)
-        notes.append(Note("Replaced each gene's values by the normal scores of their ranks"))
-    prepared = _standardise_within(adjusted, values, groups)
     if settings.parents:
         hierarchy = nest(hierarchy, settings.parents, notes)
-    sheet = with_levels(sheet, hierarchy)
     _note_sizes(hierarchy, settings.min_samples, notes)
     return Dataset(
-        tuple(names), sheet, values, prepared, hierarchy, settings, tuple(notes), effects
+        tuple(genes),
+        with_levels(sheet, hierarchy),
+        values,
+        adjusted,
+        subjects,
+        hierarchy,
+        settings,
+        tuple(notes),
+        effects,
+        0 if settings.select_by == "variability" else len(usable),
     )
+
+
+def _large_leaves(hierarchy: Hierarchy, *sizes: int) -> list[Ints]:
+    """The samples of the leaves that have the first of these sizes that any has, or else all."""
+    large = ([leaf.samples for leaf in hierarchy.leaves if leaf.size >= size] for size in sizes)
+    return next(filter(None, large), [hierarchy.root.samples])
 
 
 def _samples(
@@ -128,26 +155,38 @@ def _numbers(expression: pd.DataFrame, rows: Ints, columns: Ints) -> Floats:
 def _check_sizes(
     hierarchy: Hierarchy, samples: pd.Index, settings: Preparation, notes: list[Note]
 ) -> None:
-    least, regrouped = settings.min_samples, settings.parents or settings.cluster_conditions
-    if hierarchy.root.size < least:
+    if len(samples) < (least := min(FEWEST_POOLED, settings.min_samples)):
         raise InputError(
-            f"A network needs at least {least} samples, and there are {len(samples)} "
+            f"A study needs at least {least} samples, and there are {len(samples)} "
             f"({some(samples)})." + "".join(f" {note}." for note in notes if note.caution)
         )
-    if hierarchy.levels and not regrouped and all(top.size < least for top in hierarchy.level(1)):
+    tops, regrouped = hierarchy.level(1), settings.parents or settings.cluster_conditions
+    small = sum(top.size for top in tops if top.size < FEWEST_COMPARED)
+    if not regrouped and small > len(samples) / 2:
         raise InputError(
-            f"No condition of '{hierarchy.levels[0]}' has the {least} samples that a network "
-            f"needs: {some(f'{top.name} has {top.size}' for top in hierarchy.level(1))}. "
+            f"Most conditions of '{hierarchy.levels[0]}' lack the {FEWEST_COMPARED} samples that a "
+            f"comparison needs: {some(f'{top.name} has {top.size}' for top in tops)}. "
             "Choose a column with larger groups."
         )
 
 
+def _note_silent(
+    values: Floats, genes: list[str], hierarchy: Hierarchy, least: int, notes: list[Note]
+) -> None:
+    for leaf in (leaf for leaf in hierarchy.leaves if leaf.size >= least):
+        if len(flat := np.flatnonzero(constant(values[leaf.samples]))):
+            text = f"{leaf.name} has {count(len(flat), 'silent or constant gene')}"
+            names = tuple(genes[column] for column in flat)
+            notes.append(Note(f"{text}, with no edges there", names, caution=True))
+
+
 def _note_sizes(hierarchy: Hierarchy, least: int, notes: list[Note]) -> None:
+    sizes = {c: c.size if c.path else max(c.size, least) for c in hierarchy}
     for low, high, text in [
         (0, least, f"Conditions under {least} samples get no network, but feed their parents"),
         (least, CAUTION_SAMPLES, f"Conditions under {CAUTION_SAMPLES} samples reveal few edges"),
     ]:
-        if small := [f"{c.name}: {c.size}" for c in hierarchy if low <= c.size < high]:
+        if small := [f"{c.name}: {c.size}" for c in hierarchy if low <= sizes[c] < high]:
             notes.append(Note(text, tuple(small), caution=True))
 
 
@@ -157,11 +196,3 @@ def _require_genes(genes: int, notes: list[Note]) -> None:
             f"A network needs at least 2 genes that vary, and there are {genes}."
             + "".join(f" {note}." for note in notes if note.caution)
         )
-
-
-def _standardise_within(adjusted: Floats, measured: Floats, groups: Ints) -> Floats:
-    """Standardise each group. A gene measured as constant stays so, whatever the adjustment."""
-    prepared = np.empty_like(adjusted)
-    for rows in members(groups):
-        prepared[rows] = standardise(adjusted[rows]) * ~constant(measured[rows])
-    return prepared

@@ -24,7 +24,9 @@ APPLIED = (
 def as_it_is(dataset: Dataset) -> Preparation:
     """The settings with which `regroup` changes nothing."""
     kept = {name: value for name, value in dataset.preparation if name not in APPLIED}
-    return Preparation(**kept | {"by": dataset.hierarchy.levels, "top_genes": len(dataset.genes)})
+    return Preparation().replace(
+        kept | {"by": dataset.hierarchy.levels, "top_genes": len(dataset.genes)}
+    )
 
 
 def regroup(dataset: Dataset, settings: Preparation) -> Dataset:
@@ -47,10 +49,11 @@ def regroup(dataset: Dataset, settings: Preparation) -> Dataset:
     notes = tuple(dict.fromkeys(dataset.notes + new.notes))
     fixed = {name: getattr(settings, name) for name in FIXED}
     new = replace(new, preparation=new.preparation.replace(fixed), notes=notes)
+    new = replace(new, candidates=max(dataset.candidates, new.candidates))
     rows = dataset.sheet.index.get_indexer(new.sheet.index)
-    if (rows < 0).any():  # Replicates were averaged into new samples.
-        return new
     cells = np.ix_(rows, [dataset.position[gene] for gene in new.genes])
+    if not np.array_equal(new.expression, adjusted[cells]):  # Replicates were averaged.
+        return new
     new = replace(new, expression=dataset.expression[cells])
     if set(settings.covariates) != set(before):
         return new

@@ -126,8 +126,10 @@ def label_samples(
 def _relabel(
     sheet: pd.DataFrame, levels: Sequence[str], renamed: Pairs, notes: list[Note]
 ) -> pd.DataFrame:
+    """Rename a label wherever it stands, or only the condition that a path such as a/b names."""
     labels = sorted(set(sheet[list(levels)].to_numpy().ravel()) - {""})
-    known = set(map(label_key, labels))
+    paths = {c: sheet[list(levels[: at + 1])].agg("/".join, axis=1) for at, c in enumerate(levels)}
+    known = {label_key(name) for names in (labels, *paths.values()) for name in set(names)}
     new = {label_key(old): label.strip() for old, label in renamed}
     if unknown := [old for old, _ in renamed if label_key(old) not in known]:
         raise InputError(
@@ -135,7 +137,10 @@ def _relabel(
             f"The labels are: {some(labels, 30) or 'none'}."
         )
     notes.append(Note("Renamed conditions", tuple(f"{old} → {label}" for old, label in renamed)))
-    columns = {c: sheet[c].map(lambda label: new.get(label_key(label), label)) for c in levels}
+    columns = {}
+    for level, path in paths.items():
+        by_path, by_label = (names.map(label_key).map(new.get) for names in (path, sheet[level]))
+        columns[level] = by_path.fillna(by_label).fillna(sheet[level]).astype(str).rename(level)
     return sheet.assign(**{level: one_spelling(c, notes) for level, c in columns.items()})
 
 

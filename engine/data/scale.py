@@ -1,12 +1,11 @@
 """Recognise counts and unlogged intensities, and bring them to a log scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from engine.arrays import Bools, Floats, Ints
 from engine.data.genes import blocks, members, per_gene
@@ -23,33 +22,30 @@ MOST_NEGATIVE = 0.45
 
 
 @dataclass(frozen=True, eq=False)
-class CountingNoise:
-    """Each sample's size factor s, and the `share` (groups × genes) of variance due to counting."""
-
-    depths: Floats
-    share: Floats
-
-    def even_out(self, logs: Floats, genes: Ints, groups: Ints) -> Floats:
-        """Weight the deviations of `genes`, so that shallow samples are no noisier than deep ones.
-
-        Sample j's variance is proportional to (1 − share) + share · (1/s_j) / mean(1/s). Noise that
-        is large in the same samples for every gene would otherwise pass for dependence.
-        """
-        evened = np.empty_like(logs)
-        for rows, share in zip(members(groups), self.share[:, genes], strict=True):
-            relative = 1 / self.depths[rows] / np.mean(1 / self.depths[rows])
-            variance = 1 - share + share * relative[:, None]
-            mean = np.average(logs[rows], axis=0, weights=1 / variance)
-            evened[rows] = mean + (logs[rows] - mean) / np.sqrt(variance)
-        return evened
-
-
-@dataclass(frozen=True, eq=False)
 class Rescaled:
-    """Which genes are expressed and, for counts, how noisy they are."""
+    """Which genes are expressed and, in each group, `silent` (groups × genes).
+
+    Counts also have each sample's size factor in `depths`, and the `share` (groups × genes) of
+    variance that is due to counting.
+    """
 
     expressed: Bools
-    noise: CountingNoise | None = None
+    silent: Bools
+    depths: Floats | None = None
+    share: Floats | None = None
+
+    def of_genes(self, genes: Ints) -> "Rescaled":
+        share = None if self.share is None else self.share[:, genes]
+        return Rescaled(self.expressed[genes], self.silent[:, genes], self.depths, share)
+
+
+def depth_weights(depths: Floats, share: Floats) -> Floats:
+    """Samples × genes, for one group: one over the variance that a count's depth s leads to.
+
+    That is proportional to (1 − share) + share · (1/s) / mean(1/s). Noise that is large in the same
+    samples for every gene would otherwise pass for dependence.
+    """
+    return 1 / (1 - share + share * (1 / depths / np.mean(1 / depths))[:, None])
 
 
 def recognise(values: Floats) -> Scale:
@@ -101,7 +97,7 @@ def _undo_log(values: Floats, notes: list[Note]) -> None:
     if _gathers_at_whole_numbers(np.exp2(_few(values)) - 1):
         for block in blocks(values):
             block[:] = np.round(np.exp2(block) - 1, 2)
-        notes.append(Note("The values are log2(count + 1), so they were turned back into counts"))
+        notes.append(Note("Turned the values, which were log2(count + 1), back into counts"))
 
 
 def _moments(block: Floats, rows: Ints | slice = slice(None)) -> Floats:
@@ -138,7 +134,8 @@ def rescale(
             notes.append(
                 Note("The values are large, but centred or not skewed, so no log was taken")
             )
-        return Rescaled(np.ones(values.shape[1], dtype=bool))
+        every = np.ones(values.shape[1], dtype=bool)
+        return Rescaled(every, np.zeros((groups.max() + 1, len(every)), dtype=bool))
     if scale == "logs":
         if (values < 0).any():
             raise InputError(
@@ -156,23 +153,23 @@ def rescale(
     least = settings.min_count
     if least is None:
         least = 10 if scale == "counts" else 1
-    expressed = per_gene(lambda block: _reaches(block, conditions, least), values)
+    expressed = per_gene(partial(_reaches, conditions, least), values)
     if low := int((~expressed).sum()):
         text = f"Left out {count(low, 'gene')} under {least:g} in most samples of every condition"
         notes.append(Note(text, caution=True))
-    noise = None
+    parts = members(groups)
+    heard = [per_gene(partial(_reaches, [rows], least / 2), values) for rows in parts]
+    rescaled = Rescaled(expressed, ~np.array(heard))
     if scale == "counts" and np.ptp(depths) > 0:
-        shares = [
-            per_gene(partial(_counting_share, rows, depths), values) for rows in members(groups)
-        ]
-        noise = CountingNoise(depths, np.array(shares))
+        shares = [per_gene(partial(_counting_share, rows, depths), values) for rows in parts]
+        rescaled = replace(rescaled, depths=depths, share=np.array(shares))
         notes.append(Note("Gave shallow samples less weight in genes with few reads"))
     if settings.transform == "vst":
         _stabilise(values, conditions, expressed, depths, notes)
     else:
         np.log2(np.add(values, 1, out=values), out=values)
         notes.append(Note("Took log2(value + 1)"))
-    return Rescaled(expressed, noise)
+    return rescaled
 
 
 def _counting_share(rows: Ints, depths: Floats, block: Floats) -> Floats:
@@ -215,7 +212,7 @@ def _normalise(values: Floats, samples: pd.Index, notes: list[Note]) -> Floats:
     return factors
 
 
-def _reaches(block: Floats, conditions: list[Ints], least: float) -> Bools:
+def _reaches(conditions: list[Ints], least: float, block: Floats) -> Bools:
     low = block < least
     return np.any([low[rows].mean(axis=0) <= 0.5 for rows in conditions], axis=0)
 
@@ -239,12 +236,3 @@ def _stabilise(
         block[:] = 2 * np.arcsinh(np.sqrt(dispersion * block)) - np.log(4 * dispersion)
     values /= np.log(2)
     notes.append(Note(f"Stabilised the variance, for a dispersion of {dispersion:.2g}"))
-
-
-def normal_scores(values: Floats, groups: Ints) -> Floats:
-    """Φ⁻¹((rank − ½) / n) of each gene inside each group, with ties at their mean rank."""
-    scores = np.empty_like(values)
-    for rows in members(groups):
-        ranks = pd.DataFrame(values[rows]).rank().to_numpy()
-        scores[rows] = ndtri((ranks - 0.5) / len(rows))
-    return scores

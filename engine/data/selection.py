@@ -42,6 +42,7 @@ def select_genes(
     values: Floats,
     columns: Ints,
     sheet: pd.DataFrame,
+    subjects: Ints,
     hierarchy: Hierarchy,
     conditions: list[Ints],
     settings: Preparation,
@@ -75,7 +76,7 @@ def select_genes(
     else:
         time, event = _survival_columns(sheet, settings)
         kind = f"most associated with survival ({time}, {event})"
-        survival = read_survival(sheet, time, event, notes)
+        survival = read_survival(sheet, subjects, time, event, notes)
         merit = scores(lambda block: -cox(block, survival).p_value)
     text = f"Kept the {number:,} {kind} of {len(columns):,} genes"
     notes.append(Note(text + ("" if settings.top_genes else "; set the number to keep more")))

@@ -25,9 +25,12 @@ VALUES_AT_A_TIME = 65_536
 
 @dataclass(frozen=True, eq=False)
 class Survival:
-    """The sheet's rows that have follow-up, with its length and whether it ended in the event."""
+    """The subjects with follow-up: its length, and whether it ended in the event.
 
-    samples: Ints
+    `means` (subjects × the sheet's rows) averages the samples that each gave.
+    """
+
+    means: sparse.csr_array
     time: Floats
     event: Bools
 
@@ -53,8 +56,13 @@ def likely_columns(sheet: pd.DataFrame) -> tuple[str | None, str | None]:
     )
 
 
-def read_survival(sheet: pd.DataFrame, time: str, event: str, notes: list[Note]) -> Survival:
-    """Read two columns of a sheet of text. Samples that lack either are left out and listed."""
+def read_survival(
+    sheet: pd.DataFrame, subjects: Ints, time: str, event: str, notes: list[Note]
+) -> Survival:
+    """Read two columns of a sheet of text. Samples that lack either are left out and listed.
+
+    A subject counts once, with the longest follow-up that their samples state.
+    """
     times, events = (sheet[column_named(sheet, name)] for name in (time, event))
     numbers = pd.to_numeric(times.str.replace(",", "."), errors="coerce").to_numpy(float)
     if len(bad := times[(times != "") & ~np.isfinite(numbers)]):
@@ -67,7 +75,8 @@ def read_survival(sheet: pd.DataFrame, time: str, event: str, notes: list[Note])
             f"but has {some(bad.unique(), 3)}."
         )
     known = (numbers >= 0) & (status != "").to_numpy()
-    happened = status.isin(EVENT).to_numpy()[known]
+    longest = pd.Series(numbers)[known].groupby(subjects[known]).idxmax()
+    happened = status.isin(EVENT).to_numpy()[longest]
     if happened.sum() < FEWEST_EVENTS:
         raise InputError(
             f"A survival model needs at least {FEWEST_EVENTS} events with a time, and '{event}' "
@@ -78,7 +87,8 @@ def read_survival(sheet: pd.DataFrame, time: str, event: str, notes: list[Note])
             f"Left {count(len(lost), 'sample')} with missing or negative follow-up out of survival"
         )
         notes.append(Note(text, tuple(lost)))
-    return Survival(np.flatnonzero(known), numbers[known], happened)
+    gave = _indicator(longest.index.get_indexer(subjects), known, len(longest))
+    return Survival(gave / gave.sum(axis=1)[:, None], numbers[longest], happened)
 
 
 def cox(values: Floats, survival: Survival) -> CoxFits:
@@ -87,9 +97,9 @@ def cox(values: Floats, survival: Survival) -> CoxFits:
     Tied times follow Efron (1977). A constant gene has a ratio of 0 and a p-value of 1.
     """
     likelihood = _PartialLikelihood(survival)
-    genes = max(1, VALUES_AT_A_TIME // len(survival.samples))
+    genes = max(1, VALUES_AT_A_TIME // len(values))
     fits = [
-        _maximise(likelihood, standardise(values[survival.samples, start : start + genes]))
+        _maximise(likelihood, standardise(survival.means @ values[:, start : start + genes]))
         for start in range(0, values.shape[1], genes)
     ]
     ratio, gain = np.hstack(fits)
@@ -111,14 +121,14 @@ class _PartialLikelihood:
         self.gone = (earlier / tied[self.moment])[:, None]
 
     def at(self, values: Floats, ratio: Floats) -> tuple[Floats, Floats, Floats]:
-        """The log likelihood, its slope and its negated curvature."""
+        """The log-likelihood, the score and the information."""
         weights = np.exp(values * ratio)
         total = self._at_risk(weights)
         mean = self._at_risk(np.multiply(weights, values, out=weights)) / total
         square = self._at_risk(np.multiply(weights, values, out=weights)) / total
         observed = values[self.event].sum(axis=0)
-        height = ratio * observed - np.log(total).sum(axis=0)
-        return height, observed - mean.sum(axis=0), (square - mean**2).sum(axis=0)
+        log_likelihood = ratio * observed - np.log(total).sum(axis=0)
+        return log_likelihood, observed - mean.sum(axis=0), (square - mean**2).sum(axis=0)
 
     def _at_risk(self, terms: Floats) -> Floats:
         at_risk = np.cumsum((self.leaving @ terms)[::-1], axis=0)[::-1]
@@ -135,13 +145,13 @@ def _maximise(likelihood: _PartialLikelihood, values: Floats) -> Floats:
     ratio = np.zeros(values.shape[1])
     high = np.minimum(STRONGEST, 300 / np.maximum(np.abs(values).max(axis=0), 1))  # exp is finite.
     low = -high
-    null, slope, curvature = likelihood.at(values, ratio)
-    height = null.copy()
-    while len(active := np.flatnonzero((slope**2 > 1e-14 * (1 + curvature)) & (high - low > 1e-8))):
-        low, high = np.where(slope > 0, ratio, low), np.where(slope > 0, high, ratio)
-        newton = ratio + slope / np.maximum(curvature, 1e-12)
+    null, score, information = likelihood.at(values, ratio)
+    log_likelihood = null.copy()
+    while (active := (score**2 > 1e-14 * (1 + information)) & (high - low > 1e-8)).any():
+        low, high = np.where(score > 0, ratio, low), np.where(score > 0, high, ratio)
+        newton = ratio + score / np.maximum(information, 1e-12)
         ratio[active] = np.where((low < newton) & (newton < high), newton, (low + high) / 2)[active]
-        height[active], slope[active], curvature[active] = likelihood.at(
-            values.take(active, axis=1), ratio[active]
+        log_likelihood[active], score[active], information[active] = likelihood.at(
+            values.compress(active, axis=1), ratio[active]
         )
-    return np.array([ratio, height - null])
+    return np.array([ratio, log_likelihood - null])

@@ -12,6 +12,7 @@ import pyarrow as pa
 from engine import __version__
 from engine.data.dataset import Dataset
 from engine.data.hierarchy import Hierarchy
+from engine.data.limits import MAX_MEASURED_GENES
 from engine.data.parameters import Preparation
 from engine.files import new_folder, read_json, read_table, reading, write_json, write_table
 from engine.messages import InputError, stored_notes
@@ -22,6 +23,7 @@ from engine.results.result import Network, Result
 from engine.results.tables import to_tsv
 
 FORMAT = 1
+DATASET_FORMAT = 2
 MANIFEST = "run.json"
 DATASET = "dataset"
 MEMBERSHIP = ("core", "mm1", "mm2", "posterior")
@@ -62,6 +64,8 @@ def write_dataset(dataset: Dataset, folder: Path) -> None:
         "preparation": dataset.preparation.model_dump(mode="json"),
         "origin": dataset.origin,
         "effects": dataset.effects,
+        "candidates": dataset.candidates,
+        "subjects": dataset.subjects.tolist(),
         "notes": dataset.notes,
         "levels": dataset.hierarchy.levels,
         "genes": dataset.genes,
@@ -69,7 +73,7 @@ def write_dataset(dataset: Dataset, folder: Path) -> None:
         "paths": dataset.hierarchy.paths,
         "sheet": dataset.sheet.to_dict("list"),
     }
-    write_json(folder / "dataset.json", FORMAT, description)
+    write_json(folder / "dataset.json", DATASET_FORMAT, description)
     matrices = {"expression": dataset.expression.ravel(), "prepared": dataset.values.ravel()}
     write_table(folder / "values.parquet", pa.table(matrices))
 
@@ -77,12 +81,14 @@ def write_dataset(dataset: Dataset, folder: Path) -> None:
 def dataset_key(folder: Path) -> str:
     """The `key` of a stored dataset, without reading its values."""
     with reading("The dataset"):
-        return read_json(folder / "dataset.json", FORMAT)["key"]
+        return read_json(folder / "dataset.json", DATASET_FORMAT)["key"]
 
 
 def read_dataset(folder: Path) -> Dataset:
     with reading("The dataset"):
-        stored = read_json(folder / "dataset.json", FORMAT)
+        stored = read_json(folder / "dataset.json", DATASET_FORMAT)
+        if stored["format"] == 1:
+            stored |= _format_1_lacks(stored)
         matrices = read_table(folder / "values.parquet")
         expression, values = (
             matrices[name].to_numpy().reshape(-1, len(stored["genes"]))
@@ -94,12 +100,23 @@ def read_dataset(folder: Path) -> Dataset:
             pd.DataFrame(stored["sheet"], index=samples, dtype=str),
             expression.copy(),
             values.copy(),
+            np.array(stored["subjects"]),
             Hierarchy(tuple(stored["levels"]), tuple(map(tuple, stored["paths"]))),
             Preparation(**stored["preparation"]),
             stored_notes(stored["notes"]),
             stored["effects"],
+            stored["candidates"],
             stored["origin"],
         )
+
+
+def _format_1_lacks(stored: dict[str, Any]) -> dict[str, Any]:
+    """Its subjects were a column of the sheet. Its genes were chosen from the limit at most."""
+    column, samples = stored["preparation"]["pair_by"], stored["samples"]
+    labels = stored["sheet"][column] if column else [""] * len(samples)
+    names = pd.Series([label.casefold() or at for at, label in enumerate(labels)], dtype=object)
+    by_outcome = stored["preparation"]["select_by"] != "variability"
+    return {"subjects": pd.factorize(names)[0], "candidates": by_outcome * MAX_MEASURED_GENES}
 
 
 def write_run(result: Result, folder: Path) -> None:

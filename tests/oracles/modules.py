@@ -17,13 +17,14 @@ from engine.modules.parameters import ModuleSettings
 STORED = Path(__file__).with_suffix(".npz")
 EVERY = 7
 """Memberships are stored for one gene in this many."""
+AS_GIVEN = Preparation(transform="none")
 
 
 def dataset_of(values):
     """A dataset of one condition from samples × genes, in the same order."""
     genes = [f"g{column:05}" for column in range(values.shape[1])]
     samples = [f"s{row:05}" for row in range(len(values))]
-    return prepare(pd.DataFrame(values.T, index=genes, columns=samples), None, Preparation())
+    return prepare(pd.DataFrame(values.T, index=genes, columns=samples), None, AS_GIVEN)
 
 
 def simulated(seed, samples=60, genes=240, factors=8, strength=1.5, zero_inflated=0):
@@ -44,7 +45,7 @@ def demo():
         pd.read_csv(path, sep="\t", index_col=0)
         for path in (bundled.DEMO_EXPRESSION, bundled.DEMO_SHEET)
     )
-    return prepare(*tables, Preparation(by=bundled.DEMO_LEVELS))
+    return prepare(*tables, AS_GIVEN.replace({"by": bundled.DEMO_LEVELS}))
 
 
 CASES = {

@@ -37,10 +37,11 @@ class Contrast:
         return self.first, self.second
 
 
-def contrast(dataset: Dataset, a: str, b: str | None) -> Contrast:
+def contrast(dataset: Dataset, a: str, b: str | None, least: int | None = None) -> Contrast:
     """Set condition `a` against `b`, or against all other samples if `b` is None.
 
-    Where one contains the other, the outer one gives way to what is left of it.
+    Where one contains the other, the outer one gives way to what is left of it. Each side needs
+    `least` samples: by default, as many as a network.
     """
     hierarchy = dataset.hierarchy
     chosen = hierarchy[a], hierarchy[ROOT if b is None else b]
@@ -56,7 +57,7 @@ def contrast(dataset: Dataset, a: str, b: str | None) -> Contrast:
             text = f"{outer.name} contains {inner.name}, which is therefore compared with the other"
             notes.append(Note(f"{text} {count(rest.size, 'sample')} of {outer.name}", (rest.name,)))
     for side in sides:
-        if side.size < (least := dataset.preparation.min_samples):
+        if side.size < (least := least or dataset.preparation.min_samples):
             raise InputError(
                 f"A comparison needs {least} samples a side, and '{side.name}' has {side.size}. "
                 "Choose a larger condition."
@@ -76,13 +77,13 @@ class PermutationDesign:
     """The places of a contrast's n samples. A shuffle moves samples, and places keep their labels.
 
     For each place: its row in the dataset (ascending), its side (0 or 1), the group that it is
-    standardised in, and its patient.
+    standardised in, and its subject.
     """
 
     samples: Ints
     side: Ints
     group: Ints
-    patient: Ints
+    subject: Ints
 
     @classmethod
     def of(cls, dataset: Dataset, sides: Contrast) -> "PermutationDesign":
@@ -103,17 +104,17 @@ class PermutationDesign:
 
     @cached_property
     def _blocks(self) -> list[tuple[bool, Ints]]:
-        """Places as patients × samples, by number of samples and by whether they span the sides."""
+        """Places as subjects × samples, by number of samples and by whether they span the sides."""
         blocks: dict[tuple[bool, int], list[Ints]] = {}
-        for patient in np.unique(self.patient):
-            places = np.flatnonzero(self.patient == patient)
+        for subject in np.unique(self.subject):
+            places = np.flatnonzero(self.subject == subject)
             blocks.setdefault((bool(np.ptp(self.side[places])), len(places)), []).append(places)
         return [(spans, np.array(block)) for (spans, _), block in blocks.items()]
 
     def shuffle(self, rng: Generator) -> Ints:
         """For each place, the place whose sample moves there.
 
-        A patient with samples on both sides has them shuffled among themselves. Other patients move
+        A subject with samples on both sides has them shuffled among themselves. Other subjects move
         whole, trading places with those who gave as many samples.
         """
         order = np.arange(len(self.samples))
@@ -131,7 +132,7 @@ class PermutationDesign:
 
 
 def shuffled_dataset(dataset: Dataset, a: str, b: str | None, *, seed: int = 0) -> Dataset:
-    """The dataset with the labels of two conditions shuffled among their samples, by patient.
+    """The dataset with the labels of two conditions shuffled among their samples, by subject.
 
     The shuffle follows standardisation, so the conditions' mean levels do not turn into edges.
     """

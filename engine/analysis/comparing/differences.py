@@ -169,11 +169,11 @@ def _test_notes(dataset: Dataset, design: PermutationDesign, test: DifferenceTes
     if constant := [dataset.genes[gene] for gene in np.flatnonzero(test.constant)]:
         text = f"Left {count(len(constant), 'gene')} untested, for being constant on one side"
         notes.append(Note(text, tuple(constant), caution=True))
-    if len(np.unique(design.patient)) < len(design.patient):
+    if len(np.unique(design.subject)) < len(design.subject):
         notes.append(Note(f"Labels were shuffled by '{dataset.preparation.pair_by}'"))
     if (kept := design.kept_contrast) > WEAK_SHUFFLE:
         text = (
-            f"Many patients have no counterpart on the other side, so a shuffle keeps {kept:.0%} "
+            f"Many subjects have no counterpart on the other side, so a shuffle keeps {kept:.0%} "
             "of any real difference. The test finds less for it, and the null check may find more"
         )
         notes.append(Note(text, caution=True))

@@ -62,7 +62,9 @@ def regulation(dataset: Dataset, a: str, b: str | None = None, *, fdr: float = F
     first, second = (_by_patient(dataset, side.samples) for side in contrast(dataset, a, b).sides)
     means = first.mean().to_numpy(), second.mean().to_numpy()
     difference = means[0] - means[1]
-    q_value = benjamini_hochberg(_p_values(first, second, difference))
+    q_value = benjamini_hochberg(
+        dataset.allowing_for_selection(_p_values(first, second, difference))
+    )
     direction = np.where(q_value > fdr, "unchanged", np.where(difference > 0, "up", "down"))
     return pd.DataFrame(
         {

@@ -25,16 +25,21 @@ def survival_association(dataset: Dataset, time: str, event: str, among: str = R
     dataset.require_samples()
     notes: list[Note] = []
     samples = dataset.hierarchy[among].samples
-    survival = read_survival(dataset.sheet.iloc[samples], time, event, notes)
+    survival = read_survival(
+        dataset.sheet.iloc[samples], dataset.subjects[samples], time, event, notes
+    )
     fits = cox(dataset.values[samples], survival)
-    events, followed = int(survival.event.sum()), len(survival.samples)
-    notes.append(Note(f"Cox models of {count(events, 'event')} in {count(followed, 'sample')}"))
+    p_values = dataset.allowing_for_selection(fits.p_value)
+    if dataset.chosen_by_outcome:
+        notes.append(Note(f"P-values allow for choosing these genes from {dataset.candidates:,}"))
+    events, followed = int(survival.event.sum()), len(survival.time)
+    notes.append(Note(f"Cox models of {count(events, 'event')} in {count(followed, 'subject')}"))
     table = pd.DataFrame(
         {
             "gene": dataset.genes,
             "hazard_ratio": np.exp(fits.log_hazard_ratio),
-            "p_value": np.maximum(fits.p_value, np.finfo(float).tiny),
-            "q_value": benjamini_hochberg(fits.p_value),
+            "p_value": np.maximum(p_values, np.finfo(float).tiny),
+            "q_value": benjamini_hochberg(p_values),
         }
     )
     return Findings(table, tuple(notes))

@@ -43,11 +43,12 @@ def sample_partials(values):
     return -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
 
 
-def dataset_of(values, *, patient=None, **levels):
+def dataset_of(values, *, patient=None, find=True, **levels):
     samples = [f"s{number:04}" for number in range(len(values))]
     genes = [f"g{number:03}" for number in range(values.shape[1])]
     sheet = pd.DataFrame(levels | ({} if patient is None else {"patient": patient}), index=samples)
     settings = Preparation(by=tuple(levels), pair_by=None if patient is None else "patient")
+    settings = settings.replace({"find_subjects": find})
     return prepare(pd.DataFrame(values.T, index=genes, columns=samples), sheet, settings)
 
 
@@ -183,7 +184,7 @@ def test_constant_duplicate_and_spiky_genes_give_no_difference(genes):
     comparison = compare(result_of(dataset, A={}, B={(0, 1): 0.5}), "A", "B")
     assert comparison.counts == {"different": 0, "shared": 0, "undecided": 1}
     assert not comparison.edges.isna().any(axis=None)
-    assert comparison.notes[0].names == ("g000",)
+    assert comparison.notes[0].names == ("g000", "g005", "g006")[: genes - 1]
 
 
 def test_no_networks_and_no_candidates_give_an_empty_comparison():
@@ -247,8 +248,9 @@ def test_patients_with_repeated_samples_are_not_taken_for_evidence():
     values = np.repeat(draw(SHARED | {(i, i + 1): 0.5 for i in range(10, 20, 2)}, 40), 8, axis=0)
     values += 0.1 * draw({}, 320, seed=1)
     side, patient = np.repeat(["A", "B"], 160), np.repeat(np.arange(40), 8)
-    assert len(calls(dataset_of(values, side=side))) > 5
-    assert len(calls(dataset_of(values, side=side, patient=patient))) == 0
+    assert len(calls(dataset_of(values, side=side, find=False))) > 5
+    assert len(calls(dataset_of(values, side=side))) == 0
+    assert len(calls(dataset_of(values, side=side, patient=patient, find=False))) == 0
 
 
 def test_a_design_that_cannot_be_shuffled_says_so():
@@ -318,7 +320,7 @@ def test_regulation_matches_scipy_t_tests():
     p_values = stats.ttest_rel(first, second).pvalue
     np.testing.assert_allclose(paired["q_value"], stats.false_discovery_control(p_values))
     assert paired["direction"].iloc[[0, -1]].tolist() == ["up", "down"]
-    unpaired = regulation(dataset_of(values, side=side), "A", "B")
+    unpaired = regulation(dataset_of(values, side=side, find=False), "A", "B")
     p_values = 2 * stats.t.sf(np.abs(stats.ttest_ind(first, second, equal_var=False).statistic), 29)
     np.testing.assert_allclose(unpaired["q_value"], stats.false_discovery_control(p_values))
 

@@ -19,8 +19,8 @@ STORED = Path(__file__).parents[2] / "oracles" / "survival.tsv"
 @pytest.mark.parametrize("unit", [1, 365])
 def test_cox_matches_r(demo, unit):
     expected = pd.read_csv(STORED, sep="\t").query(f"unit == {unit}")
-    days = read_survival(demo.sheet, "survival_days", "died", [])
-    fits = cox(demo.expression, Survival(days.samples, days.time // unit, days.event))
+    days = read_survival(demo.sheet, demo.subjects, "survival_days", "died", [])
+    fits = cox(demo.expression, Survival(days.means, days.time // unit, days.event))
     columns = [demo.position[gene] for gene in expected["gene"]]
     assert len(columns) > 40
     assert np.allclose(fits.log_hazard_ratio[columns], expected["log_hazard_ratio"], atol=1e-6)
@@ -31,7 +31,7 @@ def test_cox_matches_r(demo, unit):
 def test_cox_survives_constant_perfect_and_outlying_genes(seed, samples):
     random = np.random.default_rng(seed)
     time = random.exponential(size=samples)
-    survival = Survival(np.arange(samples), time, np.arange(samples) < 8)
+    survival = Survival(np.eye(samples), time, np.arange(samples) < 8)
     lone = np.eye(samples)[[time.argmin(), time.argmax()]]
     noise = random.standard_cauchy(samples)
     fits = cox(np.column_stack([np.ones(samples), -time, noise, 5 - 3 * noise, *lone]), survival)
@@ -53,7 +53,7 @@ def test_follow_up_is_read_in_common_spellings_or_refused():
     )
     assert likely_columns(sheet) == ("OS_MONTHS", "OS_STATUS")
     notes = []
-    survival = read_survival(sheet, "os_months", "os_status", notes)
+    survival = read_survival(sheet, np.arange(8), "os_months", "os_status", notes)
     assert survival.time.tolist() == [1, 2.5, 3, 4, 5, 6]
     assert survival.event.tolist() == [True] * 5 + [False]
     assert notes[0].names == (6, 7)
@@ -63,7 +63,7 @@ def test_follow_up_is_read_in_common_spellings_or_refused():
         ("OS_MONTHS", "none", "at least 5 events"),
     ]:
         with pytest.raises(InputError, match=message):
-            read_survival(sheet, time, event, [])
+            read_survival(sheet, np.arange(8), time, event, [])
 
 
 def test_degree_against_survival_is_spearmans_correlation(small_demo):

@@ -102,7 +102,7 @@ def test_each_kind_of_bad_gene_has_its_default(matrix, sheet):
     renamed = {"G05": "G04", "G06": " ", "G07": "Total", "G08": "__no_feature"}
     dataset = run(matrix.rename(index=renamed), sheet)
     assert noted(dataset, "no variation") == ("G00",)
-    assert noted(dataset, "A has 1 constant gene") == ("G01",)
+    assert noted(dataset, "A has 1 silent or constant gene") == ("G01",)
     assert noted(dataset, "values missing") == ("G02",)
     assert noted(dataset, "summary rows") == ("Total", "__no_feature")
     assert noted(dataset, "1 gene with no name") == ()
@@ -241,8 +241,8 @@ def test_a_table_of_ids_allows_versions_and_probes_without_a_gene(matrix):
     [
         ({"by": ("tissue",)}, "no column 'tissue'. Its columns are: group, batch, age"),
         ({"by": ("group", "Group")}, "one level only"),
-        ({"by": ("age",)}, "No condition of 'age' has the 10 samples"),
-        ({"min_samples": 61}, r"at least 61 samples, and there are 60 \(00-s"),
+        ({"by": ("age",)}, "Most conditions of 'age' lack the 3 samples"),
+        ({"where": ("age<24",)}, r"at least 6 samples, and there are 4 \(00-s"),
         ({"where": ("group",)}, "not a filter"),
         ({"where": ("group=D",)}, "It holds: A, B, C"),
         ({"where": ("group>1",)}, "sample 00-s has 'A'"),

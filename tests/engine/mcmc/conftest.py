@@ -14,7 +14,8 @@ def grouped():
         samples = [f"s{number:04}" for number in range(len(values))]
         genes = [f"g{number:03}" for number in range(values.shape[1])]
         sheet = pd.DataFrame({"group": np.repeat(list(sizes), list(sizes.values()))}, samples)
-        return prepare(pd.DataFrame(values.T, genes, samples), sheet, Preparation(by=("group",)))
+        as_given = Preparation(by=("group",), transform="none")
+        return prepare(pd.DataFrame(values.T, genes, samples), sheet, as_given)
 
     return make
 

@@ -112,7 +112,7 @@ def test_only_pairs_that_share_a_module_are_searched(grouped, chain_data, divide
 def test_a_change_of_mp_reuses_unchanged_modules(small_demo, monkeypatch):
     context, sampled, run = Context(), [], shine._run
     before = learn(small_demo, context, sweeps=20, keep_unassigned=False)
-    settings = {"sweeps": 20, "keep_unassigned": False, "mp": 0.89}
+    settings = {"sweeps": 20, "keep_unassigned": False, "mp": 0.87}
     fresh = learn(small_demo, **settings)
     monkeypatch.setattr(shine, "_run", lambda *call: sampled.append(call) or run(*call))
     after = learn(small_demo, context, **settings)
