@@ -5,12 +5,12 @@
   const MODULES_IN_LEGEND = 24;
   const number = (value) => value.toLocaleString("en");
 
-  app.explorerLook = ({ networks, condition, evidence, cut, cuts }) => {
+  app.explorerLook = ({ networks, condition, nearest, evidence, cut, cuts }) => {
     const first = (key) => app.query[key]?.[0];
     const wanted = Number.isFinite(parseFloat(first(evidence))) ? parseFloat(first(evidence)) : cut;
     const distances = cuts.map((step) => Math.abs(step - wanted));
     return {
-      network: networks.indexOf(networks.includes(first("condition")) ? first("condition") : condition),
+      network: networks.indexOf(nearest[first("condition")] ?? condition),
       step: distances.indexOf(Math.min(...distances)),
       byDegree: first("colour") === "degree",
       byFit: first("size") === "membership",

@@ -1,8 +1,54 @@
-// Shows the job that the URL names, as the server's background callback reports it.
+// What the server does for the visitor: their actions, in the order given, and the job that the URL
+// names, as the server's background callback reports it.
 (() => {
   const app = (window.condnet ??= {});
   const SILENT_MILLISECONDS = 8000;
-  let followed, watchdog;
+  const LOST_MILLISECONDS = 20000;
+  const waiting = [];
+  let sent, followed, watchdog;
+
+  // While sliders are ahead of the run in view, `app.tuning` holds their panel, which is left as it
+  // is, with the values that moved. Then it is drawn again, unless it shows the run already.
+  function endTuning(shown) {
+    if (app.tuning) app.catchUp(app.tuning.panel, shown && "run");
+    app.tuning = null;
+  }
+
+  app.slide = (control, value) => {
+    const moves = { ...app.tuning?.moves, [control.dataset.key]: value };
+    app.tuning = { panel: control.closest(".panel"), moves, run: app.query.run };
+    if (waiting.at(-1)?.slides) waiting.pop();
+    app.perform({ ...JSON.parse(control.dataset.slides), slides: true }, moves);
+  };
+
+  app.perform = (effect, value) => {
+    if (!effect.action) return app.update(effect);
+    if (effect.confirm && !confirm(effect.confirm)) return effect.slides && endTuning();
+    if (effect.prompt && (value = prompt(effect.prompt, effect.initial)) === null) return;
+    waiting.push({ ...effect, value });
+    if (!sent || Date.now() - sent.at > LOST_MILLISECONDS) sendNext();
+  };
+
+  // One at a time: Dash drops the answer to a request that another overtakes.
+  function sendNext() {
+    sent = waiting.length ? { ...waiting.shift(), query: app.query, at: Date.now() } : null;
+    if (sent) app.set("action", sent);
+    else if (!followed) endTuning(app.tuning?.drawn);
+  }
+
+  app.acted = ({ _problem, _toast, _confirm, ...changes }) => {
+    const overtaken = sent?.slides && (waiting.some(({ slides }) => slides) || !app.tuning);
+    if (sent?.slides ? _problem && !overtaken : changes.job) endTuning();
+    if (_problem) app.toast(_problem, "problem");
+    else if (_confirm && !overtaken) app.perform(_confirm, _confirm.value);
+    else if (!overtaken) {
+      app.clearProblem();
+      if (_toast) app.toast(_toast);
+      app.update(changes.job ? changes : { ...changes, ...app.revision() });
+    }
+    sendNext();
+    app.refreshPanels();
+  };
 
   // After a silence, as when the server restarts or the laptop sleeps, ask afresh.
   function expectNews() {
@@ -16,6 +62,10 @@
   }
 
   app.followJob = () => {
+    if (app.tuning && !app.same(app.tuning.run, app.query.run)) {
+      endTuning(); // The visitor has opened another run, which the step must not replace.
+      return app.update({ job: null });
+    }
     const id = app.query.job?.[0];
     if (id === followed) return;
     followed = id;
@@ -38,7 +88,13 @@
     if (job !== followed) return;
     if (state === "running") return ask();
     if (state === "failed") app.toast(message, "problem");
-    if (state === "cancelled") app.toast("Cancelled.");
+    if (app.tuning) {
+      if (changes?.run) app.tuning.run = [changes.run];
+      app.tuning.drawn = state === "done" && !sent?.slides;
+    }
+    if (state === "done") app.clearProblem();
     app.update({ job: null, ...changes, ...app.revision() });
+    if (!sent) sendNext();
+    app.refreshPanels();
   };
 })();

@@ -37,7 +37,7 @@
     clearTimeout(waiting);
     for (const panel of document.querySelectorAll(".panel")) {
       // Drawing a control again would snatch it from the hand that drags it.
-      if (panel === pressed || insideBusy(panel)) continue;
+      if (panel === pressed || panel === app.tuning?.panel || insideBusy(panel)) continue;
       panel.ariaBusy = stale(panel) ? "true" : null;
       if (!panel.ariaBusy) continue;
       if (lull === true || !panel.matches(".card") || app.inSight(panel)) ask(panel);
@@ -52,6 +52,13 @@
   app.excuse = (control, key, value) => {
     const state = known.get(control.closest(".panel"));
     if (state) state.used[key] = value;
+  };
+
+  // Have a panel drawn again, unless it already shows the present value of `key`.
+  app.catchUp = (panel, key) => {
+    const state = known.get(panel);
+    if (state && key) state.used[key] = app.query[key];
+    else if (state) state.due = true;
   };
 
   app.caption = (panel, lines) =>
@@ -86,7 +93,8 @@
     preload();
     const panel = document.querySelector(`[data-panel="${answer.panel}"]`);
     if (!panel) return;
-    const state = { used: answer.used };
+    const ended = known.get(panel)?.watched?.some((id) => !answer.watched?.includes(id));
+    const state = { used: answer.used, watched: answer.watched };
     known.set(panel, state);
     if (answer.state !== "waiting") {
       for (const inner of panel.querySelectorAll(".panel")) known.delete(inner);
@@ -103,7 +111,8 @@
         app.refreshPanels();
       }, 1000 * answer.again);
     }
-    app.refreshPanels();
+    if (ended) app.update(app.revision());
+    else app.refreshPanels();
   };
 
   addEventListener("pointerdown", ({ target }) => {

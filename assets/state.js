@@ -1,33 +1,30 @@
-// The page's state is the URL's query. Keys that begin with "_" last only until a reload.
+// The page's state is the URL's query. dashboard/state.py gives each key's rules, and those that
+// begin with "_" stay out of the address.
 // Dash loads these scripts in alphabetical order, so each adds its part to one object.
 (() => {
   const app = (window.condnet ??= {});
   (window.dash_clientside ??= {}).condnet = app;
 
-  // These follow the visitor from page to page. Other keys belong to one page.
-  const CARRIED = ["run", "data", "job", "level", "condition", "conditions", "against", "fdr", "genes", "inspect"];
-  // So do the inspector's gene sets, and the steps and cut that define a linked neighbourhood.
-  CARRIED.push("collection", "steps", "probability", "frequency", "strength");
+  const GESTURE_MILLISECONDS = 1000;
   const left = {};
+  let rules, writing, gesture;
 
   const asList = (value) => [value ?? []].flat().map(String).filter(Boolean);
   const keep = (query, test) => Object.fromEntries(Object.entries(query).filter(([k]) => test(k)));
-  const carried = (key) => key.startsWith("_") || CARRIED.includes(key);
+  const carried = (key) => rules[key]?.carried;
 
   app.query = {};
   app.same = (a, b) => JSON.stringify(a ?? []) === JSON.stringify(b ?? []);
   app.set = (id, data) => dash_clientside.set_props(id, { data });
-  app.search = () => {
-    const entries = Object.entries(keep(app.query, (key) => key !== "page" && key[0] !== "_"));
+  app.search = (query = app.query) => {
+    const entries = Object.entries(keep(query, (key) => key !== "page" && key[0] !== "_"));
     return new URLSearchParams(entries.flatMap(([key, all]) => all.map((one) => [key, one])));
   };
 
   function readUrl() {
     const search = new URLSearchParams(location.search);
-    const page = location.pathname.split("/").pop() || "network";
-    app.query = { ...keep(app.query, (key) => key[0] === "_"), page: [page] };
-    for (const key of search.keys()) if (key !== "page") app.query[key] = search.getAll(key);
-    changed();
+    const query = Object.fromEntries([...search.keys()].map((key) => [key, search.getAll(key)]));
+    return { ...query, ...keep(app.query, (key) => key[0] === "_"), page: [location.pathname.split("/").pop()] };
   }
 
   function changed() {
@@ -42,55 +39,57 @@
     app.refreshPanels();
   }
 
-  let writing;
-  function writeUrl(how) {
+  function writeUrl(how = "replaceState", query = app.query) {
     clearTimeout(writing);
-    const write = () => history[how](null, "", `${app.query.page[0]}?${app.search()}`);
-    // Browsers limit how often the URL may change, and a slider would exceed that.
-    if (how === "replaceLater") writing = setTimeout(() => writeUrl("replaceState"), 200);
-    else write();
+    history[how](null, "", `${query.page[0]}?${app.search(query)}`);
   }
 
-  // Apply changes to the query, where null removes a key.
-  app.update = (changes, how = "replaceState") => {
-    const from = app.query.page[0];
-    if (changes.page && changes.page !== from) {
-      writeUrl("replaceState");
-      left[from] = keep(app.query, (key) => !carried(key));
-      app.query = { ...left[changes.page], ...keep(app.query, carried) };
-      how = "pushState";
+  // Apply changes to the query, where null removes a key. The moves of one `slider` that follow
+  // each other closely are one step of the history.
+  app.update = (changes, slider) => {
+    const before = app.query;
+    const moves = (key) => key in changes && !app.same(asList(changes[key]), before[key]);
+    let query = { ...before };
+    if (moves("page")) {
+      left[before.page[0]] = keep(before, (key) => !carried(key));
+      query = { ...left[changes.page], ...keep(before, carried) };
       scrollTo(0, 0);
     }
-    if ("run" in changes) changes = { _preset: null, ...changes };
-    for (const [key, value] of Object.entries(changes)) app.query[key] = asList(value);
-    app.query = keep(app.query, (key) => app.query[key].length);
-    writeUrl(how);
+    if (moves("run") || moves("data")) {
+      for (const held of [query, ...Object.values(left)]) {
+        for (const key in held) if (rules[key]?.ofRun) delete held[key];
+      }
+    }
+    for (const [key, value] of Object.entries(changes)) {
+      if (!rules[key]) console.error(`dashboard/state.py does not declare the key "${key}".`);
+      query[key] = asList(value);
+    }
+    app.query = keep(query, (key) => query[key].length);
+
+    const goesOn = slider && gesture?.slider === slider && Date.now() - gesture.at < GESTURE_MILLISECONDS;
+    if (slider) gesture = { slider, at: slider.matches(":active") ? Infinity : Date.now() };
+    if (!goesOn && Object.keys(changes).some((key) => rules[key]?.step && moves(key))) {
+      if (!slider) gesture = null;
+      writeUrl("replaceState", { ...before, job: [] });
+      writeUrl("pushState");
+      app.clearProblem();
+    } else if (slider) {
+      // Browsers limit how often the URL may change, and a slider would exceed that.
+      clearTimeout(writing);
+      writing = setTimeout(writeUrl, 200);
+    } else writeUrl();
     changed();
   };
 
   // Lists of runs are drawn again whenever this key changes.
   app.revision = () => ({ _revision: `${Date.now()}${Math.random()}` });
 
-  app.perform = (effect, value) => {
-    if (!effect.action) return app.update(effect);
-    if (effect.confirm && !confirm(effect.confirm)) return;
-    if (effect.prompt && (value = prompt(effect.prompt, effect.initial)) === null) return;
-    app.set("action", { ...effect, value, query: app.query, at: Date.now() });
-  };
-
-  app.acted = ({ _problem, _toast, _confirm, ...changes }) => {
-    if (_problem) return app.toast(_problem, "problem");
-    if (_toast) app.toast(_toast);
-    if (_confirm) return app.perform(_confirm, _confirm.value);
-    app.update(changes.job ? changes : { ...changes, ...app.revision() });
-  };
-
   app.controlled = (value, { control: key }) => {
     const control = document.querySelector(`[data-key="${key}"]`);
-    if (control?.dataset.slides) app.perform(JSON.parse(control.dataset.slides), value);
+    if (control?.dataset.slides) app.slide(control, value);
     else if (control) {
       if (!control.dataset.redraw) app.excuse(control, key, asList(value));
-      app.update({ [key]: value }, "replaceLater");
+      app.update({ [key]: value }, control.querySelector(".slider"));
     }
     return dash_clientside.no_update;
   };
@@ -104,6 +103,8 @@
     document.querySelector(".toasts").replaceChildren(toast);
     if (!kind) setTimeout(() => toast.remove(), 5000);
   };
+
+  app.clearProblem = () => document.querySelector(".toast.problem")?.remove();
 
   function applyTheme(theme) {
     document.documentElement.dataset.mantineColorScheme = theme;
@@ -119,16 +120,25 @@
     },
   });
 
-  app.boot = () => {
+  app.boot = (given) => {
+    rules = given;
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
     const saved = localStorage.getItem("mantine-color-scheme-value");
     applyTheme(["light", "dark"].includes(saved) ? saved : system);
     // Dash may call this before the layout is on the page.
-    const start = () => (document.querySelector("nav") ? readUrl() : setTimeout(start, 10));
+    const start = () => (document.querySelector("nav") ? changed() : setTimeout(start, 10));
+    app.query = readUrl();
+    if (!app.query.page[0]) app.query.page = ["network"];
     start();
   };
 
-  addEventListener("popstate", () => (clearTimeout(writing), readUrl()));
+  // A job under way is no part of the history, so it is followed wherever Back leads.
+  addEventListener("popstate", () => {
+    app.query = { ...readUrl(), job: app.query.job ?? [] };
+    gesture = null;
+    app.update({});
+  });
+  addEventListener("pointerup", () => gesture?.at === Infinity && setTimeout(() => (gesture = null)));
   addEventListener("click", (event) => {
     const target = event.target.closest("[data-effect], [data-tool], a[data-page]");
     // A click on a table's row takes its first link, unless that would change something.

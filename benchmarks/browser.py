@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.common import data_parser, equal_groups, load, load_tables, print_table
-from dashboard.store.shelf import Entry
+from dashboard.store.entries import Entry
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from engine.api import learn, prepare
 from engine.execution import Context

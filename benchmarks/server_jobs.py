@@ -28,7 +28,7 @@ def one_job(visitor: Visitor, workspace: Workspace, run: str, seed: int) -> str:
     if chance.random() < 0.5:
         job = visitor.act("learn", run=run, fields={"Shine-seed": seed})["job"]
     else:
-        job = visitor.act("tune", run=run, fields={"tune-mp": chance.random()})["job"]
+        job = visitor.act("tune", run=run, value={"mp": chance.random()})["job"]
     cancels, reloads = chance.random() < 0.3, chance.random() < 0.3
     try:
         if reloads:

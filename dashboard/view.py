@@ -1,7 +1,6 @@
 """What one visitor is looking at: the URL's query, resolved to runs, conditions and genes."""
 
 import inspect
-import math
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
@@ -11,18 +10,15 @@ from dashboard.figures.theme import condition_colours
 from dashboard.jobs.analyses import Call, Stored, value_of
 from dashboard.jobs.job import Job
 from dashboard.site import Site
-from dashboard.store.memory import open_dataset, open_run, titled_modules
-from dashboard.store.shelf import Entry
-from engine.analysis.drawing.union import evidence_of
+from dashboard.state import KEYS, Query, State
+from dashboard.store.entries import Entry
+from dashboard.store.memory import open_at_cut, open_dataset, open_run, titled_modules
 from engine.data.dataset import Dataset
 from engine.messages import InputError, Note
 from engine.results.result import Result
 from engine.results.storage import DATASET
 
-Query = dict[str, list[str]]
 Value = TypeVar("Value")
-
-MOST_STEPS = 3
 
 
 class Empty(InputError):
@@ -38,38 +34,23 @@ class Unconfirmed(Exception):
 
 
 class View:
-    """The state of a page, for the length of one request.
+    """The `state` of a page for the length of one request, with what it names opened.
 
-    It records in `used` each key of the query that is read. The page asks a panel again when one
-    of those changes, so no panel lists what it depends on. A value that makes no sense here, such
-    as a condition of another run, gives way to the default.
+    The page asks a panel again when a key that it read changes. A value that makes no sense here,
+    such as a condition of another run, gives way to the default.
     """
 
     def __init__(self, site: Site, query: Query) -> None:
-        self.site, self.query = site, query
+        self.site, self.query, self.state = site, query, State(query)
         self.workspace, self.visitor = site.workspace, site.visitor()
-        self.used: Query = {}
         self.captions: list[str] = []
         self.ask_again: float | None = None
-
-    def texts(self, key: str) -> list[str]:
-        self.used[key] = self.query.get(key, [])
-        return self.used[key]
-
-    def text(self, key: str, default: str = "") -> str:
-        return next(iter(self.texts(key)), default)
+        self.watched: list[str] = []
 
     def choice(self, key: str, options: Collection[str], default: str | None = None) -> str:
-        """The query's value if it is an option, or else the default, or else the first option."""
-        candidates = [self.text(key), default, *options]
+        """The query's value if it is an option, or else a default, or else the first option."""
+        candidates = [self.state[key], default, KEYS[key].default, *options]
         return next((value for value in candidates if value and value in options), "")
-
-    def number(self, key: str, default: float, least: float, most: float) -> float:
-        try:
-            value = float(self.text(key))
-        except ValueError:
-            return default
-        return min(max(value, least), most) if math.isfinite(value) else default
 
     def say(self, *captions: str | Note) -> None:
         """Add lines under the panel's title."""
@@ -77,18 +58,18 @@ class View:
 
     def confirm(self, question: str) -> None:
         """In an action: stop and ask, unless the visitor has agreed already."""
-        if not self.text("_confirmed"):
+        if not self.state.confirmed:
             raise Unconfirmed(question)
 
     @property
     def dark(self) -> bool:
-        return self.text("_theme") == "dark"
+        return self.state.theme == "dark"
 
     @cached_property
     def run(self) -> Entry:
-        if id_ := self.text("run"):
+        if id_ := self.state.run:
             return self.workspace.runs.entry(id_, self.visitor)
-        if self.text("job"):
+        if self.state.job:
             raise Empty(
                 "condnet is learning one gene network for each condition. They appear here as soon "
                 "as they are ready. Meanwhile, the Data page shows what they are learned from."
@@ -96,8 +77,14 @@ class View:
         raise Empty("There are no networks for this data yet. Learn them first.", "learn")
 
     @cached_property
-    def result(self) -> Result:
+    def learned(self) -> Result:
+        """The run at its own cut, for what does not follow the cut on screen."""
         return open_run(self.run_folder)
+
+    @cached_property
+    def result(self) -> Result:
+        """The run, with the edges that pass the cut on screen."""
+        return open_at_cut(self.run_folder, self.cut)
 
     @cached_property
     def run_folder(self) -> Path:
@@ -110,15 +97,15 @@ class View:
 
     @cached_property
     def runs(self) -> list[Entry]:
-        self.texts("_revision")  # The page changes this whenever it changes the workspace.
+        self.state.read("_revision")
         return self.workspace.runs.entries(self.visitor)
 
     @cached_property
     def data(self) -> Entry:
         """The label of whatever holds the dataset in view: the run, if there is one."""
-        if self.text("run"):
+        if self.state.run:
             return self.run
-        if id_ := self.text("data"):
+        if id_ := self.state.data:
             return self.workspace.datasets.entry(id_, self.visitor)
         raise Empty("No data is loaded yet.", "data")
 
@@ -128,7 +115,7 @@ class View:
 
     @property
     def dataset_folder(self) -> Path:
-        if self.text("run"):
+        if self.state.run:
             return self.run_folder / DATASET
         return self.workspace.datasets.folder(self.data.id) / DATASET
 
@@ -144,10 +131,10 @@ class View:
     @cached_property
     def levels(self) -> dict[str, list[str]]:
         """The run's networks at each level of the hierarchy, by depth. No two levels are alike."""
-        hierarchy = self.result.dataset.hierarchy
+        hierarchy = self.learned.dataset.hierarchy
         levels: dict[str, list[str]] = {}
         for depth in range(len(hierarchy.levels) + 1):
-            learned = [c for c in hierarchy.level(depth) if c.name in self.result.networks]
+            learned = [c for c in hierarchy.level(depth) if c.name in self.learned.networks]
             if any(condition.depth == depth for condition in learned):
                 levels[str(depth)] = [condition.name for condition in learned]
         return levels
@@ -164,7 +151,7 @@ class View:
     @property
     def conditions(self) -> list[str]:
         """Those of the level's networks that the visitor chose to set side by side."""
-        chosen = self.texts("conditions")
+        chosen = set(map(self.nearest, self.state.conditions))
         return [name for name in self.networks if name in chosen] or self.networks
 
     @property
@@ -174,7 +161,18 @@ class View:
     @property
     def condition(self) -> str:
         """The network in focus: at first, the one with the most samples."""
-        return self.choice("condition", self.networks, self.largest)
+        return self.nearest(self.state.condition) or self.largest
+
+    def nearest(self, name: str) -> str | None:
+        """The network that stands for a condition at this level: itself, or its closest kin."""
+        hierarchy = self.dataset.hierarchy
+        asked = [condition.path for condition in hierarchy if condition.name == name]
+        kin = [
+            condition
+            for condition in map(hierarchy.__getitem__, self.networks)
+            if asked and all(a == b for a, b in zip(asked[0], condition.path, strict=False))
+        ]
+        return max(kin, key=lambda condition: condition.size).name if kin else None
 
     def sized(self, condition: str) -> str:
         """A condition's name with its number of samples."""
@@ -183,28 +181,25 @@ class View:
     @property
     def genes(self) -> list[str]:
         """The selected genes that the dataset has."""
-        return [self.dataset.genes[at] for at in self.dataset.match(self.texts("genes"))[0]]
+        return [self.dataset.genes[at] for at in self.dataset.match(self.state.genes)[0]]
 
     @property
     def cut(self) -> float:
-        """The evidence above which the Network page shows a pair."""
-        evidence = evidence_of(self.result)
-        return self.number(evidence.name, evidence.cut, 0, 1)
-
-    @property
-    def steps(self) -> int:
-        """How far the Network page's neighbourhood reaches."""
-        return int(self.number("steps", 1, 1, MOST_STEPS))
+        """The evidence above which a pair is an edge, in the steps of the Network page's slider."""
+        name, own = self.learned.edge_rule
+        if (asked := self.state[name]) in (None, own):
+            return own
+        return max(round(asked, 2), self.learned.lowest_cut)
 
     @property
     def module_titles(self) -> list[str]:
         """What the run's modules are called on a page."""
-        return titled_modules(self.dataset, self.result.modules) if self.result.modules else []
+        return titled_modules(self.dataset, self.learned.modules) if self.learned.modules else []
 
     @property
     def job(self) -> Job | None:
         """The visitor's job that the page follows."""
-        job = self.site.pool.get(self.text("job"))
+        job = self.site.pool.get(self.state.job)
         return job if job and job.owner == self.visitor else None
 
     def analysis(self, function: Callable[..., Value], *arguments: Any, **options: Any) -> Value:
@@ -218,7 +213,7 @@ class View:
         subject = (
             Stored(open_dataset, self.dataset_folder)
             if next(iter(signature.parameters)) == "dataset"
-            else Stored(open_run, self.run_folder)
+            else Stored(open_at_cut, self.run_folder, self.cut)
         )
         call = Call(function, signature.bind(subject, *arguments, **options).arguments)
         return value_of(call, self.site.pool, self.workspace.stages, self.visitor)

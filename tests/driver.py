@@ -24,7 +24,7 @@ SETTLED = """() => {
     return document.querySelector('main > .panel[data-state]')
         && !document.querySelector('.panel:not([data-state]), [aria-busy=true], .job.shown')
         && !document.querySelector('[data-state=waiting]')
-        && !dash_stores[0].getState().isLoading
+        && !condnet.tuning && !dash_stores[0].getState().isLoading
         && ready('graph').every(condnet.graphOf)
         && ready('figure').every((panel) => !panel.querySelector('.dash-graph--pending')
             && panel.querySelector('.js-plotly-plot')?.data === given(panel).figure.data)

@@ -89,7 +89,7 @@ class Visitor:
             {"id": {"field": name}, "property": "value", "value": typed}
             for name, typed in (fields or {}).items()
         ]
-        reply = self._call("action", asked, action, state=[typed, [], []])
+        reply = self._call("action", asked, action, state=[typed, []])
         return reply["response"]["action-outcome"]["data"]
 
     def watch(self, job):

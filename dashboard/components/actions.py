@@ -57,7 +57,6 @@ def register_actions(app: Dash, site: Site) -> None:
         Output("action-outcome", "data"),
         Input("action", "data"),
         State({"field": ALL}, "value"),
-        State({"control": ALL}, "value"),
         State({"switch": ALL}, "checked"),
         prevent_initial_call=True,
     )

@@ -100,7 +100,10 @@ def slider(
     *,
     effect: Effect | None = None,
 ) -> Component:
-    """`span` is the least, the most and the step. An `effect` takes the place of the URL."""
+    """`span` is the least, the most and the step.
+
+    An `effect` takes the place of the URL. Its action gets the values of all that moved, by key.
+    """
     control = dmc.Slider(
         id={"control": key},
         value=value,
@@ -164,7 +167,7 @@ def conditions_picker(view: View) -> Component | None:
     if len(view.networks) < 3:
         return None
     names = {name: view.sized(name) for name in view.networks}
-    chosen = [name for name in view.texts("conditions") if name in names]
+    chosen = view.conditions if view.state.conditions else []
     return multiple("conditions", "Conditions", names, chosen, "" if chosen else "All of them")
 
 

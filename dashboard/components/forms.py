@@ -79,7 +79,7 @@ def _control(
                 placeholder=spell(parameter, parameter.default),
                 allowedDecimalSeparators=[".", ","],
                 hideControls=True,
-                **props,
+                **props | {"value": "" if value is None else value},  # None keeps what was there.
             )
         case "choice":
             optional = parameter.default is None

@@ -30,9 +30,9 @@ def inspects(function: Inspector) -> Inspector:
     return function
 
 
-@content()
+@content("inspector-inspector")
 def inspector(view: View) -> Component | None:
-    if (kind := view.text("inspect")) not in INSPECTORS:
+    if (kind := next(iter(view.state.inspect), "")) not in INSPECTORS:
         return None
     try:
         title, parts = INSPECTORS[kind](view)
@@ -45,7 +45,7 @@ def inspector(view: View) -> Component | None:
 
 def inspected_genes(view: View, number: int) -> list[int]:
     """The columns of the genes that follow the kind."""
-    names = [*view.texts("inspect")[1:], "", ""][:number]
+    names = [*view.state.inspect[1:], "", ""][:number]
     columns = view.dataset.find(names)
     if absent := [name for name in names if name not in columns]:
         raise InputError(f"This data has no gene '{absent[0]}'.")
@@ -56,7 +56,7 @@ def _groups(view: View) -> Groups:
     view.dataset.require_samples()
     hierarchy = view.dataset.hierarchy
     conditions = (
-        [hierarchy[name] for name in view.conditions] if view.text("run") else hierarchy.leaves
+        [hierarchy[name] for name in view.conditions] if view.state.run else hierarchy.leaves
     )
     return {condition.name: condition.samples for condition in conditions}
 
@@ -65,7 +65,7 @@ def _groups(view: View) -> Groups:
 def gene(view: View) -> tuple[Any, list[Component]]:
     (column,) = inspected_genes(view, 1)
     name = view.dataset.genes[column]
-    if not view.text("run"):
+    if not view.state.run:
         return name, [expression(view)]
     nearby = {"page": "network", "show": "neighbourhood"}
     links = [button("Neighbourhood", nearby | {"genes": name}, "primary")]
@@ -86,13 +86,20 @@ def gene(view: View) -> tuple[Any, list[Component]]:
     return name, [row(*links), expression(view), neighbours(view)]
 
 
-@figure("Expression", "Each point is a sample, and each box spans the middle half.", 12)
+@figure(
+    "inspector-expression",
+    "Expression",
+    "Each point is a sample, and each box spans the middle half.",
+    12,
+)
 def expression(view: View) -> Figure:
     return expression_boxes(view.dataset, inspected_genes(view, 1)[0], _groups(view), view.colours)
 
 
 @content(
-    "Neighbours", "Strongest first. The number is the partial correlation: click it for the edge."
+    "inspector-neighbours",
+    "Neighbours",
+    "Strongest first. The number is the partial correlation: click it for the edge.",
 )
 def neighbours(view: View) -> list[Component]:
     (column,) = inspected_genes(view, 1)
@@ -131,7 +138,9 @@ def edge(view: View) -> tuple[Any, list[Component]]:
 
 
 @content(
-    "Support in each condition", "A weaker bar may only mean fewer samples. Compare tests that."
+    "inspector-support",
+    "Support in each condition",
+    "A weaker bar may only mean fewer samples. Compare tests that.",
 )
 def support(view: View) -> Component:
     a, b = sorted(inspected_genes(view, 2))
@@ -166,6 +175,7 @@ def support(view: View) -> Component:
 
 
 @figure(
+    "inspector-scatter",
     "The samples behind it",
     "r is the plain correlation. An edge is what other genes do not explain.",
     12,

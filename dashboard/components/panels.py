@@ -1,19 +1,20 @@
 """Panels: the parts of a page that the server draws, each from a function of the `View`.
 
-    @figure("Degrees", "Each bar counts the genes with that many neighbours.")
+    @figure("degrees", "Degrees", "Each bar counts the genes with that many neighbours.")
     def degrees(view: View) -> Figure: ...
 
-A page then places `degrees(view)`. The panel is drawn again whenever a key of the URL that its
-function read changes. An `InputError` becomes an explanation in the panel's place.
+The first argument is its id, which is also in the address of a table's download. A page then places
+`degrees(view)`. The panel is drawn again whenever a key of the state that its function read
+changes. An `InputError` becomes an explanation in the panel's place.
 """
 
 import logging
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import dash_cytoscape
-import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
 from dash.development.base_component import Component
 
@@ -23,7 +24,8 @@ from dashboard.components.tables import grid, grid_data
 from dashboard.figures.theme import Figure, darkened, finish
 from dashboard.jobs.analyses import Waiting
 from dashboard.site import Site
-from dashboard.view import Empty, Query, View
+from dashboard.state import Query
+from dashboard.view import Empty, View
 from engine.messages import InputError
 
 log = logging.getLogger("condnet")
@@ -112,19 +114,19 @@ class Panel:
     def answer(self, site: Site, query: Query) -> list[Any]:
         """What the browser should know of the panel, then the values of its props."""
         view = View(site, query)
-        answer: dict[str, Any] = {"panel": self.name, "used": view.used, "state": "ready"}
+        answer: dict[str, Any] = {"panel": self.name, "used": view.state.used, "state": "ready"}
         values: tuple[Any, ...] = (no_update,) * len(self.kind.props)
         try:
             drawn = self.draw(view)
             values = self.kind.values(drawn, view)
-            answer |= {"captions": view.captions, "again": view.ask_again}
+            answer |= {"captions": view.captions, "again": view.ask_again, "watched": view.watched}
             if self.kind is GRAPH:
                 answer["graph"] = darkened(drawn) if view.dark else drawn
         except Waiting as waiting:
             answer |= {"state": "waiting", "job": status(site, waiting.job), "again": 0.02}
         except InputError as error:
             page = error.page if isinstance(error, Empty) else None
-            page = None if page and page == view.text("page") else page
+            page = None if page and page == view.state.page else page
             answer |= {"state": "empty", "message": str(error), "page": page}
             answer["again"] = view.ask_again
         except Exception:
@@ -139,39 +141,25 @@ class Panel:
 PANELS: dict[str, Panel] = {}
 
 
-def _declare(kind: Kind, title: str, reading: str, span: int) -> Callable[[Any], Panel]:
-    def register(draw: Callable[[View], Any]) -> Panel:
-        module = draw.__module__.split(".", 2)[-1]
-        name = f"{module}-{draw.__name__}".replace(".", "-").replace("_", "-")
-        PANELS[name] = Panel(name, kind, draw, title, reading, span)
-        return PANELS[name]
+def _declaring(kind: Kind, usual_span: int) -> Callable[..., Callable[[Any], Panel]]:
+    def declare(
+        name: str, title: str = "", reading: str = "", span: int = usual_span
+    ) -> Callable[[Any], Panel]:
+        if name in PANELS or not re.fullmatch(r"[a-z0-9-]+", name):
+            raise ValueError(f"A panel needs an id of its own, such as 'hubs-map', not '{name}'.")
+        return lambda draw: PANELS.setdefault(name, Panel(name, kind, draw, title, reading, span))
 
-    return register
-
-
-Declaration = Callable[[Callable[[View], Any]], Panel]
+    return declare
 
 
-def content(title: str = "", reading: str = "", span: int = 12) -> Declaration:
-    """A panel of Dash components, which may hold other panels."""
-    return _declare(CONTENT, title, reading, span)
-
-
-def figure(title: str, reading: str, span: int = 6) -> Callable[[Callable[[View], Figure]], Panel]:
-    """A Plotly figure, with one line on how to read it."""
-    return _declare(FIGURE, title, reading, span)
-
-
-def table(
-    title: str, reading: str, span: int = 12
-) -> Callable[[Callable[[View], pd.DataFrame]], Panel]:
-    """A table that sorts, filters and downloads. `components.tables` says what cells may hold."""
-    return _declare(TABLE, title, reading, span)
-
-
-def graph(title: str, reading: str, span: int = 12) -> Declaration:
-    """A network, as `figures.graph.drawing` describes one."""
-    return _declare(GRAPH, title, reading, span)
+content = _declaring(CONTENT, 12)
+"""A panel of Dash components, which may hold other panels."""
+figure = _declaring(FIGURE, 6)
+"""A Plotly figure, with one line on how to read it."""
+table = _declaring(TABLE, 12)
+"""A table that sorts, filters and downloads. `components.tables` says what cells may hold."""
+graph = _declaring(GRAPH, 12)
+"""A network, as `figures.graph.drawing` describes one."""
 
 
 def register_panels(app: Dash, site: Site) -> None:

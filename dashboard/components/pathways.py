@@ -66,7 +66,7 @@ def pathways(view: View) -> tuple[Any, list[Component]]:
 
 
 def _group(view: View) -> Group:
-    return group_of(view, view.texts("inspect")[1:])
+    return group_of(view, view.state.inspect[1:])
 
 
 def _sets(view: View) -> str:
@@ -78,9 +78,9 @@ def _enrichment(view: View) -> engine.Enrichment:
     return view.analysis(engine.enrich, _group(view).genes, sets=sets)
 
 
-@content()
+@content("pathways-tested")
 def tested(view: View) -> list[Component]:
-    group, words = _group(view), view.texts("inspect")[1:]
+    group, words = _group(view), view.state.inspect[1:]
     links = [
         button("On the network", on_network(*words)),
         button("Propagate from here", propagated(*words)),
@@ -88,12 +88,13 @@ def tested(view: View) -> list[Component]:
     return [html.H3([group.title, html.Small(count(len(group.genes), "gene"))]), row(*links)]
 
 
-@content()
+@content("pathways-collection")
 def collection(view: View) -> Component:
     return list_picker(view, "collection", "sets", "Gene sets", SETS_HELP)
 
 
 @content(
+    "pathways-best-sets",
     "Most enriched",
     "Against the other genes of this data. A longer bar is surer. Click a name for its network.",
 )
@@ -118,7 +119,9 @@ def _entry(found: Any, sets: str, longest: float) -> Component:
     return element("div", parts, "pathway" if found.q_value <= engine.LEVEL else "pathway weak")
 
 
-@table("Every set", "All that hold one of the genes. Click a row for its network.")
+@table(
+    "pathways-all-sets", "Every set", "All that hold one of the genes. Click a row for its network."
+)
 def all_sets(view: View) -> pd.DataFrame:
     tests = _enrichment(view).table.query("overlap > 0")
     if tests.empty:

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from dashboard.components.blocks import element
 from dashboard.components.controls import select
 from dashboard.components.sharing import account, share_menu
-from dashboard.store.shelf import Entry
+from dashboard.store.entries import Entry
 from dashboard.view import View
 from engine.messages import InputError
 from engine.methods import METHODS

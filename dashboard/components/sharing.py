@@ -12,7 +12,7 @@ from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import Effect, button, element
 from dashboard.jobs.tasks import Changes
 from dashboard.limits import GUEST
-from dashboard.store.shelf import Entry
+from dashboard.store.entries import Entry
 from dashboard.store.workspace import ADMINISTRATOR
 from dashboard.view import View
 from engine.messages import InputError

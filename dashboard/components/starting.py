@@ -8,8 +8,8 @@ from dashboard.jobs import tasks
 from dashboard.jobs.job import Job
 from dashboard.jobs.tasks import Changes
 from dashboard.site import Site
+from dashboard.store.entries import Entry, new_id
 from dashboard.store.memory import stored_key
-from dashboard.store.shelf import Entry, new_id
 from dashboard.store.workspace import ADMINISTRATOR
 from dashboard.view import View
 from engine.costs import duration
@@ -60,7 +60,7 @@ def start_loading(
     """Run one of `jobs.loading`, which makes a dataset of this name."""
     entry = Entry(owner=view.visitor, name=name, source=new_id(), draft=True)
     job = Job(view.visitor, title, task, (*arguments, entry), kind="loading")
-    job.inputs = (view.text("run"), view.text("data"))
+    job.inputs = (view.state.run, view.state.data)
     return _submit(view, job)
 
 

@@ -12,8 +12,8 @@ from dashboard.view import View
 Layout = Callable[[View], list[Component]]
 
 
-def tabbed(module: str, views: Mapping[str, tuple[str, Layout]]) -> Layout:
-    """The layout of the page in `module`. Each view has a name in the URL, a title and a layout."""
+def tabbed(page: str, views: Mapping[str, tuple[str, Layout]]) -> Layout:
+    """The layout of a page. Each view has a name in the URL, a title and a layout."""
     titles = {name: title for name, (title, _) in views.items()}
 
     def tabs(view: View) -> Component:
@@ -22,11 +22,10 @@ def tabbed(module: str, views: Mapping[str, tuple[str, Layout]]) -> Layout:
     def body(view: View) -> list[Component]:
         return views[view.choice("tab", views)][1](view)
 
-    tabs.__module__ = body.__module__ = module  # A panel is named after its module.
-    panels = [content()(tabs), content()(body)]
+    panels = [content(f"{page}-tabs")(tabs), content(f"{page}-body")(body)]
 
     def layout(view: View) -> list[Component]:
-        view.result  # noqa: B018  Without a run, the whole page says what to do.
+        view.learned  # noqa: B018  Without a run, the whole page says what to do.
         return [panel(view) for panel in panels]
 
     return layout

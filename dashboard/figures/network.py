@@ -56,8 +56,8 @@ def explorable(
 ) -> Drawing:
     """Every network's pairs among the sorted `genes`, for assets/explorer.js to filter and style.
 
-    `titles` name the modules. `explorer` holds the default `condition`, and for a neighbourhood
-    its `seeds` and `steps`.
+    `titles` name the modules. `explorer` holds the default `condition`, the network `nearest`
+    to each condition, and for a neighbourhood its `seeds` and `steps`.
     """
     evidence, module = evidence_of(result), result.module_labels[genes]
     pairs = pairs.among(genes)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, Literal
 
-from dashboard.store.shelf import new_id
+from dashboard.store.entries import new_id
 from engine.execution import Progress
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -47,6 +47,7 @@ class Job:
     seconds: float = 0.0
     """Time on a worker, compilation aside."""
     crashes: int = 0
+    when_done: Callable[[], None] = lambda: None
     _pace_from: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from dashboard.jobs.tasks import Changes
+from dashboard.store.entries import Entry
 from dashboard.store.memory import cached, open_dataset
-from dashboard.store.shelf import Entry
 from dashboard.store.workspace import Workspace
 from engine.data.dataset import Dataset
 from engine.data.parameters import Preparation, Reading

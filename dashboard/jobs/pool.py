@@ -13,6 +13,7 @@ from dashboard.jobs.journal import Journal
 from dashboard.jobs.process import Outcome, WorkerProcess
 from dashboard.jobs.queue import Queue
 from dashboard.limits import PERSONAL, Limits
+from engine.messages import InputError
 
 log = logging.getLogger("condnet")
 
@@ -107,6 +108,13 @@ class Pool:
                 self._queue.waiting.remove(job)
             self._end(job, "cancelled")
 
+    def keep(self, step: Job, when_done: Callable[[], None]) -> None:
+        """Make a step a run, which no later step replaces."""
+        with self._changed:
+            step.kind, step.when_done = "run", when_done
+            if step.state == "done":
+                when_done()
+
     def forget(self, job: Job) -> None:
         """Drop the record of a job that has ended, so that it can be asked for afresh."""
         with self._changed:
@@ -194,6 +202,11 @@ class Pool:
         if job.ended.is_set():
             return
         self._journal.strike(job.id)
+        try:
+            if state == "done":
+                job.when_done()
+        except (InputError, OSError) as error:
+            state, message = "failed", f"The step could not be kept: {error}"
         job.end(state, value, message)
         level = logging.INFO if job.batch or state == "failed" else logging.DEBUG
         words = "Job %s of %s (%r) is %s after %.1f s. %s"

@@ -27,7 +27,7 @@ UNEXPECTED = "Something went wrong. The server's log has the details."
 
 
 @dataclass(frozen=True)
-class Request:
+class Order:
     """A `resumable` job keeps its tasks' values as it goes, and may send them to a `scheduler`."""
 
     task: Callable[..., Any]
@@ -77,7 +77,7 @@ class WorkerProcess:
     def run(self, job: Job) -> Outcome:
         try:
             self._revive()
-            self._pipe.send(Request(job.task, job.arguments, job.batch, self._scheduler))
+            self._pipe.send(Order(job.task, job.arguments, job.batch, self._scheduler))
             outcome = self._watch(job)
         except (EOFError, OSError):
             self.stop()

@@ -7,8 +7,8 @@ imported inside the tasks, since the web process imports this module too.
 from pathlib import Path
 from typing import Any
 
+from dashboard.store.entries import Entry
 from dashboard.store.memory import open_dataset
-from dashboard.store.shelf import Entry
 from dashboard.store.workspace import Workspace
 from engine.execution import Context
 from engine.methods import METHODS

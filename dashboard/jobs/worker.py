@@ -15,7 +15,7 @@ from typing import Any
 
 from numba.core.event import Listener, register
 
-from dashboard.jobs.process import UNEXPECTED, Outcome, Request
+from dashboard.jobs.process import UNEXPECTED, Order, Outcome
 from dashboard.limits import DISK_IS_FULL
 from dashboard.startup import give_back_memory, start_logging
 from dashboard.store.workspace import Workspace
@@ -60,39 +60,39 @@ def work(root: Path, server: Connection) -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # The pages stay responsive while every core is learning.
     start_logging()
-    requests: SimpleQueue[Any] = SimpleQueue()
-    Thread(target=_listen, args=(server, requests), daemon=True).start()
+    orders: SimpleQueue[Any] = SimpleQueue()
+    Thread(target=_listen, args=(server, orders), daemon=True).start()
     reporter = Reporter(server)
     register("numba:compile", reporter)
     workspace = cache(lambda: Workspace(root))  # If it cannot be opened, the job says why.
     while True:
-        outcome = _run(workspace, reporter, *_next(requests))
+        outcome = _run(workspace, reporter, *_next(orders))
         try:
             reporter.send(outcome)
         except Exception as error:
             reporter.send(_failure(error))
 
 
-def _next(requests: SimpleQueue[Any]) -> Any:
-    """Wait for a request. Tidying waits for a lull, so that it never comes between tuning steps."""
+def _next(orders: SimpleQueue[Any]) -> Any:
+    """Wait for an order. Tidying waits for a lull, so that it never comes between tuning steps."""
     try:
-        return requests.get(timeout=IDLE_SECONDS)
+        return orders.get(timeout=IDLE_SECONDS)
     except Empty:
         gc.collect()
         give_back_memory()
-    return requests.get()
+    return orders.get()
 
 
-def _listen(server: Connection, requests: SimpleQueue[Any]) -> None:
-    """Pass requests on. None cancels the latest. The worker ends when this does."""
+def _listen(server: Connection, orders: SimpleQueue[Any]) -> None:
+    """Pass orders on. None cancels the latest. The worker ends when this does."""
     cancelled = Event()
     try:
         while True:
-            if (request := server.recv()) is None:
+            if (order := server.recv()) is None:
                 cancelled.set()
             else:
                 cancelled = Event()
-                requests.put((cancelled, request))
+                orders.put((cancelled, order))
     except Exception as error:
         if not isinstance(error, EOFError | OSError):
             log.exception("A worker could not read its job")
@@ -100,7 +100,7 @@ def _listen(server: Connection, requests: SimpleQueue[Any]) -> None:
 
 
 def _run(
-    workspace: Callable[[], Workspace], reporter: Reporter, cancelled: Event, request: Request
+    workspace: Callable[[], Workspace], reporter: Reporter, cancelled: Event, order: Order
 ) -> Outcome:
     def report(progress: Progress) -> None:
         if cancelled.is_set():
@@ -110,10 +110,10 @@ def _run(
     try:
         report(Progress(0.0, "Starting"))
         stages = workspace().stages
-        tasks = resuming(stages, request.scheduler, log.warning)
-        with tasks if request.resumable else nullcontext() as executor:
+        tasks = resuming(stages, order.scheduler, log.warning)
+        with tasks if order.resumable else nullcontext() as executor:
             context = Context(executor, report, stages)
-            return Outcome("done", request.task(workspace(), context, *request.arguments))
+            return Outcome("done", order.task(workspace(), context, *order.arguments))
     except Cancelled:
         return Outcome("cancelled")
     except Exception as error:

@@ -20,6 +20,6 @@ def centralities_of(view: View, networks: Sequence[str] = ()) -> engine.Centrali
 
 def modules_of(view: View) -> engine.Modules:
     """The run's modules, or else those that the default settings find in the data."""
-    if view.text("run") and view.result.modules:
+    if view.state.run and view.result.modules:
         return view.result.modules
     return view.analysis(engine.find_modules)

@@ -60,7 +60,7 @@ def _neighbourhood(view: View, words: list[str]) -> Group:
     centre = _genes(view, words) if words else _selection(view, [])
     own = open_union(view.result, (view.condition,))
     edges, genes = own[own.evidence[:, 0] > view.cut], view.dataset.match(centre.genes)[0]
-    for _ in range(1 if words else view.steps):
+    for _ in range(1 if words else view.state.steps):
         genes = edges.around(genes)
     title = f"Around {some(centre.genes, 2)} in {view.condition}"
     return Group(title, _names(view, genes))

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from dashboard.jobs.analyses import Stored
+from dashboard.store.entries import Entry
 from dashboard.store.memory import open_list, open_sets
-from dashboard.store.shelf import Entry
 from dashboard.store.workspace import Workspace
 from dashboard.view import View
 from engine import bundled
@@ -80,7 +80,7 @@ def _read_upload(path: Path) -> Any:
 def chosen_id(view: View, key: str, kind: str, *, optional: bool = False) -> str:
     """The list that the URL names, or else the first that there is, unless it is `optional`."""
     options = list_options(view, kind)
-    return "" if optional and view.text(key) not in options else view.choice(key, options)
+    return "" if optional and view.state[key] not in options else view.choice(key, options)
 
 
 def chosen_list(view: View, key: str, kind: str, *, optional: bool = False) -> Any:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from dashboard.state import KEYS
+
 
 @dataclass(frozen=True)
 class Page:
@@ -20,4 +22,4 @@ PAGES = {
     "validate": Page("Validate", "Does this network look like biology?"),
     "export": Page("Export", "How do I take this run to a paper, to Cytoscape or to a colleague?"),
 }
-FIRST_PAGE = "network"
+FIRST_PAGE = KEYS["page"].default

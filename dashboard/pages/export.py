@@ -15,7 +15,7 @@ EVERY = "(every network)"
 
 
 def layout(view: View) -> list[Component]:
-    view.result  # noqa: B018  Without a run, the whole page says what to do.
+    view.learned  # noqa: B018  Without a run, the whole page says what to do.
     return [cards(networks(view), whole_run(view), methods(view))]
 
 
@@ -31,6 +31,7 @@ def _downloads(whole_run: bool) -> Component:
 
 
 @content(
+    "export-networks",
     "Networks",
     "With each gene's module and position. Figures and tables download from their own corners.",
     6,
@@ -44,6 +45,7 @@ def networks(view: View) -> list[Component]:
 
 
 @content(
+    "export-whole-run",
     "The whole run",
     "The report opens in any browser. The run's file opens in any condnet, on its Data page.",
     6,
@@ -64,7 +66,11 @@ def whole_run(view: View) -> list[Component]:
     ]
 
 
-@content("For your methods section", "Written from this run's settings. The report holds it too.")
+@content(
+    "export-methods",
+    "For your methods section",
+    "Written from this run's settings. The report holds it too.",
+)
 def methods(view: View) -> list[Component]:
     text, command = methods_text(view.result), reproducing_command(view.result)
     files = f" The report holds {', '.join(command.files)}." if command.files else ""

@@ -41,7 +41,7 @@ def _modules(view: View) -> Modules:
 
 def _learner(view: View) -> tuple[str, Extension]:
     """The method and settings that Mp would change: the run's, or else SHINE's on its modules."""
-    settings = view.result.parameters if view.text("run") else ModuleSettings()
+    settings = view.result.parameters if view.state.run else ModuleSettings()
     if isinstance(settings, Extension):
         return view.result.method, settings
     own = {name: getattr(settings, name) for name in ModuleSettings.model_fields}
@@ -51,7 +51,7 @@ def _learner(view: View) -> tuple[str, Extension]:
 
 
 def _mp(view: View) -> float:
-    return view.number("mp", _learner(view)[1].mp, 0, 1)
+    return _learner(view)[1].mp if view.state.mp is None else view.state.mp
 
 
 def _extended(view: View) -> Extended:
@@ -64,7 +64,7 @@ def _detection(view: View) -> Detection:
     raise Empty("This run uses modules that were supplied, so none were detected.")
 
 
-@content()
+@content("modules-controls")
 def controls(view: View) -> Component:
     names, mp = _modules(view).names, Extension.model_fields["mp"]
     return toolbar(
@@ -81,7 +81,7 @@ def learn_with_mp(view: View, _: Request) -> Changes:
     return start_run(view, method, chosen) | {"page": "network"}
 
 
-@content()
+@content("modules-totals")
 def totals(view: View) -> Component:
     extended = _extended(view)
     return stats(
@@ -94,13 +94,19 @@ def totals(view: View) -> Component:
     )
 
 
-@figure("Module sizes", "A lower Mp lets genes join further modules, so more pairs are searched.")
+@figure(
+    "modules-sizes",
+    "Module sizes",
+    "A lower Mp lets genes join further modules, so more pairs are searched.",
+)
 def sizes(view: View) -> Figure:
     return figures.module_sizes(_modules(view), _extended(view))
 
 
 @figure(
-    "Who joins a module", "Primary members always stay. Other genes join beyond the dashed line."
+    "modules-membership",
+    "Who joins a module",
+    "Primary members always stay. Other genes join beyond the dashed line.",
 )
 def membership(view: View) -> Figure:
     modules = _modules(view)
@@ -108,19 +114,30 @@ def membership(view: View) -> Figure:
     return figures.membership(modules, _extended(view), module, _mp(view), view.dataset.genes)
 
 
-@figure("Scale-free fit", "The lowest power above the dashed line is used.", 4)
+@figure(
+    "modules-scale-free", "Scale-free fit", "The lowest power above the dashed line is used.", 4
+)
 def scale_free(view: View) -> Figure:
     detection = _detection(view)
     view.say(*modules_of(view).notes)
     return figures.scale_free_fit(detection)
 
 
-@figure("Gene dendrogram", "Genes that join low down move together. Each branch is a module.", 8)
+@figure(
+    "modules-dendrogram",
+    "Gene dendrogram",
+    "Genes that join low down move together. Each branch is a module.",
+    8,
+)
 def dendrogram(view: View) -> Figure:
     return figures.dendrogram(modules_of(view), _detection(view))
 
 
-@table("Modules", "Each module's most typical genes are those closest to its first component.")
+@table(
+    "modules-listing",
+    "Modules",
+    "Each module's most typical genes are those closest to its first component.",
+)
 def listing(view: View) -> pd.DataFrame:
     modules, genes = _modules(view), np.array(view.dataset.genes)
     typical = [

@@ -20,8 +20,9 @@ from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures.graph import Drawing
 from dashboard.figures.network import explorable, module_overview
 from dashboard.lookups.groups import group_of
+from dashboard.state import MOST_STEPS
 from dashboard.store.memory import open_atlas, open_union
-from dashboard.view import MOST_STEPS, Empty, View
+from dashboard.view import Empty, View
 from engine.analysis.drawing.union import EdgeUnion, evidence_of
 from engine.arrays import Ints
 from engine.messages import count
@@ -54,15 +55,15 @@ CUTS = {
 
 
 def layout(view: View) -> list[Component]:
-    view.result  # noqa: B018  Without a run, the whole page says what to do.
+    view.learned  # noqa: B018  Without a run, the whole page says what to do.
     choices = element("div", [controls(view), in_view(view)], "toolbar flowing")
     return [element("div", [welcome(view), choices, network(view)], "screen"), cards(edges(view))]
 
 
-@content()
+@content("network-welcome")
 def welcome(view: View) -> Component | None:
     """On the run that a first start learns, say what this is and what to try."""
-    if view.run.name != DEMO_RUN or view.text("show", "all") != "all":
+    if view.run.name != DEMO_RUN or view.state.show != "all":
         return None
     near = {"show": "neighbourhood", "genes": "ESR1", "inspect": ["gene", "ESR1"]}
     tries = [
@@ -75,22 +76,22 @@ def welcome(view: View) -> Component | None:
 
 
 def _pairs(view: View) -> EdgeUnion:
-    return open_union(view.result, tuple(view.networks))
+    return open_union(view.learned, tuple(view.networks))
 
 
 def _modules(view: View) -> Modules:
-    if not view.result.modules or len(view.result.modules.names) < 2:
+    if not view.learned.modules or len(view.learned.modules.names) < 2:
         raise Empty("These genes do not split into modules. Choose 'All genes' instead.")
-    return view.result.modules
+    return view.learned.modules
 
 
 def _shows(view: View) -> dict[str, str]:
     """A link from a pathway or a community adds its group of genes to the choice."""
-    return SHOWS | ({"group": "Gene set"} if view.texts("group") else {})
+    return SHOWS | ({"group": "Gene set"} if view.state.group else {})
 
 
 def _group(view: View) -> Ints:
-    return view.dataset.match(group_of(view, view.texts("group")).genes)[0]
+    return view.dataset.match(group_of(view, view.state.group).genes)[0]
 
 
 def _seeds(view: View) -> Ints:
@@ -106,22 +107,22 @@ def _module(view: View) -> Ints:
 
 def _neighbourhood(view: View, pairs: EdgeUnion) -> Ints:
     genes = _seeds(view)
-    for _ in range(view.steps):
+    for _ in range(view.state.steps):
         genes = pairs.around(genes)
     return genes
 
 
-@content()
+@content("network-controls")
 def controls(view: View) -> Component:
-    show, evidence = view.choice("show", _shows(view)), evidence_of(view.result).name
+    show, evidence = view.choice("show", _shows(view)), evidence_of(view.learned).name
     title, span, help_ = CUTS[evidence]
     detail = None
-    if show == "module" and view.result.modules and (names := view.result.modules.names):
+    if show == "module" and view.learned.modules and (names := view.learned.modules.names):
         titles = dict(zip(names, view.module_titles, strict=True))
         detail = select("module", "Module", titles, view.choice("module", names), width=240)
     elif show == "neighbourhood":
         steps = [str(step + 1) for step in range(MOST_STEPS)]
-        detail = segments("steps", "Steps away", steps, str(view.steps))
+        detail = segments("steps", "Steps away", steps, str(view.state.steps))
     colours = {"module": "Module", "degree": "Degree"}
     sizes = {"degree": "Degree", "membership": "Module fit"}
     styles = [
@@ -151,13 +152,13 @@ def controls(view: View) -> Component:
     )
 
 
-@content()
+@content("network-in-view")
 def in_view(view: View) -> Component | None:
     """Name the genes that are singled out, and offer what can be asked of them."""
     show = view.choice("show", _shows(view))
     if show == "group":
-        words = view.texts("group")
-    elif show == "module" and view.result.modules and (names := view.result.modules.names):
+        words = view.state.group
+    elif show == "module" and view.learned.modules and (names := view.learned.modules.names):
         words = ["module", view.choice("module", names)]
     elif view.genes:
         words = ["neighbourhood" if show == "neighbourhood" else "selection"]
@@ -169,19 +170,23 @@ def in_view(view: View) -> Component | None:
 
 
 @graph(
+    "network-network",
     "Gene network",
     "An edge joins genes that vary together beyond what others explain. Click a gene or an edge. "
     "Ctrl+scroll or pinch to zoom.",
 )
 def network(view: View) -> Drawing:
     """The browser applies the condition, the cut and the style, so this does not read them."""
-    result, pairs, show = view.result, _pairs(view), view.choice("show", _shows(view))
+    result, pairs, show = view.learned, _pairs(view), view.choice("show", _shows(view))
     titles = view.module_titles
     if show == "overview":
         view.say(f"{view.condition}: each circle is a module. Click one to see its genes.")
         shown = pairs.evidence[:, view.networks.index(view.condition)] > view.cut
         return module_overview(_modules(view), titles, open_atlas(result), pairs.ends[shown])
-    explorer: dict[str, object] = {"condition": view.largest}
+    explorer: dict[str, object] = {
+        "condition": view.largest,
+        "nearest": {c.name: view.nearest(c.name) for c in view.dataset.hierarchy},
+    }
     if show == "all":
         every = np.arange(len(result.genes))
         return explorable(result, pairs, every, open_atlas(result), titles, **explorer)
@@ -190,17 +195,21 @@ def network(view: View) -> Drawing:
     else:
         within = min(view.cut, evidence_of(result).cut)
         genes = _neighbourhood(view, pairs[pairs.evidence.max(axis=1) > within])
-        explorer |= {"seeds": _seeds(view).tolist(), "steps": view.steps}
+        explorer |= {"seeds": _seeds(view).tolist(), "steps": view.state.steps}
     places = open_union(result, tuple(result.networks)).layout(genes)
     return explorable(result, pairs, genes, places, titles, **explorer)
 
 
-@table("Edges", "The edges of the condition in view, strongest first. Click a row for its samples.")
+@table(
+    "network-edges",
+    "Edges",
+    "The edges of the condition in view, strongest first. Click a row for its samples.",
+)
 def edges(view: View) -> pd.DataFrame:
     result, show, evidence = (
-        view.result,
+        view.learned,
         view.choice("show", _shows(view)),
-        evidence_of(view.result).name,
+        evidence_of(view.learned).name,
     )
     own = open_union(result, (view.condition,))
     pairs = own[own.evidence[:, 0] > view.cut]

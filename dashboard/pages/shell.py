@@ -8,14 +8,15 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from dashboard.components.actions import Request, action, does
-from dashboard.components.blocks import button, element
+from dashboard.components.blocks import button, element, row
 from dashboard.components.inspector import inspector
 from dashboard.components.panels import content
 from dashboard.components.run_picker import run_picker
 from dashboard.figures.theme import FONT
 from dashboard.jobs.tasks import Changes
 from dashboard.limits import GUEST
-from dashboard.pages import FIRST_PAGE, PAGES
+from dashboard.pages import PAGES
+from dashboard.state import RULES
 from dashboard.view import View
 
 LAYOUTS = {name: import_module(f"dashboard.pages.{name}").layout for name in PAGES}
@@ -23,7 +24,7 @@ AS_A_GUEST = (
     "You are a guest here, and see only the demo. If this dashboard is yours, open the link that "
     "condnet printed in its terminal. This browser will then remember you."
 )
-STORES = ["boot", "action", "action-outcome", "job-followed", "job-progress", "job-outcome"]
+STORES = ["action", "action-outcome", "job-followed", "job-progress", "job-outcome"]
 INPUTS = [
     "Select",
     "MultiSelect",
@@ -60,32 +61,44 @@ def shell() -> Component:
         button("Cancel", does(cancel)),
     ]
     job = element("div", progress, "job", role="status")
-    main = html.Main([header(None), job, page(None)], tabIndex=-1)
+    main = html.Main([header(None), running(None), job, page(None)], tabIndex=-1)
     toasts = element("div", None, "toasts", role="alert")
     frame = element("div", [navigation, main, inspector(None), toasts], "frame")
-    stores = [dcc.Store(name) for name in STORES]
+    stores = [dcc.Store("boot", data=RULES), *map(dcc.Store, STORES)]
     offline = element("div", None, "offline", role="alert")
     spare = html.Div(id="spare", hidden=True)  # assets/panels.js loads Plotly here.
     parts = [frame, offline, spare, *stores]
     return dmc.MantineProvider(parts, theme=THEME, defaultColorScheme="auto")
 
 
-@content()
+@content("shell-header")
 def header(view: View) -> list[Component]:
-    here = PAGES[view.choice("page", PAGES, FIRST_PAGE)]
+    here = PAGES[view.choice("page", PAGES)]
     heading = html.Div([html.H1(here.title), html.P(here.question)])
     top = html.Header([heading, run_picker(view)], className="top")
     guest = view.site.access.personal and view.visitor.startswith(GUEST)
     return [top, element("p", AS_A_GUEST, "banner")] if guest else [top]
 
 
-@content()
+@content("shell-page")
 def page(view: View) -> Any:
-    return LAYOUTS[view.choice("page", PAGES, FIRST_PAGE)](view)
+    return LAYOUTS[view.choice("page", PAGES)](view)
+
+
+@content("shell-running")
+def running(view: View) -> Component | None:
+    """The visitor's runs that this page is not following. Lists follow when one ends."""
+    followed, jobs = view.state.job, view.site.pool.active(view.visitor)
+    view.watched = [job.id for job in jobs if job.id != followed and job.kind == "run"]
+    if not view.watched:
+        return None
+    view.ask_again = 1
+    links = [button(job.title, {"job": job.id}) for job in jobs if job.id in view.watched]
+    return row(html.Span("Also running:"), *links)
 
 
 @action
 def cancel(view: View, _: Request) -> Changes:
     if view.job:
         view.site.pool.cancel(view.job)
-    return {}
+    return {"_toast": "Cancelled."} if view.job and view.job.state == "cancelled" else {}

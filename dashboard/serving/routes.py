@@ -17,8 +17,8 @@ from dashboard.jobs.analyses import Waiting
 from dashboard.limits import DISK_IS_FULL
 from dashboard.pages import FIRST_PAGE, PAGES
 from dashboard.site import Site
+from dashboard.store.entries import DEMO
 from dashboard.store.housekeeping import RESERVE_BYTES
-from dashboard.store.shelf import DEMO
 from dashboard.view import View
 from engine import __version__
 from engine.files import disk_is_full
@@ -63,8 +63,8 @@ def register_routes(server: Flask, site: Site) -> None:
         if name not in FORMATS:
             abort(404)
         view = View(site, request.args.to_dict(flat=False))
-        network = view.text("network") if view.text("network") in view.result.networks else None
-        content = export(view.result, name, network, with_samples=view.text("samples") == "yes")
+        network = view.state.network if view.state.network in view.result.networks else None
+        content = export(view.result, name, network, with_samples=view.state.samples == "yes")
         words = [
             view.run.name or view.result.method,
             None if FORMATS[name].whole_run else network,

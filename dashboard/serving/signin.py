@@ -17,7 +17,7 @@ from dashboard.access import Access
 from dashboard.limits import GUEST
 from dashboard.pages import FIRST_PAGE, PAGES
 from dashboard.serving.accounts import SESSION, Accounts, account_name
-from dashboard.store.shelf import new_id
+from dashboard.store.entries import new_id
 from dashboard.store.workspace import ADMINISTRATOR
 from engine.execution import fingerprint
 from engine.messages import InputError

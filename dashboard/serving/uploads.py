@@ -8,7 +8,7 @@ from flask import Flask, Response, abort, request
 from dashboard.jobs.loading import own_names, uploaded
 from dashboard.lookups.lists import KINDS, add_list
 from dashboard.site import Site
-from dashboard.store.shelf import LONGEST_NAME, Entry
+from dashboard.store.entries import LONGEST_NAME, Entry
 from engine.data.limits import MAX_FILE_BYTES, check_limit
 
 MAX_LIST_BYTES = 200 * 10**6

@@ -12,7 +12,7 @@ from threading import Event, Lock, Thread
 
 from dashboard.limits import DISK_IS_FULL, GIGABYTE
 from dashboard.startup import give_back_memory
-from dashboard.store.shelf import Entry, Shelf
+from dashboard.store.entries import Entry, Store
 from dashboard.store.workspace import ADMINISTRATOR, FOLDERS, Workspace, run_facts
 from engine.files import PARTIAL
 from engine.messages import InputError
@@ -92,8 +92,8 @@ class Housekeeper:
             self._settle_unlabelled()
             self._close_lists()
             needed = self._needed()
-            for shelf in (self.workspace.runs, self.workspace.datasets):
-                _evict_drafts(shelf, needed)
+            for store in (self.workspace.runs, self.workspace.datasets):
+                _evict_drafts(store, needed)
             self._evict_orphans(needed)
             self._clear_leftovers()
             self.workspace.stages.expire()
@@ -132,9 +132,9 @@ class Housekeeper:
     def _evict_orphans(self, needed: set[str]) -> None:
         """A source, and the files that it was read from, go once nothing comes from it."""
         sources, used = self.workspace.sources, set(needed)
-        for shelf in (self.workspace.datasets, self.workspace.runs):
-            labels = shelf.labels()
-            if len(labels) < len(shelf.ids()):
+        for store in (self.workspace.datasets, self.workspace.runs):
+            labels = store.labels()
+            if len(labels) < len(store.ids()):
                 return  # An unreadable label may name any upload.
             used |= {entry.source for entry in labels if entry.source}
         uploads = sources.labels()
@@ -160,21 +160,21 @@ def _clear_if_old(path: Path) -> None:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def _evict_drafts(shelf: Shelf, needed: set[str]) -> None:
+def _evict_drafts(store: Store, needed: set[str]) -> None:
     """Each visitor keeps their latest drafts. Whatever a job still reads stays, deleted or not."""
     counts: Counter[str] = Counter()
     for entry in sorted(
-        (e for e in shelf.labels() if e.draft and not e.deleted), key=lambda e: -e.created
+        (e for e in store.labels() if e.draft and not e.deleted), key=lambda e: -e.created
     ):
         counts[entry.owner] += 1
         spent = counts[entry.owner] > DRAFTS_KEPT or entry.created < time.time() - DRAFT_SECONDS
         if spent and entry.id not in needed:
             with suppress(InputError):
-                shelf.remove(entry.id, entry.owner, only_draft=True)
-    for entry in shelf.labels():
+                store.remove(entry.id, entry.owner, only_draft=True)
+    for entry in store.labels():
         if entry.deleted and entry.id not in needed:
             with suppress(FileNotFoundError):
-                shelf.discard(entry.id)
+                store.discard(entry.id)
 
 
 def _new_label(folder: Path) -> Entry:

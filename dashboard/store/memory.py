@@ -44,6 +44,11 @@ def open_run(folder: Path) -> Result:
 
 
 @cached(12)
+def open_at_cut(folder: Path, cut: float) -> Result:
+    return open_run(folder).at_cut(cut)
+
+
+@cached(12)
 def open_list(path: Path, read: Callable[[Path], Any]) -> Any:
     return read(path)
 

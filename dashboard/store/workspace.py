@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from dashboard.parameters import summarise
 from dashboard.store.caches import ForgivingCache
-from dashboard.store.shelf import DEMO, Entry, Shelf
+from dashboard.store.entries import DEMO, Entry, Store
 from engine import bundled
 from engine.data.dataset import Dataset
 from engine.data.parameters import Preparation
@@ -34,10 +34,10 @@ class Workspace:
     def __init__(self, root: Path) -> None:
         _make_private(root)
         self.root = root.resolve()
-        self.sources = Shelf(self.root / "sources", "upload")
-        self.datasets = Shelf(self.root / "datasets", "dataset")
-        self.runs = Shelf(self.root / "runs", "run")
-        self.lists = Shelf(self.root / "lists", "list")
+        self.sources = Store(self.root / "sources", "upload")
+        self.datasets = Store(self.root / "datasets", "dataset")
+        self.runs = Store(self.root / "runs", "run")
+        self.lists = Store(self.root / "lists", "list")
         self.stages = ForgivingCache(self.root / "cache" / "stages")
         self._adding = FileLock(self.root / "cache" / "adding.lock")
 

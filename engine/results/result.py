@@ -1,7 +1,7 @@
 """What every method returns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NotRequired, TypedDict
 
@@ -27,6 +27,7 @@ class Diagnostics(TypedDict):
     score_name: str
     converged: bool
     seconds: NotRequired[float]
+    edge_cut: NotRequired[float]
 
 
 class NetworkDiagnostics(TypedDict, total=False):
@@ -137,6 +138,36 @@ class Result:
     def __repr__(self) -> str:
         sizes = some((f"{name}: {len(net.edges):,}" for name, net in self.networks.items()), 12)
         return f"<{self.method} result on {len(self.genes):,} genes; edges in {sizes}>"
+
+    @property
+    def edge_rule(self) -> tuple[str, float]:
+        """What makes a pair an edge: its 'probability', 'frequency' or 'strength', above a cut."""
+        name, cut = self.parameters.edge_rule()
+        return name, self.diagnostics.get("edge_cut", cut)
+
+    @property
+    def lowest_cut(self) -> float:
+        """The run does not hold the pairs below this."""
+        name, cut = self.parameters.edge_rule()
+        return min(cut, PROBABILITY_FLOOR) if name == "probability" else 0.0
+
+    def at_cut(self, cut: float) -> "Result":
+        """The same run with the edges that pass another cut. Nothing is learned again."""
+        name, own = self.edge_rule
+        if cut == own:
+            return self
+        if not self.lowest_cut <= cut <= 1:
+            raise InputError(f"The cut on {name} must be from {self.lowest_cut:g} to 1, not {cut}.")
+
+        def recalled(network: Network) -> Network:
+            pairs = network.pairs
+            evidence = pairs["partial_correlation"].abs() if name == "strength" else pairs[name]
+            return replace(network, pairs=pairs.assign(called=evidence > cut))
+
+        diagnostics = self.diagnostics.copy()
+        diagnostics["edge_cut"] = cut
+        networks = {condition: recalled(network) for condition, network in self.networks.items()}
+        return replace(self, networks=networks, diagnostics=diagnostics)
 
     def network(self, name: str) -> Network:
         if name not in self.networks:

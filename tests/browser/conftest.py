@@ -1,3 +1,8 @@
+import os
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
 import pytest
 
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
@@ -32,9 +37,26 @@ def run(store, shine):
 
 @pytest.fixture(scope="session")
 def server(browser, workspace, run):
-    with Server(workspace.root) as running:
+    command = [sys.executable, Path(__file__).with_name("delayed.py")]
+    environment = os.environ | {"HOLD": str(workspace.root.with_name("hold"))}
+    with Server(workspace.root, command=command, env=environment) as running:
         yield running
     assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def delayed(workspace):
+    """No run or step of the shared server ends inside this block."""
+
+    @contextmanager
+    def holding():
+        (hold := workspace.root.with_name("hold")).touch()
+        try:
+            yield
+        finally:
+            hold.unlink()
+
+    return holding
 
 
 @pytest.fixture

@@ -165,3 +165,19 @@ def test_the_wheel_scrolls_the_page_past_a_network(tab, run):
     tab.page.mouse.wheel(0, 200)
     tab.page.wait_for_function("scrollY > 100")
     assert tab.graph(GRAPH, "cy.zoom()") == zoom
+
+
+def test_back_undoes_each_change_and_a_slide_is_one(tab, run):
+    views = [tab.open("network", run=run).query]
+    for label, option in [("Condition", "Basal"), ("Level", "lineage"), ("Find genes", "ESR1")]:
+        views.append(tab.choose(label, option).query)
+    assert tab.panel(GRAPH).locator(".caption").inner_text().startswith("Non-luminal")
+    expect(tab.control("Condition").locator("[data-active]").last).to_contain_text("Non-luminal")
+    views.append(tab.slide("Probability cut", -5).query)
+    views.append(tab.go("Hubs").query)
+    tab.choose("View", "One gene")
+    for view in reversed(views):
+        tab.page.go_back()
+        assert tab.settle().query == view
+    expect(tab.control("Condition").locator("[data-active]").last).to_contain_text("LumA")
+    expect(tab.page.get_by_role("slider")).to_have_attribute("aria-valuenow", "0.9")

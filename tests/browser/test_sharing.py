@@ -1,4 +1,4 @@
-from dashboard.store.shelf import Entry
+from dashboard.store.entries import Entry
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from tests.driver import Server, Tab
 

@@ -14,7 +14,7 @@ from dashboard.cli import main
 from dashboard.exports.formats import FORMATS
 from dashboard.pages import PAGES
 from dashboard.serving.accounts import Accounts
-from dashboard.store.shelf import Entry
+from dashboard.store.entries import Entry
 from dashboard.store.workspace import ADMINISTRATOR, WITHOUT_SAMPLES, Workspace
 from engine import bundled
 from tests.driver import CHECKOUT, Server
@@ -189,7 +189,7 @@ def test_the_administrator_alone_publishes(lab, members, run, secret, tmp_path):
 
 
 def test_pages_reach_stored_runs_through_the_view_alone():
-    """`Shelf.folder` and `Shelf.label` check no one's rights."""
+    """`Store.folder` and `Store.label` check no one's rights."""
     sources = [
         p
         for name in ("pages", "components")

@@ -1,4 +1,4 @@
-"""Shelves, caches and housekeeping."""
+"""Stores, caches and housekeeping."""
 
 import errno
 import os
@@ -12,8 +12,8 @@ import pytest
 import engine
 from dashboard.store import housekeeping
 from dashboard.store.caches import ForgivingCache
+from dashboard.store.entries import ENTRY, Entry
 from dashboard.store.housekeeping import DRAFTS_KEPT, Housekeeper
-from dashboard.store.shelf import ENTRY, Entry
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from engine import files
 from engine.messages import InputError
@@ -21,9 +21,9 @@ from engine.messages import InputError
 YEAR_AGO = time.time() - 365 * 24 * 3600
 
 
-def put(shelf, size=0, **label):
+def put(store, size=0, **label):
     entry = Entry(**{"owner": "ana"} | label)
-    with shelf.add(entry) as folder:
+    with store.add(entry) as folder:
         (folder / "content.bin").write_bytes(bytes(size))
     return entry.id
 
@@ -47,14 +47,14 @@ def test_what_is_not_an_id_is_never_a_path(workspace, id_):
 
 
 def test_a_thing_is_its_owners_until_it_is_shared(workspace):
-    shelf = workspace.runs
-    id_ = put(shelf, source="upload")
+    store = workspace.runs
+    id_ = put(store, source="upload")
     with pytest.raises(InputError, match="not here"):
-        shelf.entry(id_, ADMINISTRATOR)
-    shelf.relabel(id_, "ana", shared=True)
-    assert (shelf.entry(id_, "ana").source, shelf.entry(id_, "ben").source) == ("upload", None)
-    assert shelf.entries("ben") == []
-    for change in (shelf.remove, shelf.relabel):
+        store.entry(id_, ADMINISTRATOR)
+    store.relabel(id_, "ana", shared=True)
+    assert (store.entry(id_, "ana").source, store.entry(id_, "ben").source) == ("upload", None)
+    assert store.entries("ben") == []
+    for change in (store.remove, store.relabel):
         with pytest.raises(InputError, match="Only its owner"):
             change(id_, "ben")
 

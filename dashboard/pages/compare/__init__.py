@@ -7,7 +7,7 @@ from dashboard.pages.compare import differences, partition, sides, similarity
 from dashboard.view import Empty, View
 
 _tabs = tabbed(
-    __name__,
+    "compare",
     {
         "differences": ("Supported differences", differences.layout),
         "sides": ("Side by side", sides.layout),

@@ -48,13 +48,9 @@ def _with_differences(view: View) -> engine.Comparison:
     return compared
 
 
-@content()
+@content("compare-differences-null-check")
 def null_check(view: View) -> Component | None:
-    return cards(tested_by_chance(view), plain_by_chance(view)) if view.text("shuffle") else None
-
-
-def _shuffle(view: View) -> int:
-    return int(view.number("shuffle", 1, 0, 10**6))
+    return cards(tested_by_chance(view), plain_by_chance(view)) if view.state.shuffle else None
 
 
 def _against_chance(found: int, by_chance: int) -> Component:
@@ -78,29 +74,34 @@ def _against_chance(found: int, by_chance: int) -> Component:
 
 
 @content(
+    "compare-differences-tested-by-chance",
     "Null check: supported differences",
     "With the labels shuffled there is nothing to find, so few or none should remain.",
     6,
 )
 def tested_by_chance(view: View) -> Component:
     check = view.analysis(
-        engine.null_check, *chosen_pair(view), fdr=chosen_rate(view), seed=_shuffle(view)
+        engine.null_check, *chosen_pair(view), fdr=chosen_rate(view), seed=view.state.shuffle
     )
     return _against_chance(check.found, check.by_chance)
 
 
 @content(
+    "compare-differences-plain-by-chance",
     "Null check: the papers' count",
     "Edges called on one side only, with the networks learned again on the shuffled labels.",
     6,
 )
 def plain_by_chance(view: View) -> Component:
     found = comparison(view).one_sided
-    by_chance = view.analysis(engine.one_sided_by_chance, *chosen_pair(view), seed=_shuffle(view))
+    by_chance = view.analysis(
+        engine.one_sided_by_chance, *chosen_pair(view), seed=view.state.shuffle
+    )
     return _against_chance(found, by_chance)
 
 
 @graph(
+    "compare-differences-network",
     "Condition-specific edges",
     "A thick edge is supported as different, in the colour of the side where it is stronger.",
     8,
@@ -113,13 +114,18 @@ def network(view: View) -> Drawing:
     return figures.difference_network(view.result, compared, regulated(view), view.colours)
 
 
-@figure("Most rewired genes", "The genes on the most condition-specific edges.", 4)
+@figure(
+    "compare-differences-most-rewired",
+    "Most rewired genes",
+    "The genes on the most condition-specific edges.",
+    4,
+)
 def most_rewired(view: View) -> Figure:
     compared = _with_differences(view)
     return figures.rewired_bars(_rewired(view), figures.side_colours(compared, view.colours))
 
 
-@content()
+@content("compare-differences-status-picker")
 def status_picker(view: View) -> Component:
     statuses = {status: status.capitalize() for status in engine.STATUSES}
     first, second = chosen_pair(view)
@@ -129,7 +135,11 @@ def status_picker(view: View) -> Component:
     return toolbar(picker, pathways)
 
 
-@table("Edges compared", "The surest differences come first. Click a row for both sides' samples.")
+@table(
+    "compare-differences-edges",
+    "Edges compared",
+    "The surest differences come first. Click a row for both sides' samples.",
+)
 def edges(view: View) -> pd.DataFrame:
     compared, status = comparison(view), view.choice("status", engine.STATUSES)
     frame = compared.table()
@@ -145,6 +155,7 @@ def edges(view: View) -> pd.DataFrame:
 
 
 @figure(
+    "compare-differences-degrees",
     "Specific against shared edges",
     "Genes high up are rewired; genes to the right are hubs on both sides.",
     5,
@@ -156,7 +167,12 @@ def degrees(view: View) -> Figure:
     return figures.degree_scatter(_rewired(view))
 
 
-@table("Genes compared", "Each gene's edges by status, beside its change in expression.", 7)
+@table(
+    "compare-differences-genes",
+    "Genes compared",
+    "Each gene's edges by status, beside its change in expression.",
+    7,
+)
 def genes(view: View) -> pd.DataFrame:
     compared = comparison(view)
     frame = _rewired(view)[["gene", *engine.STATUSES]]

@@ -40,7 +40,7 @@ def chosen_pair(view: View) -> tuple[str, str | None]:
 
 
 def chosen_rate(view: View) -> float:
-    return float(view.choice("fdr", RATES, str(engine.FDR)))
+    return float(view.choice("fdr", RATES))
 
 
 def comparison(view: View) -> engine.Comparison:
@@ -51,13 +51,13 @@ def regulated(view: View) -> pd.DataFrame:
     return view.analysis(engine.regulation, *chosen_pair(view))
 
 
-@content()
+@content("compare-pair-controls")
 def controls(view: View) -> Component:
     names = {name: view.sized(name) for name in view.networks}
     first, second = chosen_pair(view)
     help_ = "The share of the reported differences that are expected to be false."
     nested = "If one condition contains the other, the inner one is compared with what is left."
-    shuffles = int(view.number("shuffle", 0, 0, 10**6))
+    shuffles = view.state.shuffle
     check = {"tab": "differences", "shuffle": shuffles + 1}
     return toolbar(
         level_picker(view),
@@ -68,7 +68,7 @@ def controls(view: View) -> Component:
     )
 
 
-@content()
+@content("compare-pair-totals")
 def totals(view: View) -> Component:
     compared = comparison(view)
     first, second, counts = compared.first, compared.second, compared.counts
@@ -91,7 +91,7 @@ def difference(view: View) -> tuple[Any, list[Component]]:
     return title, [verdict(view), scatter(view), support(view)]
 
 
-@content()
+@content("compare-pair-verdict")
 def verdict(view: View) -> Component:
     compared, (a, b) = comparison(view), sorted(inspected_genes(view, 2))
     rows = compared.edges[(compared.edges["a"] == a) & (compared.edges["b"] == b)]
@@ -109,7 +109,10 @@ def verdict(view: View) -> Component:
 
 
 @figure(
-    "The two sides", "r is the plain correlation. The test also allows for neighbouring genes.", 12
+    "compare-pair-scatter",
+    "The two sides",
+    "r is the plain correlation. The test also allows for neighbouring genes.",
+    12,
 )
 def scatter(view: View) -> Figure:
     (a, b), compared = inspected_genes(view, 2), comparison(view)

@@ -39,7 +39,7 @@ def _partition(view: View) -> engine.Partition:
 
 
 def _chosen(view: View) -> list[str]:
-    return [name for name in view.conditions if name in view.texts("part")]
+    return [name for name in view.conditions if name in view.state.part]
 
 
 def _part(view: View) -> engine.Part:
@@ -52,7 +52,7 @@ def _part(view: View) -> engine.Part:
     return part
 
 
-@content()
+@content("compare-partition-controls")
 def controls(view: View) -> list[Component]:
     return [
         toolbar(
@@ -61,13 +61,14 @@ def controls(view: View) -> list[Component]:
     ]
 
 
-@content()
+@content("compare-partition-part-picker")
 def part_picker(view: View) -> Component:
     help_ = "Open the edges that all of these call, and no other. A click on a bar does the same."
     return multiple("part", "Called in exactly", view.conditions, _chosen(view), "Choose", help_)
 
 
 @figure(
+    "compare-partition-overlap",
     "Who calls which edges",
     "Each bar counts the edges called in exactly the dotted conditions. Click one to open it.",
     12,
@@ -81,6 +82,7 @@ def overlap(view: View) -> Figure:
 
 
 @graph(
+    "compare-partition-network",
     "Edges by the conditions that call them",
     "Each disc is a module. Click the chosen bar again to see all edges.",
 )
@@ -91,16 +93,23 @@ def network(view: View) -> Drawing:
         pairs = pairs[np.asarray((pairs.called == held).all(axis=1))]
     if len(pairs) > MOST_EDGES:
         view.say(f"Showing the strongest {MOST_EDGES:,} of {len(pairs):,} edges.")
-    atlas, titles = open_atlas(view.result), view.module_titles
+    atlas, titles = open_atlas(view.learned), view.module_titles
     return held_by(view.result, pairs, atlas, titles, view.colours, singled_out=bool(_chosen(view)))
 
 
-@table("Hubs of these edges", "Genes by their number of edges in the set.", 4)
+@table(
+    "compare-partition-hubs", "Hubs of these edges", "Genes by their number of edges in the set.", 4
+)
 def hubs(view: View) -> pd.DataFrame:
     return _part(view).hubs()
 
 
-@table("Components of these edges", "Groups of genes that the set's edges connect.", 8)
+@table(
+    "compare-partition-components",
+    "Components of these edges",
+    "Groups of genes that the set's edges connect.",
+    8,
+)
 def components(view: View) -> pd.DataFrame:
     part = _part(view)
     groups = part.components()
@@ -113,7 +122,11 @@ def components(view: View) -> pd.DataFrame:
     return pd.DataFrame({"size": [len(genes) for genes in groups], "genes": listed, LINKS: links})
 
 
-@table("These edges", "Click a row for the edge's support in each condition.")
+@table(
+    "compare-partition-edges",
+    "These edges",
+    "Click a row for the edge's support in each condition.",
+)
 def edges(view: View) -> pd.DataFrame:
     part = _part(view)
     frame = view.result.named(pd.DataFrame(part.pairs, columns=["a", "b"]))

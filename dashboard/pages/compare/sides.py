@@ -27,6 +27,7 @@ def _side(view: View, side: str) -> Drawing:
 
 
 @graph(
+    "compare-sides-first",
     "The condition",
     "Zoom (Ctrl+scroll) or drag in one, and the other follows.",
     6,
@@ -35,6 +36,11 @@ def first(view: View) -> Drawing:
     return _side(view, "first")
 
 
-@graph("What it is compared against", "Only the thick edges are supported as different.", 6)
+@graph(
+    "compare-sides-second",
+    "What it is compared against",
+    "Only the thick edges are supported as different.",
+    6,
+)
 def second(view: View) -> Drawing:
     return _side(view, "second")

@@ -23,6 +23,7 @@ def _map(view: View, measure: str) -> Figure:
 
 
 @figure(
+    "compare-similarity-degrees",
     "The same hubs?",
     "Near 1, two networks rank genes alike by degree. The tree joins the closest.",
 )
@@ -31,6 +32,7 @@ def degrees(view: View) -> Figure:
 
 
 @figure(
+    "compare-similarity-overlap",
     "The same edges?",
     "The share of the smaller network's edges that the other has too.",
 )

@@ -14,7 +14,7 @@ from dashboard.components.panels import content, table
 from dashboard.components.starting import start_loading
 from dashboard.jobs import loading
 from dashboard.jobs.tasks import Changes
-from dashboard.store.shelf import Entry
+from dashboard.store.entries import Entry
 from dashboard.view import Empty, View
 from engine.data.parameters import Reading
 from engine.messages import InputError
@@ -38,7 +38,7 @@ def _source(view: View) -> Entry | None:
 
 def _files(view: View) -> dict[str, Entry]:
     """The files that the URL names, or else those of the data in view, by role."""
-    ids = {role: view.text(role) for role in FILES}
+    ids = {role: view.state[role] for role in FILES}
     if not any(ids.values()) and (source := _source(view)):
         ids = source.facts.get("files", {})
     files = {}
@@ -65,7 +65,11 @@ def _drop_zone(title: str, hint: str, effect: Effect, file: Entry | None = None)
     return element("button", words, classes, tool="file", then=json.dumps(effect))
 
 
-@content("Load data", "Drop a file on a box, or click it. Earlier data and runs stay as they are.")
+@content(
+    "data-loading-loader",
+    "Load data",
+    "Drop a file on a box, or click it. Earlier data and runs stay as they are.",
+)
 def loader(view: View) -> list[Component]:
     files = _files(view)
     zones = [
@@ -148,12 +152,13 @@ def load_demo(view: View, _: Request) -> Changes:
     return dict.fromkeys([*FILES, "run"]) | {"data": view.workspace.demo().id}
 
 
-@content()
+@content("data-loading-preview-place")
 def preview_place(view: View) -> Component | None:
     return cards(preview(view), corrections(view)) if "matrix" in _files(view) else None
 
 
 @table(
+    "data-loading-preview",
     "What was understood",
     "The first genes and samples, before any transform. Genes should run down.",
     7,
@@ -163,7 +168,7 @@ def preview(view: View) -> pd.DataFrame:
         waiting = "The preview appears once the files are read."
         raise Empty(
             waiting
-            if view.text("job")
+            if view.state.job
             else "These files were not read. Correct the layout here, or the files themselves."
         )
     genes, samples = source.facts["shape"]
@@ -171,6 +176,6 @@ def preview(view: View) -> pd.DataFrame:
     return pd.DataFrame(**source.facts["preview"]).reset_index(names="name")
 
 
-@content("Correct it", "Empty fields are understood from the files.", 5)
+@content("data-loading-corrections", "Correct it", "Empty fields are understood from the files.", 5)
 def corrections(view: View) -> list[Component]:
     return [form(view, _reading(view)), row(button("Read again", does(read_again)))]

@@ -50,7 +50,10 @@ def change(view: View, values: Mapping[str, Any]) -> Changes:
 
 
 @content(
-    "Conditions and genes", "Each column that you group by is one more level of the hierarchy.", 5
+    "data-preparing-preparation",
+    "Conditions and genes",
+    "Each column that you group by is one more level of the hierarchy.",
+    5,
 )
 def preparation(view: View) -> list[Component]:
     settings, sheet = _settings(view), view.dataset.sheet
@@ -84,12 +87,18 @@ def go_on(view: View, request: Request) -> Changes:
     return _apply(view, request) | {"page": "learn"}
 
 
-@figure("Hierarchy", "Each filled circle gets a network, from all the samples below it.", 7)
+@figure(
+    "data-preparing-tree",
+    "Hierarchy",
+    "Each filled circle gets a network, from all the samples below it.",
+    7,
+)
 def tree(view: View) -> Figure:
     return hierarchy_tree(view.dataset, view.colours)
 
 
 @content(
+    "data-preparing-editor",
     "Edit the hierarchy",
     "Put related conditions under one parent, so that they learn from each other.",
     5,

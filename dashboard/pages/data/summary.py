@@ -21,7 +21,7 @@ from engine.methods import METHODS
 _overview = cached(4)(overview)
 
 
-@content()
+@content("data-summary-summary")
 def summary(view: View) -> Component:
     dataset = view.dataset
     return stats(
@@ -34,7 +34,12 @@ def summary(view: View) -> Component:
     )
 
 
-@content("What was changed or left out", "This report is stored with every run on the data.", 7)
+@content(
+    "data-summary-report",
+    "What was changed or left out",
+    "This report is stored with every run on the data.",
+    7,
+)
 def report(view: View) -> list[Component]:
     notes, outliers = (
         view.dataset.notes,
@@ -58,6 +63,7 @@ def leave_out(view: View, request: Request) -> Changes:
 
 
 @figure(
+    "data-summary-pca",
     "Samples by their expression",
     "Alike samples lie close together. A cross marks one that is far from its own condition.",
     6,
@@ -66,7 +72,12 @@ def pca(view: View) -> Figure:
     return principal_components(_overview(view.dataset), view.colours)
 
 
-@table("What a run would take", "Rough estimates at each method's defaults, on this computer.", 6)
+@table(
+    "data-summary-costs",
+    "What a run would take",
+    "Rough estimates at each method's defaults, on this computer.",
+    6,
+)
 def costs(view: View) -> pd.DataFrame:
     view.dataset.require_samples()
     rows = []
@@ -85,7 +96,11 @@ def costs(view: View) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-@table("Samples", "The sheet's rows for the samples in use. 'More settings' above brings any back.")
+@table(
+    "data-summary-samples",
+    "Samples",
+    "The sheet's rows for the samples in use. 'More settings' above brings any back.",
+)
 def samples(view: View) -> pd.DataFrame:
     view.dataset.require_samples()
     sheet = view.dataset.sheet

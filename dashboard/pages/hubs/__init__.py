@@ -11,4 +11,4 @@ TABS = {
     "pairs": ("Pairs of hubs", pairs.layout),
     "survival": ("Survival", survival.layout),
 }
-layout = tabbed(__name__, TABS)
+layout = tabbed("hubs", TABS)

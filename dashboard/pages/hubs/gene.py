@@ -26,7 +26,7 @@ def layout(view: View) -> list[Component]:
 
 def _gene(view: View) -> str:
     """The gene asked for, or else the first selected, or else the one with the most edges."""
-    if len(asked := view.dataset.match([view.text("gene")])[0]):
+    if len(asked := view.dataset.match([view.state.gene])[0]):
         return view.dataset.genes[asked[0]]
     if view.genes:
         return view.genes[0]
@@ -40,13 +40,13 @@ def _edges(view: View) -> EdgeUnion:
     return edges[np.asarray((edges.ends == view.dataset.position[_gene(view)]).any(axis=1))]
 
 
-@content()
+@content("hubs-gene-controls")
 def controls(view: View) -> Component:
     picker = select("gene", "Gene", view.dataset.genes, _gene(view))
     return conditions_toolbar(view, picker)
 
 
-@content()
+@content("hubs-gene-buttons")
 def buttons(view: View) -> Component | None:
     genes, edges = view.dataset.genes, _edges(view)[:MOST_NEIGHBOURS]
     shown = dict.fromkeys([_gene(view), *(genes[end] for end in edges.ends.ravel())])
@@ -54,6 +54,7 @@ def buttons(view: View) -> Component | None:
 
 
 @graph(
+    "hubs-gene-stars",
     "Neighbours in each condition",
     "A neighbour keeps its place in every star. One that is missing may only lack samples: click "
     "an edge for its support.",
@@ -67,7 +68,11 @@ def stars(view: View) -> Drawing:
     return side_by_side(view.dataset.genes, centre, edges, view.colours)
 
 
-@table("Neighbours", "The partial correlation in each condition, or 0 where there is no edge.")
+@table(
+    "hubs-gene-listing",
+    "Neighbours",
+    "The partial correlation in each condition, or 0 where there is no edge.",
+)
 def listing(view: View) -> pd.DataFrame:
     gene = _gene(view)
     frame = explained(

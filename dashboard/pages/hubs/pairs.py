@@ -25,12 +25,13 @@ def _pairs(view: View) -> pd.DataFrame:
     return found.table
 
 
-@content()
+@content("hubs-pairs-controls")
 def controls(view: View) -> Component:
     return condition_toolbar(view, top_picker(view))
 
 
 @figure(
+    "hubs-pairs-bars",
     "Hubs that share neighbours",
     "Two hubs with many neighbours in common may act on one process. Click a bar to see both.",
     12,
@@ -39,7 +40,11 @@ def bars(view: View) -> Figure:
     return pair_bars(_pairs(view), view.colours[view.condition])
 
 
-@table("Pairs of hubs", "Hubs here are by degree. Click a row to see both on the network.")
+@table(
+    "hubs-pairs-listing",
+    "Pairs of hubs",
+    "Hubs here are by degree. Click a row to see both on the network.",
+)
 def listing(view: View) -> pd.DataFrame:
     frame = explained(
         _pairs(view),

@@ -29,7 +29,7 @@ def layout(view: View) -> list[Component]:
 
 
 def chosen_top(view: View) -> int:
-    return int(view.choice("top", TOPS, str(engine.TOP)))
+    return int(view.choice("top", TOPS))
 
 
 def top_picker(view: View) -> Component:
@@ -37,12 +37,12 @@ def top_picker(view: View) -> Component:
     return segments("top", "Hubs are the top", TOPS, str(chosen_top(view)), help_)
 
 
-@content()
+@content("hubs-ranks-controls")
 def controls(view: View) -> Component:
     return conditions_toolbar(view, measure_picker(view), top_picker(view))
 
 
-@content()
+@content("hubs-ranks-totals")
 def totals(view: View) -> list[Component]:
     central = centralities_of(view)
     hubs = engine.top_hubs(central, chosen_top(view)).table
@@ -60,6 +60,7 @@ def totals(view: View) -> list[Component]:
 
 
 @figure(
+    "hubs-ranks-heat-map",
     "Top hubs",
     "Rank 1 is a condition's most central gene. A column of strong colour is conserved.",
     12,
@@ -75,6 +76,7 @@ def heat_map(view: View) -> Figure:
 
 
 @figure(
+    "hubs-ranks-changes",
     "Differentially central genes",
     "A long line is a gene that is central in one condition and not in another. Ranks also differ "
     "by chance: this is an ordering, and 'Specific edges' has a test.",
@@ -86,7 +88,11 @@ def changes(view: View) -> Figure:
     return rank_dots(central.ranks.loc[genes], view.colours, central.measure)
 
 
-@table("Centrality by condition", "The most conserved hubs come first. Click a row for its edges.")
+@table(
+    "hubs-ranks-listing",
+    "Centrality by condition",
+    "The most conserved hubs come first. Click a row for its edges.",
+)
 def listing(view: View) -> pd.DataFrame:
     frame = explained(
         centralities_of(view).table(chosen_top(view)),

@@ -32,12 +32,13 @@ def _hubs(view: View) -> engine.Findings:
     return found
 
 
-@content()
+@content("hubs-specific-controls")
 def controls(view: View) -> Component:
     return conditions_toolbar(view)
 
 
 @figure(
+    "hubs-specific-bars",
     "Hubs of the condition-specific edges",
     "An edge counts only where a test finds it stronger in one condition than in the rest.",
     12,
@@ -48,7 +49,11 @@ def bars(view: View) -> Figure:
     return specific_bars(found.table, view.colours)
 
 
-@table("Genes with specific edges", "The most come first. The Compare page shows each edge's test.")
+@table(
+    "hubs-specific-listing",
+    "Genes with specific edges",
+    "The most come first. The Compare page shows each edge's test.",
+)
 def listing(view: View) -> pd.DataFrame:
     hubs = _hubs(view).table
     links = [

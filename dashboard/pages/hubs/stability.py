@@ -17,12 +17,13 @@ def layout(view: View) -> list[Component]:
     return [controls(view), cards(intervals(view), listing(view))]
 
 
-@content()
+@content("hubs-stability-controls")
 def controls(view: View) -> Component:
     return condition_toolbar(view, top_picker(view))
 
 
 @figure(
+    "hubs-stability-intervals",
     "How stable each hub is",
     "The dot is its rank in the network, and the line spans 90% of plausible networks. The "
     "percentage says how often it stays a hub, above the dashed line.",
@@ -35,7 +36,11 @@ def intervals(view: View) -> Figure:
     return figures.stability(hubs, chosen_top(view), view.colours[view.condition])
 
 
-@table("Stability of every gene", "Low and high bound the middle 90% of plausible networks.")
+@table(
+    "hubs-stability-listing",
+    "Stability of every gene",
+    "Low and high bound the middle 90% of plausible networks.",
+)
 def listing(view: View) -> pd.DataFrame:
     return explained(
         view.analysis(engine.hub_stability, view.condition, chosen_top(view)).table,

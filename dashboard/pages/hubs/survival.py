@@ -30,7 +30,7 @@ def _columns(view: View) -> list[str | None]:
     """The sheet's columns for the time and the event: as chosen, or else as their names suggest."""
     sheet = view.dataset.sheet
     return [
-        view.text(key) if view.text(key) in sheet else likely
+        view.state[key] if view.state[key] in sheet else likely
         for key, likely in zip(["time", "event"], likely_columns(sheet), strict=True)
     ]
 
@@ -53,7 +53,7 @@ def _genes(view: View) -> pd.DataFrame:
     return _survival(view).table.rename(columns={view.condition: chosen_measure(view)})
 
 
-@content()
+@content("hubs-survival-controls")
 def controls(view: View) -> list[Component]:
     (time, event), columns = _columns(view), list(view.dataset.sheet)
     among = "Whose survival is modelled. All samples give more events, and so more power."
@@ -68,6 +68,7 @@ def controls(view: View) -> list[Component]:
 
 
 @figure(
+    "hubs-survival-scatter",
     "Centrality against survival",
     "Each point is a gene. If hubs matter for survival, the points rise to the right.",
     12,
@@ -77,7 +78,11 @@ def scatter(view: View) -> Figure:
     return survival_scatter(_genes(view), chosen_measure(view))
 
 
-@table("Survival of every gene", "One Cox model a gene, the strongest association first.")
+@table(
+    "hubs-survival-listing",
+    "Survival of every gene",
+    "One Cox model a gene, the strongest association first.",
+)
 def listing(view: View) -> pd.DataFrame:
     return explained(
         _genes(view),

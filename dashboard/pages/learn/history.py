@@ -1,43 +1,27 @@
 """Earlier runs: reopen, name, pin, delete and compare them."""
 
 import time
-from typing import Any
 
 import pandas as pd
-from dash import html
 from dash.development.base_component import Component
 
 import engine
 from dashboard.components.actions import Request, action, does
-from dashboard.components.blocks import button, row, toolbar
+from dashboard.components.blocks import toolbar
 from dashboard.components.controls import select
 from dashboard.components.panels import content, table
 from dashboard.components.run_picker import run_title
 from dashboard.components.tables import LINKS
 from dashboard.jobs.tasks import Changes
-from dashboard.store.shelf import LONGEST_NAME, Entry
+from dashboard.store.entries import LONGEST_NAME
 from dashboard.view import Empty, View
 from engine.methods import METHODS
 
 
-@content()
-def running(view: View) -> Component | None:
-    """The visitor's jobs that this page is not following."""
-    followed = view.text("job")
-    jobs = view.site.pool.active(view.visitor)
-    others = [job for job in jobs if job.id != followed and job.kind == "run"]
-    if not others:
-        return None
-    view.ask_again = 2
-    return row(html.Span("Also running:"), *(button(job.title, {"job": job.id}) for job in others))
-
-
-def rename_effect(run: Entry) -> dict[str, Any]:
-    return does(rename_run, run.id, prompt="Name this run", initial=run.name)
-
-
 @table(
-    "History", "Slider steps are drafts, and the oldest are cleared. Name or pin one to keep it."
+    "learn-history-history",
+    "History",
+    "Slider steps are drafts, and the oldest are cleared. Name or pin one to keep it.",
 )
 def history(view: View) -> pd.DataFrame:
     if not view.runs:
@@ -46,11 +30,11 @@ def history(view: View) -> pd.DataFrame:
     for run in view.runs:
         facts, links = run.facts, {"Open": {"run": run.id, "data": None}}
         if run.owner == view.visitor:
-            links["Name"] = rename_effect(run)
+            links["Name"] = does(rename_run, run.id, prompt="Name this run", initial=run.name)
             links["Unpin" if run.pinned else "Pin"] = does(pin_run, run.id)
             links["Delete"] = does(delete_run, run.id, confirm=f"Delete {run_title(run)} for good?")
         marks = [
-            ("in view", run.id == view.text("run")),
+            ("in view", run.id == view.state.run),
             ("pinned", run.pinned),
             ("draft", run.draft),
             ("not converged", facts["converged"] is False),
@@ -98,7 +82,7 @@ def delete_run(view: View, request: Request) -> Changes:
         runs.relabel(id_, view.visitor, deleted=True, shared=False, published=False)
     else:
         runs.remove(id_, view.visitor)
-    if id_ != view.text("run"):
+    if id_ != view.state.run:
         return {}
     return (
         {"run": view.runs[0].id} if view.runs else {"run": None, "data": view.workspace.demo().id}
@@ -106,26 +90,27 @@ def delete_run(view: View, request: Request) -> Changes:
 
 
 def _others(view: View) -> dict[str, str]:
-    return {run.id: run_title(run) for run in view.runs if run.id != view.text("run")}
+    return {run.id: run_title(run) for run in view.runs if run.id != view.state.run}
 
 
-@content()
+@content("learn-history-earlier-run")
 def earlier_run(view: View) -> Component | None:
-    if not view.text("run") or not (others := _others(view)):
+    if not view.state.run or not (others := _others(view)):
         return None
-    chosen = view.text("before")
+    chosen = view.state.before
     label = "Compare the run in view with"
     return toolbar(select("before", label, others, chosen if chosen in others else None, width=420))
 
 
 @table(
+    "learn-history-changed-edges",
     "Edges that changed between two runs",
     "Gained edges are in the run in view only, and lost ones in the other only.",
 )
 def changed_edges(view: View) -> pd.DataFrame:
-    if view.text("before") not in _others(view):
+    if view.state.before not in _others(view):
         raise Empty("Once you have two runs, choose the other one above to see what changed.")
-    changes = view.analysis(engine.edge_changes, view.other_run(view.text("before")))
+    changes = view.analysis(engine.edge_changes, view.other_run(view.state.before))
     totals = changes["change"].value_counts()
     view.say(
         ", ".join(f"{totals.get(word, 0):,} {word}" for word in ("gained", "lost", "kept")) + "."

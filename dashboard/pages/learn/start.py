@@ -10,6 +10,7 @@ from dashboard.components.forms import form, read_form
 from dashboard.components.panels import content
 from dashboard.components.starting import start_run
 from dashboard.jobs.tasks import Changes
+from dashboard.store.entries import new_id
 from dashboard.view import View
 from engine.methods import METHODS
 from engine.modules.parameters import ModuleSettings
@@ -17,9 +18,9 @@ from engine.modules.parameters import ModuleSettings
 
 def _start_from(view: View) -> tuple[str, ModuleSettings]:
     """The method and settings that fill the form: a preset's, or else those of the run in view."""
-    current = view.result if view.text("run") else None
+    current = view.learned if view.state.run else None
     method = view.choice("method", METHODS, current.method if current else None)
-    preset = view.text("_preset")
+    preset = next(iter(view.state.preset), "")
     if current and current.method == method and not preset:
         return method, current.parameters
     return method, METHODS[method].parameters.build(
@@ -27,14 +28,13 @@ def _start_from(view: View) -> tuple[str, ModuleSettings]:
     )
 
 
-@content("New run", "The defaults find almost no edges in noise.")
+@content("learn-start-settings", "New run", "The defaults find almost no edges in noise.")
 def settings(view: View) -> list[Component]:
     method, values = _start_from(view)
-    view.texts("_reset")
     titles = {name: method.title for name, method in METHODS.items()}
     conditions = [condition.name for condition in view.dataset.learnable()]
     options = {"level": view.dataset.hierarchy.levels, "conditions": conditions}
-    if view.text("_preset") == "published":
+    if "published" in view.state.preset:
         view.say("These are the paper's settings. They also find edges in pure noise.")
     return [
         select("method", "Method", titles, method, redraw=True, width=240),
@@ -50,7 +50,8 @@ def settings(view: View) -> list[Component]:
 
 @action
 def fill_form(view: View, request: Request) -> Changes:
-    return {"_preset": request.arguments[0], "_reset": view.text("_reset") + "."}
+    """The second word makes each press a change, so that typed values always give way."""
+    return {"_preset": [request.arguments[0], new_id()]}
 
 
 @action

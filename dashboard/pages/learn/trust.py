@@ -10,7 +10,12 @@ from dashboard.pages.learn.truth import scores
 from dashboard.view import View
 
 
-@table("Networks", "More samples reveal more edges, so counts do not compare conditions.", 7)
+@table(
+    "learn-trust-networks",
+    "Networks",
+    "More samples reveal more edges, so counts do not compare conditions.",
+    7,
+)
 def networks(view: View) -> pd.DataFrame:
     rows = []
     for name, network in view.result.networks.items():
@@ -30,6 +35,11 @@ def networks(view: View) -> pd.DataFrame:
     return frame
 
 
-@content("Notes on this run", "What the method decided, and anything that calls for care.", 5)
+@content(
+    "learn-trust-run-notes",
+    "Notes on this run",
+    "What the method decided, and anything that calls for care.",
+    5,
+)
 def run_notes(view: View) -> Component:
     return note_list(view.result.notes, "Nothing calls for care.")

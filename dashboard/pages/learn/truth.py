@@ -23,7 +23,7 @@ def scores(view: View) -> pd.DataFrame | None:
     return None
 
 
-@content()
+@content("learn-truth-against-truth")
 def against_truth(view: View) -> Component | None:
     if (table := scores(view)) is None:
         return None

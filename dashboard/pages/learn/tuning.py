@@ -6,7 +6,7 @@ from typing import Any
 from dash.development.base_component import Component
 
 from dashboard.components.actions import Request, action, does
-from dashboard.components.blocks import button, stats, toolbar
+from dashboard.components.blocks import button, row, stats, toolbar
 from dashboard.components.controls import slider
 from dashboard.components.panels import content, figure, graph
 from dashboard.components.starting import start_run
@@ -15,8 +15,8 @@ from dashboard.figures.network import held_by
 from dashboard.figures.theme import Figure
 from dashboard.figures.tuning import penalty_map
 from dashboard.jobs.tasks import Changes
-from dashboard.pages.learn.history import rename_effect
 from dashboard.parameters import describe
+from dashboard.store.entries import LONGEST_NAME
 from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import Empty, View
 from engine.messages import InputError
@@ -33,43 +33,66 @@ def _tunable(result: Result) -> dict[str, float]:
     return {p.name: settings[p.name] for p in describe(type(result.parameters)) if p.slider}
 
 
-@content()
+@content("learn-tuning-sliders")
 def sliders(view: View) -> Component | None:
-    if not view.text("run") or not (values := _tunable(view.result)):
+    if not view.state.run or not (values := _tunable(view.learned)):
         return None
     controls = [
         slider(
-            f"tune-{setting.name}",
+            setting.name,
             setting.title,
             float(f"{(value := values[setting.name]):.3g}"),
             (min(span[0], value), max(span[1], value), span[2]),
             setting.description,
             effect=does(tune),
         )
-        for setting in describe(type(view.result.parameters))
+        for setting in describe(type(view.learned.parameters))
         if (span := setting.slider)
     ]
-    keep = button("Keep this step", rename_effect(view.run)) if view.run.draft else None
-    return toolbar(*controls, keep, button("Explore", {"page": "network"}))
+    return toolbar(*controls)
+
+
+@content("learn-tuning-onward")
+def onward(view: View) -> Component | None:
+    if not view.state.run:
+        return None
+    keep = button("Keep this step", does(keep_step, prompt="Name this run", initial=""))
+    stepping = view.run.draft or (view.job and view.job.kind == "step")
+    return row(keep if stepping else None, button("Explore", {"page": "network"}))
+
+
+@action
+def keep_step(view: View, request: Request) -> Changes:
+    """The step is the one that the sliders show, even if it has not ended."""
+    job, name = view.job, " ".join(str(request.value).split())[:LONGEST_NAME]
+
+    def keep(id_: str) -> None:
+        view.workspace.runs.relabel(id_, view.visitor, name=name, draft=False)
+
+    if job and job.kind == "step":
+        view.site.pool.keep(job, lambda: keep(job.id))
+    else:
+        keep(view.run.id)
+    return {}
 
 
 def _origin(view: View) -> Result:
     """The run that the one in view was tuned from, or else itself."""
     with suppress(InputError):
         return view.other_run(view.run.facts.get("tuned_from", "")).open()
-    return view.result
+    return view.learned
 
 
 def _refit(view: View, **values: Any) -> Changes:
-    result = view.result
+    result = view.learned
     chosen = result.parameters.replace(_tunable(result) | values)
     return start_run(view, result.method, chosen, draft=True)
 
 
 @action
 def tune(view: View, request: Request) -> Changes:
-    """Refit with every slider's value, since an earlier step may not have ended yet."""
-    return _refit(view, **{name: request.fields[f"tune-{name}"] for name in _tunable(view.result)})
+    """The value holds every slider that has moved, since an earlier step may not have ended."""
+    return _refit(view, **request.value)
 
 
 @action
@@ -77,25 +100,26 @@ def open_cell(view: View, request: Request) -> Changes:
     if view.job and view.job.kind == "run" and not view.job.ended.is_set():
         raise InputError("The grid is still running. Its cells open once it ends.")
     values = dict(zip(request.arguments[::2], request.arguments[1::2], strict=True))
-    return _refit(view, **{name: values[name] for name in _tunable(view.result)})
+    return _refit(view, **{name: values[name] for name in _tunable(view.learned)})
 
 
-@content()
+@content("learn-tuning-counts")
 def counts(view: View) -> Component | None:
-    if not view.text("run"):
+    if not view.state.run:
         return None
     holders = open_union(view.result, tuple(view.networks)).edges.called.sum(axis=1)
     tiles: dict[str, str | int] = {"gene pairs with an edge": len(holders)}
     if len(view.networks) > 1:
         tiles["shared by all conditions"] = int((holders == len(view.networks)).sum())
         tiles["in one only, untested"] = int((holders == 1).sum())
-    diagnostics = view.result.diagnostics
+    diagnostics = view.learned.diagnostics
     tiles[diagnostics["score_name"]] = f"{diagnostics['score']:,.0f}"
     ending = "to learn" if diagnostics["converged"] else "and NOT converged"
     return stats(tiles | {ending: f"{diagnostics['seconds']:.2f} s"})
 
 
 @graph(
+    "learn-tuning-preview",
     "All conditions at once",
     "Genes stay in place as you tune. Compare tests whether an edge really differs.",
 )
@@ -122,10 +146,10 @@ def _growing(view: View) -> Any:
 
 
 def _searched(view: View) -> TuningGrid | None:
-    return _origin(view).parameters.grid(_origin(view)) if view.text("run") else None
+    return _origin(view).parameters.grid(_origin(view)) if view.state.run else None
 
 
-@content()
+@content("learn-tuning-grid-place")
 def grid_place(view: View) -> Component | None:
     if _growing(view):
         view.ask_again = None  # From here on the grid follows the job by itself.
@@ -134,6 +158,7 @@ def grid_place(view: View) -> Component | None:
 
 
 @figure(
+    "learn-tuning-grid",
     "Grid of penalties",
     "Stronger colours balance fit and size better. Click a cell to open its fit.",
     12,
@@ -146,4 +171,4 @@ def grid(view: View) -> Figure:
         return penalty_map(growing, {}, effect)
     if not (searched := _searched(view)):
         raise Empty("The grid fills in as it runs.")
-    return penalty_map(searched, _tunable(view.result), effect)
+    return penalty_map(searched, _tunable(view.learned), effect)

@@ -9,4 +9,4 @@ TABS = {
     "pathways": ("Pathways", pathways.layout),
     "disease": ("Disease neighbourhoods", disease.layout),
 }
-layout = tabbed(__name__, TABS)
+layout = tabbed("propagate", TABS)

@@ -21,12 +21,13 @@ def layout(view: View) -> list[Component]:
     return [seeds.controls(view), controls(view), seeds.summary(view), panels]
 
 
-@content()
+@content("propagate-across-controls")
 def controls(view: View) -> Component:
     return conditions_toolbar(view)
 
 
 @figure(
+    "propagate-across-heat-map",
     "Closest in each condition",
     "Rank 1 is closest. A column of strong colour is close everywhere.",
     12,
@@ -41,6 +42,7 @@ def heat_map(view: View) -> Figure:
 
 
 @figure(
+    "propagate-across-changes",
     "Where proximity changes",
     "A long line is a gene that is close in one condition and far in another. Ranks also differ by "
     "chance, so this is an ordering and not a test.",
@@ -51,7 +53,7 @@ def changes(view: View) -> Figure:
     return rank_dots(spread.ranks.loc[spread.differences()["gene"]], view.colours, "proximity")
 
 
-@table("Proximity by condition", "The greatest change comes first.")
+@table("propagate-across-listing", "Proximity by condition", "The greatest change comes first.")
 def listing(view: View) -> pd.DataFrame:
     return explained(
         seeds.propagation(view, view.conditions).across(),

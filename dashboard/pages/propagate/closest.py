@@ -27,12 +27,13 @@ def _reached(view: View) -> pd.DataFrame:
     return genes
 
 
-@content()
+@content("propagate-closest-controls")
 def controls(view: View) -> Component:
     return condition_toolbar(view)
 
 
 @graph(
+    "propagate-closest-network",
     "Around the seeds",
     f"The {figures.MOST_CLOSEST} closest genes, and up to {figures.MOST_SEEDS} seeds beside them. "
     "Larger and bluer is closer.",
@@ -45,14 +46,21 @@ def network(view: View) -> Drawing:
     return figures.proximity_network(view.dataset, edges, scores["score"], spread.seeds, "seed")
 
 
-@figure("Close, or only a hub?", "Hubs are near any seeds. Genes high up are near these ones.", 5)
+@figure(
+    "propagate-closest-surprise",
+    "Close, or only a hub?",
+    "Hubs are near any seeds. Genes high up are near these ones.",
+    5,
+)
 def surprise(view: View) -> Figure:
     genes = _reached(view)
     view.say(seeds.propagation(view, [view.condition]).chance(view.condition))
     return figures.surprise_scatter(genes, view.colours[view.condition])
 
 
-@table("Proximity", "Every gene that the walk reaches, the closest first.")
+@table(
+    "propagate-closest-listing", "Proximity", "Every gene that the walk reaches, the closest first."
+)
 def listing(view: View) -> pd.DataFrame:
     return explained(
         _reached(view),

@@ -33,7 +33,7 @@ def _found(view: View) -> engine.DiseaseNeighbourhoods:
     )
 
 
-@content()
+@content("propagate-disease-controls")
 def controls(view: View) -> list[Component]:
     disease = "Genes already tied to the disease, one on each line of a file."
     druggable = "An optional list of genes to mark among the candidates, such as drug targets."
@@ -48,6 +48,7 @@ def controls(view: View) -> list[Component]:
 
 
 @figure(
+    "propagate-disease-bars",
     "Disease genes by community",
     "A community is a tightly linked group of genes. Click one to draw it.",
     5,
@@ -59,6 +60,7 @@ def bars(view: View) -> Figure:
 
 
 @graph(
+    "propagate-disease-network",
     "Inside the community",
     f"Its disease genes, and the {figures.MOST_CLOSEST} candidates closest to them.",
     7,
@@ -80,7 +82,11 @@ def network(view: View) -> Drawing:
     )
 
 
-@table("Communities", "The richest in disease genes come first, each with its top pathway.")
+@table(
+    "propagate-disease-communities",
+    "Communities",
+    "The richest in disease genes come first, each with its top pathway.",
+)
 def communities(view: View) -> pd.DataFrame:
     frame = explained(
         _found(view).communities,
@@ -93,7 +99,11 @@ def communities(view: View) -> pd.DataFrame:
     return frame
 
 
-@table("Candidates", "Other genes of those communities, by proximity to the disease genes there.")
+@table(
+    "propagate-disease-candidates",
+    "Candidates",
+    "Other genes of those communities, by proximity to the disease genes there.",
+)
 def candidates(view: View) -> pd.DataFrame:
     marked = chosen_id(view, "druggable", "genes", optional=True)
     return explained(

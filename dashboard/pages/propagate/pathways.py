@@ -42,13 +42,14 @@ def _best(view: View) -> engine.Findings:
     return best
 
 
-@content()
+@content("propagate-pathways-controls")
 def controls(view: View) -> Component:
     sets = list_picker(view, "sets", "sets", "Gene sets to test", SETS_HELP)
     return conditions_toolbar(view, sets)
 
 
 @figure(
+    "propagate-pathways-dots",
     "Pathways near the seeds",
     f"A larger dot ranks further ahead of other genes, and a filled one has q ≤ {LEVEL}. The "
     "seeds are left out. (+n) counts similar sets folded in. Click a dot for its network.",
@@ -68,7 +69,11 @@ def dots(view: View) -> Figure:
     return dot_plot(tests, labels, effect)
 
 
-@table("Pathways by condition", "The genes are those of the set that lie closest to the seeds.")
+@table(
+    "propagate-pathways-listing",
+    "Pathways by condition",
+    "The genes are those of the set that lie closest to the seeds.",
+)
 def listing(view: View) -> pd.DataFrame:
     tests = printable(_best(view).table)
     columns = ["network", "q_value", "overlap", "size", "genes", "similar"]

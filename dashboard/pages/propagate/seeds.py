@@ -36,11 +36,11 @@ NORMALISATIONS = {"symmetric": "Symmetric", "column": "By column"}
 
 def _sources(view: View) -> dict[str, str]:
     """A 'Propagate from here' button adds its group of genes to the choice."""
-    return SOURCES | ({"group": "Linked genes"} if view.texts("group") else {})
+    return SOURCES | ({"group": "Linked genes"} if view.state.group else {})
 
 
 def _source(view: View) -> str:
-    if (asked := view.text("from")) in _sources(view):
+    if (asked := view.state.from_) in _sources(view):
         return asked
     return "selection" if view.genes else "hubs"
 
@@ -60,7 +60,7 @@ def _seeds(view: View) -> Group:
     """The seeds as they were given, so some may not be in the run."""
     source = _source(view)
     if source == "pasted":
-        if not (genes := split_genes(view.text("pasted"))):
+        if not (genes := split_genes(view.state.pasted)):
             raise Empty("Paste gene names above, separated by spaces, commas or lines.")
         return Group("Pasted genes", genes)
     if source == "list":
@@ -70,11 +70,7 @@ def _seeds(view: View) -> Group:
         return group_of(view, ["set", sets, view.choice("set", titles)])
     if source == "hubs":
         return group_of(view, ["hubs", "degree", str(SEED_HUBS), _hubs_of(view)])
-    return group_of(view, view.texts("group") if source == "group" else ["selection"])
-
-
-def _restart(view: View) -> float:
-    return view.number("restart", engine.RESTART, *RESTARTS[:2])
+    return group_of(view, view.state.group if source == "group" else ["selection"])
 
 
 def walk(view: View, networks: list[str]) -> dict[str, Any]:
@@ -82,7 +78,7 @@ def walk(view: View, networks: list[str]) -> dict[str, Any]:
     return {
         "seeds": _seeds(view).genes,
         "networks": networks,
-        "restart": _restart(view),
+        "restart": view.state.restart,
         "normalisation": view.choice("normalisation", NORMALISATIONS),
     }
 
@@ -96,7 +92,7 @@ def _detail(view: View) -> list[Component]:
     if source == "selection":
         return [gene_picker(view, "Selected genes")]
     if source == "pasted":
-        return [text_box("pasted", "Genes", view.text("pasted"), "ESR1, FOXA1, GATA3")]
+        return [text_box("pasted", "Genes", view.state.pasted, "ESR1, FOXA1, GATA3")]
     if source == "list":
         return [list_picker(view, "list", "genes", "List", "A file with one gene on each line.")]
     if source == "set":
@@ -106,13 +102,13 @@ def _detail(view: View) -> list[Component]:
     return []
 
 
-@content()
+@content("propagate-seeds-set-picker")
 def set_picker(view: View) -> Component:
     titles = _sets(view)[1]
     return select("set", "Set", titles, view.choice("set", titles), width=260)
 
 
-@content()
+@content("propagate-seeds-controls")
 def controls(view: View) -> Component:
     seeds = (
         "A random walk starts from the seeds and follows edges. Genes it often visits are close."
@@ -123,12 +119,12 @@ def controls(view: View) -> Component:
     return toolbar(
         select("from", "Seeds", _sources(view), _source(view), seeds, redraw=True, width=140),
         *_detail(view),
-        slider("restart", "Restart", _restart(view), RESTARTS, restart),
+        slider("restart", "Restart", view.state.restart, RESTARTS, restart),
         segments("normalisation", "Edge weights", NORMALISATIONS, normalisation, weights),
     )
 
 
-@content()
+@content("propagate-seeds-summary")
 def summary(view: View) -> Component:
     """Name the seeds, and every one that matches no gene."""
     seeds = _seeds(view)

@@ -9,4 +9,4 @@ TABS = {
     "drivers": ("Driver genes", drivers.layout),
     "score": ("Gene score", score.layout),
 }
-layout = tabbed(__name__, TABS)
+layout = tabbed("validate", TABS)

@@ -24,7 +24,7 @@ def _drivers(view: View) -> engine.HubCheck:
     return view.analysis(engine.drivers_among_hubs, drivers, view.conditions, measure=measure)
 
 
-@content()
+@content("validate-drivers-controls")
 def controls(view: View) -> Component:
     help_ = "Genes expected to be central, such as cancer drivers. Upload a file with one a line."
     drivers = list_picker(view, "drivers", "genes", "Driver genes", help_)
@@ -32,6 +32,7 @@ def controls(view: View) -> Component:
 
 
 @figure(
+    "validate-drivers-curves",
     "Driver genes among hubs",
     "A curve above the diagonal finds the listed genes among the central ones.",
     12,
@@ -42,7 +43,12 @@ def curves(view: View) -> Figure:
     return figures.driver_curves(check.table, check.genes, measure, view.colours)
 
 
-@table("Tests of the ranking", "Whether the listed genes rank higher than the rest.", 7)
+@table(
+    "validate-drivers-tests",
+    "Tests of the ranking",
+    "Whether the listed genes rank higher than the rest.",
+    7,
+)
 def tests(view: View) -> pd.DataFrame:
     return explained(
         _drivers(view).table.drop(columns="listed"),
@@ -52,6 +58,8 @@ def tests(view: View) -> pd.DataFrame:
     )
 
 
-@table("The listed genes", "Rank 1 is the most central gene of a network.", 5)
+@table(
+    "validate-drivers-ranks", "The listed genes", "Rank 1 is the most central gene of a network.", 5
+)
 def ranks(view: View) -> pd.DataFrame:
     return _drivers(view).genes[["gene", "network", "rank"]].sort_values("rank", kind="stable")

@@ -22,13 +22,14 @@ def _overlap(view: View) -> engine.Findings:
     return view.analysis(engine.known_overlap, chosen_list(view, "known", "pairs"), view.conditions)
 
 
-@content()
+@content("validate-known-controls")
 def controls(view: View) -> Component:
     help_ = "Pairs of genes known to interact. Upload a file with two columns of names."
     return conditions_toolbar(view, list_picker(view, "known", "pairs", "Interactions", help_))
 
 
 @figure(
+    "validate-known-bars",
     "Edges that are known interactions",
     "A bar above both marks recovers known biology beyond chance, and beyond well-studied hubs.",
     12,
@@ -39,7 +40,11 @@ def bars(view: View) -> Figure:
     return figures.overlap_bars(found.table, view.colours)
 
 
-@table("Tests of the overlap", "Pairs that the run was given as known are left out.")
+@table(
+    "validate-known-tests",
+    "Tests of the overlap",
+    "Pairs that the run was given as known are left out.",
+)
 def tests(view: View) -> pd.DataFrame:
     return explained(
         _overlap(view).table,

@@ -29,7 +29,7 @@ def _score(view: View) -> tuple[str, engine.HubCheck]:
     return list_options(view, "scores").get(id_, "Mean expression"), check
 
 
-@content()
+@content("validate-score-controls")
 def controls(view: View) -> Component:
     help_ = "A file of genes and numbers, such as CRISPR dependency. With none: mean expression."
     picker = list_picker(view, "scores", "scores", "Gene score", help_, optional=True)
@@ -37,6 +37,7 @@ def controls(view: View) -> Component:
 
 
 @figure(
+    "validate-score-boxes",
     "A score against centrality",
     "In each condition, the most central genes are in colour and the least central in grey.",
     12,
@@ -51,7 +52,11 @@ def boxes(view: View) -> Figure:
     return figures.score_boxes(check.genes, name, view.colours)
 
 
-@table("Tests of the score", "The 100 most and least central genes, with all that tie with them.")
+@table(
+    "validate-score-tests",
+    "Tests of the score",
+    "The 100 most and least central genes, with all that tie with them.",
+)
 def tests(view: View) -> pd.DataFrame:
     return explained(
         _score(view)[1].table,

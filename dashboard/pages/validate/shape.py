@@ -38,7 +38,7 @@ def _properties(view: View) -> engine.Findings:
     return view.analysis(engine.graph_properties, view.conditions)
 
 
-@content()
+@content("validate-shape-controls")
 def controls(view: View) -> Component:
     titles = {name: _title(name) for name in PROPERTIES}
     help_ = " ".join(f"{titles[name]}: {meaning}" for name, meaning in PROPERTIES.items())
@@ -46,20 +46,29 @@ def controls(view: View) -> Component:
     return conditions_toolbar(view, select("property", "Property", titles, chosen, help_))
 
 
-@figure("Against random graphs", "Bars are the networks. Marks are random graphs of the same size.")
+@figure(
+    "validate-shape-against-random",
+    "Against random graphs",
+    "Bars are the networks. Marks are random graphs of the same size.",
+)
 def against_random(view: View) -> Figure:
     found, name = _properties(view), view.choice("property", PROPERTIES)
     view.say(PROPERTIES[name], *found.notes)
     return figures.property_bars(found.table, name, _title(name), view.colours)
 
 
-@figure("Degree distribution", "A long, straight tail means that a few genes have very many edges.")
+@figure(
+    "validate-shape-degrees",
+    "Degree distribution",
+    "A long, straight tail means that a few genes have very many edges.",
+)
 def degrees(view: View) -> Figure:
     distribution = view.analysis(engine.degree_distribution, view.conditions)
     return figures.degree_curves(distribution.table, view.colours)
 
 
 @table(
+    "validate-shape-properties",
     "Graph properties",
     "Erdős–Rényi graphs join genes at random, and Barabási–Albert graphs grow hubs. Biology has "
     "more triangles than either.",
@@ -69,7 +78,11 @@ def properties(view: View) -> pd.DataFrame:
     return explained(_properties(view).table, density=density, **PROPERTIES)
 
 
-@table("Components", "The connected parts of each network. Click a row for its pathways.")
+@table(
+    "validate-shape-components",
+    "Components",
+    "The connected parts of each network. Click a row for its pathways.",
+)
 def components(view: View) -> pd.DataFrame:
     frame = explained(view.analysis(engine.components, view.conditions).table)
     frame[LINKS] = part_links("component", frame["network"], frame["component"])

@@ -25,7 +25,7 @@ class Evidence:
 
 def evidence_of(result: Result) -> Evidence:
     """The edges' `probability`, their `frequency` in subsamples, or else their `strength`."""
-    return Evidence(*result.parameters.edge_rule())
+    return Evidence(*result.edge_rule)
 
 
 @dataclass(frozen=True, eq=False)

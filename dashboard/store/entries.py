@@ -62,8 +62,8 @@ class DamagedLabel(InputError):
     """Nothing says whose the thing is."""
 
 
-class Shelf:
-    """Each thing is a folder named by its id. Several processes may use a shelf at once."""
+class Store:
+    """Each thing is a folder named by its id. Several processes may use a store at once."""
 
     def __init__(self, root: Path, noun: str) -> None:
         root.mkdir(mode=0o700, exist_ok=True)
