@@ -28,7 +28,8 @@ def workspace(tmp_path_factory):
 def answers(workspace, monkeypatch):
     """Each panel's answer for a result, with the workers' tasks run in this process."""
     context = Context(cache=workspace.stages)
-    site = SimpleNamespace(workspace=workspace, access=Access(), visitor=lambda: ADMINISTRATOR)
+    site = SimpleNamespace(workspace=workspace, pool=None, access=Access())
+    site.visitor = lambda: ADMINISTRATOR
     monkeypatch.setattr("dashboard.view.value_of", lambda call, *_: call(context))
 
     def answer(result, panels=OURS, **query):
