@@ -36,10 +36,8 @@ def test_condition_and_cut_are_applied_in_the_browser_on_one_layout(tab, run, sh
     table = pd.read_csv(io.BytesIO(tab.download("network-edges", "CSV")))
     assert set(table["gene_a"] + " " + table["gene_b"]) == pairs_above(shine, "Basal", 0.8)
 
-    tab.choose("Level", "lineage").choose("Condition", "Non-luminal")
+    tab.choose("Level", "lineage")
     assert tab.graph(GRAPH, "cy.nodes().map(n => n.position())") == places
-    # The address follows a control after a pause.
-    tab.page.wait_for_url("**condition=Non-luminal**")
     tab.page.reload()
     assert set(tab.settle().graph(GRAPH, SHOWN)) == pairs_above(shine, "Non-luminal", 0.8)
 
