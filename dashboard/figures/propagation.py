@@ -102,7 +102,7 @@ def dot_plot(
         "y": tests["set"].map(row_of),
         "mode": "markers",
         "marker": {
-            "size": (7 + 17 * np.sqrt(tests["statistic"])).round(1),
+            "size": (7 + 17 * np.sqrt((tests["statistic"] - 1).clip(0, 1))).round(1),
             "symbol": np.where(passing, "circle", "circle-open"),
             "color": strength.round(2),
             "cmin": 0,
@@ -118,7 +118,7 @@ def dot_plot(
         },
         "hovertext": [
             f"{t.title} in {t.network}\n{t.overlap} of its {t.size} genes are among the closest "
-            f"{t.depth}\nq = {t.q_value:.2g}"
+            f"{t.depth}\np = {t.p_value:.2g}, q = {t.q_value:.2g}"
             for t in tests.itertuples()
         ],
         "hoverinfo": "text",

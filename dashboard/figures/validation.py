@@ -69,7 +69,7 @@ def overlap_bars(tests: pd.DataFrame, colours: Colours) -> Figure:
     }
     chance = {
         "random pairs": tests["expected"] / tests["edges"],
-        "rewired, keeping degrees": tests["rewired_expected"] / tests["edges"],
+        "genes shuffled, keeping degrees": tests["shuffled"] / tests["edges"],
     }
     y = axis("Edges that are known interactions", tickformat=".1~%")
     x = axis("Condition", type="category")
@@ -80,12 +80,12 @@ def driver_curves(
     tests: pd.DataFrame, genes: pd.DataFrame, measure: str, colours: Colours
 ) -> Figure:
     """From `drivers_among_hubs`."""
-    p_values = dict(zip(tests["network"], tests["p_value"], strict=True))
+    tested = tests.set_index("network").get("p_value", {})
     diagonal = {"x": [0, 1], "y": [0, 1], "mode": "lines", "name": "chance", "hoverinfo": "skip"}
     dashed = {"line": {"color": GREY, "dash": "dash", "width": 1}}
     curves = [
         {
-            "name": f"{name} (p = {p_values[name]:.2g})",
+            "name": f"{name} (p = {tested[name]:.2g})" if name in tested else name,
             "x": [0, *own["share_of_all"].round(4)],
             "y": [0, *own["share_of_listed"].round(4)],
             "mode": "lines+markers",

@@ -51,8 +51,8 @@ def controls(view: View) -> Component:
 @figure(
     "propagate-pathways-dots",
     "Pathways near the seeds",
-    f"A larger dot ranks further ahead of other genes, and a filled one has q ≤ {LEVEL}. The "
-    "seeds are left out. (+n) counts similar sets folded in. Click a dot for its network.",
+    f"A larger dot lies closer, and a filled one is closer than to random seeds (q ≤ {LEVEL}). "
+    "The seeds are left out. (+n) counts similar sets folded in. Click a dot for its genes.",
     12,
 )
 def dots(view: View) -> Figure:
@@ -76,7 +76,7 @@ def dots(view: View) -> Figure:
 )
 def listing(view: View) -> pd.DataFrame:
     tests = printable(_best(view).table)
-    columns = ["network", "q_value", "overlap", "size", "genes", "similar"]
+    columns = ["network", "p_value", "q_value", "overlap", "size", "genes", "similar"]
     frame = set_table(tests, _sets(view), columns)
     for links, condition in zip(frame[LINKS], frame["network"], strict=True):
         links["Network"]["condition"] = condition

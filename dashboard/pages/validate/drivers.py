@@ -53,7 +53,7 @@ def tests(view: View) -> pd.DataFrame:
     return explained(
         _drivers(view).table.drop(columns="listed"),
         statistic="The listed genes' greatest lead over the others, from 0 to 1.",
-        p_value="The one-sided Kolmogorov–Smirnov test.",
+        p_value="The one-sided Kolmogorov–Smirnov test, allowing for co-expressed genes.",
         q_value="The p-value, adjusted for testing every condition.",
     )
 

@@ -51,7 +51,6 @@ def tests(view: View) -> pd.DataFrame:
         known="The edges that are known interactions.",
         expected="How many would be, among as many random pairs.",
         fold="Known over expected.",
-        p_value="Fisher's one-sided test.",
-        rewired_expected="How many would be, with the edges shuffled and every degree kept.",
-        rewired_p_value="From 200 such shuffles, so it is never below 0.005.",
+        shuffled="How many would be, with the genes shuffled among those of like degree.",
+        p_value="From 199 such shuffles, so it is never below 0.005.",
     )

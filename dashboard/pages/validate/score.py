@@ -63,6 +63,6 @@ def tests(view: View) -> pd.DataFrame:
         most_central="The number of genes in this group.",
         least_central="The number of genes in this group.",
         auc="The chance that a central gene has the higher score. 0.5 is no difference.",
-        p_value="Wilcoxon's two-sided rank-sum test.",
+        p_value="Wilcoxon's two-sided rank-sum test, allowing for co-expressed genes.",
         q_value="The p-value, adjusted for testing every condition.",
     )

@@ -1,9 +1,9 @@
-"""Which gene sets stand out in a list of genes, or high in a ranking.
+"""Which gene sets stand out in a list of genes.
 
 The background is always the run's genes, never the genome.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.enriching.gene_sets import (
-    SMALLEST_SET,
     GeneSetIndex,
     NoSetFits,
     Sets,
@@ -20,9 +19,8 @@ from engine.analysis.enriching.gene_sets import (
 from engine.analysis.fdr import LEVEL, benjamini_hochberg
 from engine.analysis.findings import Findings, Names, matched, names_of, one_network
 from engine.analysis.propagating.communities import communities, components
-from engine.analysis.ranks import ranked
-from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov
-from engine.arrays import Ints
+from engine.analysis.significance import hypergeometric_tail
+from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.execution import Context
 from engine.messages import InputError, Note
@@ -40,7 +38,7 @@ MOST_FOLDED = 1_000
 class Enrichment:
     """Every set's test in each group: a list of genes, or one network's ranking.
 
-    `table` has a row for each `group` and `set`, the smallest p first. Of the set's `size` genes,
+    `table` has a row for each `group` and `set`, the surest first. Of the set's `size` genes,
     `overlap` are among the group's first `depth`, which is `fold` times what chance would give.
     `q_value` is adjusted within the group. `depths` (genes × groups) says where each gene lies.
     """
@@ -156,43 +154,8 @@ def enrich_lists(collection: GeneSetIndex, lists: Mapping[str, Names]) -> Enrich
             "depth": np.full(len(rows), depth),
             "p_value": hypergeometric_tail(overlap, sizes, depth, genes),
         }
-    table = _table(collection, rows, sizes, genes, tests)
+    table = tests_table(collection, rows, sizes, genes, tests)
     return Enrichment(collection, table, pd.DataFrame(depths), tuple(notes))
-
-
-def enrich_rankings(
-    collection: GeneSetIndex, scores: pd.DataFrame, leave_out: Iterable[str] = ()
-) -> Enrichment:
-    """The one-sided Kolmogorov–Smirnov test of every set, in each column of `scores`.
-
-    `scores` has a row for each of the run's genes, in order; high scores rank first. The genes of
-    `leave_out` are in neither ranking nor background.
-    """
-    kept = np.ones(len(scores), dtype=bool)
-    kept[collection.dataset.match(leave_out)[0]] = False
-    members = collection.members[:, kept]
-    sizes = np.diff(members.indptr)
-    rows = np.flatnonzero((sizes >= SMALLEST_SET) & (sizes < kept.sum()))
-    if not len(rows):
-        raise InputError(
-            f"No gene set can be tested: it needs {SMALLEST_SET} of the ranked genes, but not all "
-            "of them, and seeds do not count. Use fewer seeds, or other sets."
-        )
-    depths = np.full(scores.shape, len(scores) + 1)
-    depths[kept] = ranked(scores[kept], ties="max")
-    members, tests = members[rows], {}
-    for group, column in zip(scores.columns, depths[kept].T, strict=True):
-        lead = kolmogorov_smirnov(members, column)
-        tests[group] = {
-            "overlap": lead.hits,
-            "depth": lead.depth,
-            "statistic": lead.statistic,
-            "p_value": lead.p_value,
-        }
-    table = _table(collection, rows, sizes[rows], int(kept.sum()), tests)
-    return Enrichment(
-        collection, table, pd.DataFrame(depths, columns=scores.columns), collection.notes
-    )
 
 
 def list_titles(dataset: Dataset, sets: Sets, lists: Mapping[str, Names]) -> list[str]:
@@ -225,10 +188,16 @@ def module_titles(dataset: Dataset, modules: Modules) -> list[str]:
     return [" · ".join(filter(None, words)) for words in zip(modules.names, titles, strict=True)]
 
 
-def _table(
-    collection: GeneSetIndex, rows: Ints, sizes: Ints, background: int, tests: dict[str, dict]
+def tests_table(
+    collection: GeneSetIndex,
+    rows: Ints,
+    sizes: Ints,
+    background: int,
+    tests: dict[str, dict],
+    weights: Floats | float = 1.0,
 ) -> pd.DataFrame:
-    """Join the groups' tests of the collection's `rows`."""
+    """Join the groups' tests of the collection's `rows`. `weights` average 1 over those."""
+    weighted = [test["p_value"] / weights for test in tests.values()]
     columns = {
         column: np.concatenate([test[column] for test in tests.values()])
         for column in next(iter(tests.values()))
@@ -242,12 +211,12 @@ def _table(
             "size": sizes[row],
             "fold": columns["overlap"] / sizes[row] * background / columns["depth"],
             **columns,
-            "q_value": np.concatenate(
-                [benjamini_hochberg(test["p_value"]) for test in tests.values()]
+            "q_value": np.concatenate([*map(benjamini_hochberg, weighted)]).clip(
+                columns["p_value"]
             ),
         }
     )
-    return table.sort_values("p_value", kind="stable", ignore_index=True)
+    return table.iloc[np.argsort(np.concatenate(weighted), kind="stable")].reset_index(drop=True)
 
 
 def _fold(collection: GeneSetIndex, rows: list[int]) -> list[list[int]]:

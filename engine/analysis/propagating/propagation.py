@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
 
+import numpy as np
 import pandas as pd
 
-from engine.analysis.enriching.enrichment import Enrichment, enrich_rankings
-from engine.analysis.enriching.gene_sets import GeneSetIndex, Sets, gene_sets
+from engine.analysis.enriching.enrichment import Enrichment, tests_table
+from engine.analysis.enriching.gene_sets import SMALLEST_SET, GeneSetIndex, Sets, gene_sets
 from engine.analysis.fdr import LEVEL
 from engine.analysis.findings import (
     Findings,
@@ -18,7 +19,12 @@ from engine.analysis.findings import (
     names_of,
     with_edges,
 )
-from engine.analysis.propagating.walks import Normalisation, Walk, against_random_seeds
+from engine.analysis.propagating.walks import (
+    Normalisation,
+    Walk,
+    against_random_seeds,
+    sets_against_random_seeds,
+)
 from engine.analysis.ranks import rank_differences, ranked, ranks_across
 from engine.execution import Context
 from engine.messages import InputError, Note, count, some
@@ -27,6 +33,8 @@ from engine.results.result import Result
 RESTART = 0.5
 RESTARTS = (0.01, 0.99)
 MOST_SETS = 100
+SET_DRAWS = 4_999
+CLOSEST = 50
 MOST_DRAWS = 100_000
 
 
@@ -43,6 +51,7 @@ class Propagation:
     scores: pd.DataFrame
     folds: pd.DataFrame
     p_values: pd.DataFrame
+    walks: list[Walk]
     notes: tuple[Note, ...] = ()
     reach: tuple[Note, ...] = ()
 
@@ -93,9 +102,39 @@ class Propagation:
             raise InputError("Every gene is a seed, so none is left to rank. Use fewer seeds.")
         return ranks_across(self.ranks).join(self.p_values.add_prefix("p_in_")).reset_index()
 
-    def enrichment(self, collection: GeneSetIndex) -> Enrichment:
-        """The sets that lie close. Seeds are left out, or their own pathway would always win."""
-        return enrich_rankings(collection, self.scores, leave_out=self.seeds)
+    def enrichment(
+        self, collection: GeneSetIndex, *, seed: int = 0, context: Context | None = None
+    ) -> Enrichment:
+        """The sets that lie closer to these seeds than to random seeds of like degree.
+
+        Seeds are left out, or their own pathway would always win. `overlap` counts a set's genes
+        among the `CLOSEST`. The false discovery rate is shared out by the sets' sizes (Genovese
+        et al. 2006), since a few genes say little about where a pathway lies.
+        """
+        is_seed = self.scores.index.isin(self.seeds)
+        sizes, others = collection.members @ ~is_seed, int((~is_seed).sum())
+        if not len(rows := np.flatnonzero((sizes >= SMALLEST_SET) & (sizes < others))):
+            raise InputError(
+                f"No gene set can be tested: it needs {SMALLEST_SET} of the ranked genes, but not "
+                "all of them, and seeds do not count. Use fewer seeds, or other sets."
+            )
+        members, sizes, seeds = collection.members[rows], sizes[rows], np.flatnonzero(is_seed)
+        tasks = [(walk, seeds, members, SET_DRAWS, seed) for walk in self.walks]
+        step = (context or Context()).part(0, 1, "Walking from random seeds")
+        found = step.map(sets_against_random_seeds, tasks)
+        depths = ranked(self.scores[~is_seed], ties="max").reindex(self.scores.index)
+        depths = depths.fillna(len(is_seed)).reset_index(drop=True)
+        tests = {}
+        for (name, depth), (statistic, p_value) in zip(depths.items(), found, strict=True):
+            closest = (depth <= CLOSEST).to_numpy() & (self.scores[name] > 0).to_numpy() & ~is_seed
+            tests[name] = {
+                "overlap": members @ closest,
+                "depth": np.full(len(rows), max(closest.sum(), 1)),
+                "statistic": statistic,
+                "p_value": p_value,
+            }
+        table = tests_table(collection, rows, sizes, others, tests, sizes / sizes.mean())
+        return Enrichment(collection, table, depths, collection.notes)
 
 
 def propagate(
@@ -126,7 +165,7 @@ def propagate(
     dataset, context = result.dataset, context or Context()
     columns = matched(dataset, seeds, "seed genes", notes)
     chosen = with_edges(result, networks, notes)
-    scores, folds, p_values = {}, {}, {}
+    scores, folds, p_values, walks = {}, {}, {}, []
     for done, (name, network) in enumerate(chosen.items()):
         walk = Walk(network.adjacency(len(dataset.genes)), restart, normalisation)
         isolated = names_of(dataset, columns[walk.degrees[columns] == 0])
@@ -136,19 +175,21 @@ def propagate(
         if isolated:
             text = f"In {name}, nothing spreads from {count(len(isolated), 'seed')} with no edge"
             reach.append(Note(text, isolated))
+        walks.append(walk)
         scores[name] = walk.proximity(columns)
         if unreached := int((scores[name] == 0).sum()):
             reach.append(Note(f"In {name}, the walk does not reach {count(unreached, 'gene')}"))
         step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Propagating in {name}")
-        surprise = against_random_seeds(walk, columns, draws, seed, step)
+        surprise = against_random_seeds(walk, columns, draws, seed, step.report)
         folds[name], p_values[name] = surprise.fold, surprise.p_value
+    found = names_of(dataset, columns)
     if not scores:
         raise InputError(
-            f"The seeds ({some(names_of(dataset, columns))}) have no edges in {some(chosen)}, so "
+            f"The seeds ({some(found)}) have no edges in {some(chosen)}, so "
             "nothing is close to them. Choose other seeds or another network."
         )
     score, fold, p_value = (by_gene(dataset, table) for table in (scores, folds, p_values))
-    return Propagation(names_of(dataset, columns), score, fold, p_value, tuple(notes), tuple(reach))
+    return Propagation(found, score, fold, p_value, walks, tuple(notes), tuple(reach))
 
 
 def nearby_pathways(
@@ -159,6 +200,7 @@ def nearby_pathways(
     sets: Sets = "hallmark",
     restart: float = RESTART,
     normalisation: Normalisation = "symmetric",
+    seed: int = 0,
     context: Context | None = None,
 ) -> Findings:
     """The gene sets that lie closest to some seed genes, with similar sets folded into one.
@@ -171,5 +213,6 @@ def nearby_pathways(
     spread = propagate(
         result, seeds, networks, restart=restart, normalisation=normalisation, draws=1
     )
-    best = spread.enrichment(gene_sets(result.dataset, sets)).top(MOST_SETS)
+    collection = gene_sets(result.dataset, sets)
+    best = spread.enrichment(collection, seed=seed, context=context).top(MOST_SETS)
     return Findings(best.table.rename(columns={"group": "network"}), spread.notes + best.notes)

@@ -1,5 +1,6 @@
 """Random walks with restart, from given seeds and from random ones of like degree."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import ceil, log
 from typing import Literal
@@ -7,10 +8,11 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from engine.arrays import Floats, Ints
-from engine.execution import Context
+from engine.analysis.nulls import degree_pools
+from engine.arrays import Bools, Floats, Ints
 
 Normalisation = Literal["symmetric", "column"]
+Report = Callable[[float], None]
 
 SMALLEST_POOL = 20
 MOST_NULL_STEPS = 20
@@ -51,7 +53,7 @@ class Surprise:
 
 
 def against_random_seeds(
-    walk: Walk, seeds: Ints, draws: int, seed: int, context: Context
+    walk: Walk, seeds: Ints, draws: int, seed: int, report: Report
 ) -> Surprise:
     """A permutation test of each gene's proximity, against seeds of like degree.
 
@@ -60,23 +62,67 @@ def against_random_seeds(
     """
     observed = walk.rough_proximity(seeds[None])
     genes = len(observed)
-    pools, random = _pools(walk.degrees, seeds), np.random.default_rng(seed)
     matching, counted, total = np.ones(genes), np.ones(genes), observed[:, 0].astype(float)
-    for start in range(0, draws, DRAWS_AT_A_TIME):
-        context.report(start / draws)
-        batch = min(DRAWS_AT_A_TIME, draws - start)
-        drawn = np.hstack(
-            [pool[random.random((batch, len(pool))).argsort()[:, :take]] for pool, take in pools]
-        )
-        null = walk.rough_proximity(drawn)
-        null[drawn.T, np.arange(batch)] = 0
+    for drawn, null in _random_walks(walk, seeds, draws, seed, report):
         matching += (null >= observed * (1 - 1e-4)).sum(axis=1)
-        counted += batch - np.bincount(drawn.ravel(), minlength=genes)
+        counted += len(drawn) - np.bincount(drawn.ravel(), minlength=genes)
         total += null.sum(axis=1)
     fold = np.divide(observed[:, 0] * counted, total, out=np.zeros(genes), where=total > 0)
     p_value = np.minimum(matching / counted, 1)
     fold[seeds] = p_value[seeds] = 1
     return Surprise(fold, p_value)
+
+
+def sets_against_random_seeds(
+    task: tuple[Walk, Ints, sparse.csr_array, int, int], report: Report
+) -> tuple[Floats, Floats]:
+    """Each set's closeness to the seeds, and how often seeds of like degree match it.
+
+    Closeness is the members' mean fourth root of proximity, over that of all genes, seeds aside.
+    The root keeps the seeds' few neighbours from drowning the rest. A seed lies near its own sets
+    whatever it does, so a set that holds one is compared only with draws where it holds one too,
+    and a set that holds none with those where it holds none. At a closeness of 1 or less, p is 1.
+    """
+    walk, seeds, members, draws, seed = task
+    others = members.shape[1] - len(seeds)
+    tested = members.multiply(np.bincount(seeds, minlength=members.shape[1]) == 0).tocsr()
+    members, tested = members.astype(np.float32), tested.astype(np.float32)
+
+    def closeness(drawn: Ints, proximity: Floats) -> tuple[Floats, Bools]:
+        places, is_seed = (drawn.T, np.arange(len(drawn))), np.zeros_like(proximity)
+        is_seed[places], proximity[places] = 1, 0
+        root = np.sqrt(np.sqrt(proximity))
+        expected = tested @ (1 - is_seed) * root.sum(axis=0) / others
+        return tested @ root / expected.clip(1e-12), members @ is_seed > 0
+
+    observed, holds = closeness(seeds[None], walk.rough_proximity(seeds[None]))
+    matching, counted = np.ones((2, len(observed)))
+    for batch in _random_walks(walk, seeds, draws, seed, report):
+        null, held = closeness(*batch)
+        matching += ((null >= observed - 1e-4) & (held == holds)).sum(axis=1)
+        counted += (held == holds).sum(axis=1)
+    return observed[:, 0], np.where(observed[:, 0] > 1, matching / counted, 1)
+
+
+def _random_walks(
+    walk: Walk, seeds: Ints, draws: int, seed: int, report: Report
+) -> Iterator[tuple[Ints, Floats]]:
+    """Batches of random seeds (draws × seeds), and other genes' proximity (genes × draws)."""
+    pool_of, random = degree_pools(walk.degrees, seeds, SMALLEST_POOL), np.random.default_rng(seed)
+    takes = zip(*np.unique(pool_of[seeds], return_counts=True), strict=True)
+    pools = [(np.flatnonzero(pool_of == number), take) for number, take in takes]
+    for start in range(0, draws, DRAWS_AT_A_TIME):
+        report(start / draws)
+        batch = min(DRAWS_AT_A_TIME, draws - start)
+        drawn = np.hstack(
+            [
+                pool[random.random((batch, len(pool))).argpartition(take - 1)[:, :take]]
+                for pool, take in pools
+            ]
+        )
+        null = walk.rough_proximity(drawn)
+        null[drawn.T, np.arange(batch)] = 0
+        yield drawn, null
 
 
 def _spread(step: sparse.csr_array, seed_sets: Ints, steps: int) -> Floats:
@@ -88,21 +134,3 @@ def _spread(step: sparse.csr_array, seed_sets: Ints, steps: int) -> Floats:
         reached[start] += 1
     reached /= reached.sum(axis=0)
     return reached
-
-
-def _pools(degrees: Ints, seeds: Ints) -> list[tuple[Ints, int]]:
-    """Group genes by degree, and return each group that holds seeds, with how many it holds.
-
-    From the highest degree down, a group takes whole degrees until it has `SMALLEST_POOL` genes,
-    and three for each seed. Genes with no edge are a group of their own.
-    """
-    genes = np.bincount(degrees)
-    seeded = np.bincount(degrees[seeds], minlength=len(genes))
-    tops = [len(genes) - 1]
-    for degree in range(len(genes) - 1, 1, -1):
-        spans = slice(degree, tops[-1] + 1), slice(1, degree)
-        if all(genes[span].sum() >= max(SMALLEST_POOL, 3 * seeded[span].sum()) for span in spans):
-            tops.append(degree - 1)
-    group = np.searchsorted([0, *reversed(tops)], degrees)
-    takes = np.bincount(group[seeds])
-    return [(np.flatnonzero(group == number), take) for number, take in enumerate(takes) if take]

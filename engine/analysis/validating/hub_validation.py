@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,13 @@ from scipy import sparse
 
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import Names, matched
+from engine.analysis.nulls import deflated, variance_inflation
 from engine.analysis.ranking.centrality import centralities
 from engine.analysis.ranks import ranked
 from engine.analysis.significance import kolmogorov_smirnov, rank_sum
 from engine.data.dataset import Dataset
 from engine.data.lists import read_scores
-from engine.execution import Context
+from engine.execution import Context, one_blas_thread
 from engine.messages import InputError, Note, count
 from engine.results.result import Result
 
@@ -55,16 +57,17 @@ def drivers_among_hubs(
         raise InputError("The list holds every gene of this run, so there is none to compare with.")
     members, tests, curves = sparse.csr_array(listed[None]), [], []
     for name, depths in ranked(central.values, ties="max").astype(int).items():
-        lead = kolmogorov_smirnov(members, depths.to_numpy())
+        (context or Context()).report(len(tests) / central.values.shape[1])
+        test = kolmogorov_smirnov(members, depths.to_numpy())
         ranks = central.ranks[name][listed].sort_values(kind="stable")
         tests.append(
             {
                 "network": name,
                 "listed": len(ranks),
                 "median_rank": ranks.median(),
-                "statistic": lead.statistic[0],
-                "p_value": lead.p_value[0],
+                "statistic": test.statistic[0],
             }
+            | _p_value(result.dataset, test.p_value[0], central.ranks[name], listed)
         )
         curve = {
             "network": name,
@@ -106,6 +109,7 @@ def score_against_centrality(
     size = max(1, min(group, len(score) // 3))
     tests, groups = [], []
     for name, ranks in central.ranks.loc[score.index].items():
+        (context or Context()).report(len(tests) / central.values.shape[1])
         ordered = np.sort(ranks)
         most, least = ranks <= ordered[size - 1], ranks >= ordered[-size]
         # A tie that spans both groups goes to the lower, unless nothing lies above it.
@@ -123,8 +127,8 @@ def score_against_centrality(
                 "median_most": high.median(),
                 "median_least": low.median(),
                 "auc": test.auc,
-                "p_value": test.p_value,
             }
+            | _p_value(dataset, test.p_value, score[most | least].rank(), most[most | least])
         )
         side = np.where(most, "Most central", "Least central")
         columns = {"network": name, "group": side, "rank": ranks, "score": score}
@@ -150,7 +154,19 @@ def _scores_here(dataset: Dataset, scores: Mapping[str, float], notes: list[Note
     return score.set_axis(pd.Index(dataset.genes, name="gene")[score.index.to_numpy(int)])
 
 
+def _p_value(dataset: Dataset, plain: float, first: pd.Series, second: Any) -> dict[str, float]:
+    """A test's p-value, allowing for co-expression among the genes that index `first`."""
+    if not len(dataset.values):
+        return {}
+    values = dataset.values[:, [dataset.position[gene] for gene in first.index]]
+    with one_blas_thread():
+        return {"p_value": deflated(plain, variance_inflation(values, first, second))}
+
+
 def _check(tests: list[dict], genes: list[pd.DataFrame], notes: list[Note]) -> HubCheck:
     table = pd.DataFrame(tests)
-    table["q_value"] = benjamini_hochberg(table["p_value"].to_numpy())
+    if "p_value" in table:
+        table["q_value"] = benjamini_hochberg(table["p_value"].to_numpy())
+    else:
+        notes.append(Note("There are no p-values: they need the samples, which were withheld"))
     return HubCheck(table, pd.concat(genes).reset_index(), tuple(notes))

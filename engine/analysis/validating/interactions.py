@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.findings import Findings, Names, with_edges
-from engine.analysis.significance import hypergeometric_tail
+from engine.analysis.nulls import degree_pools
 from engine.arrays import Bools, Floats, Ints
 from engine.data.lists import read_pairs
 from engine.messages import InputError, Note, count, some
 from engine.results.result import Result
 from engine.settings import Pairs
 
-SHUFFLES = 25
-SHIFTS = 8
+SHUFFLES = 199
+SMALLEST_POOL = 5
 
 
 class _PairSet:
@@ -36,9 +36,9 @@ def known_overlap(
 ) -> Findings:
     """For each network, how many of its `edges` are `known`, beside two expectations.
 
-    `expected`, `fold` and `p_value` are Fisher's one-sided test over all pairs of the run's genes.
-    The `rewired_` columns keep each gene's degree, so well-studied hubs earn nothing. Pairs that
-    the run was given as known count neither as edges nor as interactions.
+    `expected` and `fold` are for random pairs. `shuffled` and `p_value` come from shuffling the
+    genes among those of like degree. That keeps the network's clusters, and well-studied hubs earn
+    nothing. Pairs that the run was given as known count neither as edges nor as interactions.
 
     Args:
         known: Pairs of genes, or a file of them.
@@ -61,7 +61,7 @@ def known_overlap(
             )
             continue
         hits, expected = reference.holds(*edges.T).sum(), len(edges) * len(interactions) / universe
-        rewired = _rewired_shares(edges, reference, barred, seed)
+        shares = _shuffled_shares(edges, reference, barred, seed)
         rows.append(
             {
                 "network": name,
@@ -69,11 +69,8 @@ def known_overlap(
                 "known": hits,
                 "expected": expected,
                 "fold": hits / expected,
-                "p_value": float(
-                    hypergeometric_tail(hits, len(interactions), len(edges), universe)
-                ),
-                "rewired_expected": len(edges) * rewired.mean(),
-                "rewired_p_value": (1 + (rewired >= hits / len(edges)).sum()) / (1 + len(rewired)),
+                "shuffled": len(edges) * shares.mean(),
+                "p_value": (1 + (shares >= hits / len(edges)).sum()) / (1 + len(shares)),
             }
         )
     if not rows:
@@ -105,18 +102,12 @@ def _fresh_interactions(result: Result, known: Pairs, barred: _PairSet, notes: l
     return interactions[~used]
 
 
-def _rewired_shares(edges: Ints, reference: _PairSet, barred: _PairSet, seed: int) -> Floats:
-    """The share of known edges when all ends are paired at random (the configuration model).
-
-    Loops and barred pairs are not counted. Shuffling is the costly part, so each shuffle gives
-    several pairings, by shifting its second half against its first.
-    """
-    random, ends = np.random.default_rng(seed), edges.flatten()
-    shifted = (np.arange(len(edges)) + np.arange(SHIFTS)[:, None]) % len(edges)
-    shares = []
+def _shuffled_shares(edges: Ints, reference: _PairSet, barred: _PairSet, seed: int) -> Floats:
+    """The share of known edges, barred pairs aside, when genes of like degree trade places."""
+    degrees = np.bincount(edges.ravel(), minlength=reference.genes)
+    pools, random = degree_pools(degrees, edges[:0, 0], SMALLEST_POOL), np.random.default_rng(seed)
+    places, shares = np.argsort(np.argsort(pools, kind="stable"))[edges.T], []
     for _ in range(SHUFFLES):
-        first, second = random.permutation(ends).reshape(2, -1)
-        second = second[shifted]
-        counted = len(first) - barred.holds(first, second).sum(axis=1)
-        shares.append(reference.holds(first, second).sum(axis=1) / np.maximum(counted, 1))
-    return np.concatenate(shares)
+        moved = np.argsort(pools + random.random(len(pools)))[places]
+        shares.append(reference.holds(*moved).sum() / max((~barred.holds(*moved)).sum(), 1))
+    return np.array(shares)

@@ -1,10 +1,9 @@
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, strategies as st
 from scipy import sparse, stats
 
-from engine.analysis.enriching.enrichment import enrich_lists, enrich_rankings, module_titles
+from engine.analysis.enriching.enrichment import enrich_lists, module_titles
 from engine.analysis.enriching.gene_sets import gene_sets
 from engine.analysis.enriching.titles import title_of
 from engine.analysis.significance import hypergeometric_tail, kolmogorov_smirnov, rank_sum
@@ -81,14 +80,6 @@ def test_with_nothing_enriched_the_best_sets_come_with_a_caution(collection):
     assert top.notes[-1].caution
 
 
-def test_ties_give_no_enrichment(collection):
-    enrichment = enrich_rankings(collection, pd.DataFrame({"flat": np.zeros(200)}))
-    assert (enrichment.table["p_value"] == 1).all()
-    top = enrichment.top()
-    assert top.table.empty
-    assert "No gene set is enriched" in top.notes[-1].text
-
-
 def test_sets_are_matched_in_any_case_and_counted_once(collection):
     assert collection.names == ("first", "nearly first", "second", "last")
     assert collection.members.sum(axis=1).tolist() == [20, 21, 10, 20]
@@ -114,17 +105,6 @@ def test_lists_are_tested_against_the_runs_genes_and_folded(collection):
     assert top["genes"].tolist() == [names(range(15)), names(range(30, 38)), (), ()]
     with pytest.raises(InputError, match="None of the genes of mine"):
         enrich_lists(collection, {"mine": ["absent"]})
-
-
-def test_left_out_genes_are_in_neither_ranking_nor_background(collection):
-    scores = pd.DataFrame({"down": -np.arange(200.0)})
-    enrichment = enrich_rankings(collection, scores, leave_out=names(range(23)))
-    assert enrichment.table["set"].tolist() == ["second", "last"]
-    best = enrichment.top().table.iloc[0]
-    assert (best["depth"], best["genes"]) == (17, names(range(30, 40)))
-    assert best["fold"] == pytest.approx(177 / 17)
-    with pytest.raises(InputError, match="No gene set can be tested"):
-        enrich_rankings(collection, scores, leave_out=names(range(200)))
 
 
 def test_demo_modules_are_labelled_by_known_biology(demo):

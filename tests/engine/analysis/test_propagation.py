@@ -79,9 +79,9 @@ def test_the_seeds_group_is_close_significant_and_enriched(planted):
     assert not set(spread.differences()["gene"]) & set(spread.seeds)
     sets = {"seeds": names(range(10)), "near": names(range(30)), "far": names(range(60, 90))}
     enrichment = spread.enrichment(gene_sets(planted.dataset, sets))
-    assert enrichment.table.query("q_value < 0.05")[["group", "set"]].to_numpy().tolist() == [
-        ["groups", "near"]
-    ]
+    tests = enrichment.table.query("group == 'groups'").set_index("set")
+    assert tests["p_value"].to_dict() == {"near": pytest.approx(0, abs=0.001), "far": 1}
+    assert (tests["size"]["near"], tests["overlap"]["near"]) == (20, 20)
 
 
 def test_isolated_and_unknown_seeds_are_explained(planted):

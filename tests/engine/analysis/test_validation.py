@@ -59,22 +59,21 @@ def test_degree_distribution():
     assert np.allclose(table[["degree", "genes", "share_at_least"]], expected)
 
 
-def test_overlap_is_fishers_test_without_the_prior():
+def test_overlap_leaves_out_the_prior():
     pairs = random_pairs(100, 400, 0)
     edges, known, prior = pairs[:200], pairs[170:], [*pairs[160:180], *pairs[390:]]
     result = result_of(100, Shine(known=named(prior)), one=edges)
     row = known_overlap(result, (*named(known), ("x", "y"))).table.iloc[0]
     assert (row["edges"], row["known"]) == (180, 20)
-    table = [[20, 160], [190, 4950 - 30 - 370]]
-    assert row["p_value"] == pytest.approx(stats.fisher_exact(table, "greater").pvalue)
-    assert row["rewired_p_value"] < 0.01
+    assert row["expected"] == pytest.approx(180 * 210 / (4950 - 30))
+    assert row["p_value"] < 0.01
     with pytest.raises(InputError, match="was given all of these"):
         known_overlap(result, named(prior))
     with pytest.raises(InputError, match="None of the 1 interaction"):
         known_overlap(result, (("x", "y"),))
 
 
-def test_rewiring_matches_edge_swaps_and_discounts_hubs(scale_free):
+def test_shuffling_matches_edge_swaps_and_discounts_hubs(scale_free):
     graph = graph_of(300, scale_free.network("one").edges[["a", "b"]].to_numpy())
     hubs = np.argsort(graph.degree())[-40:]
     known = {tuple(sorted(hubs[list(pair)])) for pair in random_pairs(40, 400, 1)}
@@ -84,9 +83,9 @@ def test_rewiring_matches_edge_swaps_and_discounts_hubs(scale_free):
             graph.rewire(2000)
             hits.append(len(known & set(graph.get_edgelist())))
     row = known_overlap(scale_free, named(known)).table.iloc[0]
-    assert np.mean(hits) <= row["rewired_expected"] < 1.2 * np.mean(hits)
-    assert row["p_value"] < 1e-10
-    assert row["rewired_p_value"] > 0.05
+    assert row["shuffled"] == pytest.approx(np.mean(hits), rel=0.2)
+    assert row["fold"] > 5
+    assert row["p_value"] > 0.05
 
 
 def test_drivers_among_hubs(scale_free):
@@ -113,7 +112,7 @@ def test_a_score_is_compared_between_the_ends_of_the_ranking(scale_free):
     given = dict(zip(scale_free.genes, scores, strict=True)) | {"absent": 1.0}
     check = score_against_centrality(scale_free, given, measure="eigenvector", group=50)
     expected = stats.mannwhitneyu(scores[order[-50:]], scores[order[:50]])
-    assert check.table["p_value"][0] == pytest.approx(expected.pvalue)
+    assert check.table["p_value"][0] == pytest.approx(expected.pvalue, rel=0.2)
     assert len(check.genes) == 100
     with pytest.raises(InputError, match="not all equal"):
         score_against_centrality(scale_free, dict.fromkeys(scale_free.genes, 1.0))
