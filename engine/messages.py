@@ -1,12 +1,21 @@
 """What the engine tells its user: refusals, and notes on what it did."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
 class InputError(ValueError):
     """The input cannot be used. The message names the cause and the fix, and is shown as it is."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A value for a setting of the preparation or the method. A page shows it as a button."""
+
+    label: str
+    setting: str
+    value: Any
 
 
 @dataclass(frozen=True)
@@ -16,6 +25,7 @@ class Note:
     text: str
     names: tuple[str, ...] = ()
     caution: bool = False
+    advice: Advice | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
         return f"{self.text} ({some(self.names)})" if self.names else self.text
@@ -23,7 +33,11 @@ class Note:
 
 def stored_notes(records: Iterable[dict[str, Any]]) -> tuple[Note, ...]:
     """Notes from JSON, where each is an object of its fields."""
-    return tuple(Note(note["text"], tuple(note["names"]), note["caution"]) for note in records)
+    return tuple(
+        Note(note["text"], tuple(note["names"]), note["caution"], advice and Advice(**advice))
+        for note in records
+        for advice in [note.get("advice")]
+    )
 
 
 def some(names: Iterable[object], most: int = 6) -> str:

@@ -48,7 +48,8 @@ def filter_samples(sheet: pd.DataFrame, settings: Preparation, notes: list[Note]
 
 def _labelled(column: pd.Series, wanted: str) -> pd.Series:
     keys = column.map(label_key)
-    labels = [label.strip(" '\"") for label in wanted.split("|")]
+    whole = keys.eq(label_key(wanted)).any()  # A label may itself hold a bar or a quote.
+    labels = [wanted] if whole else [label.strip(" '\"") for label in wanted.split("|")]
     if unknown := [label for label in labels if label and not keys.eq(label_key(label)).any()]:
         raise InputError(
             f"No sample has '{unknown[0]}' in the column '{column.name}'. "

@@ -8,16 +8,18 @@ from functools import lru_cache
 
 import pandas as pd
 
-from engine.data.cells import MISSING
+from engine.data.cells import MISSING, is_number
 from engine.data.hierarchy import Hierarchy
 from engine.data.limits import MAX_CONDITIONS
 from engine.messages import InputError, Note, count, some
 from engine.settings import Pairs
 
+MOST_GENOTYPES = 8
+
 
 def as_text(sheet: pd.DataFrame) -> pd.DataFrame:
     """The sheet as trimmed text, with '' for every spelling of an empty cell."""
-    text = sheet.astype(object).map(_cell).astype(str)
+    text = sheet.astype(object).map(_cell).astype(str).apply(_without_gaps)
     text.index = pd.Index([str(name).strip() for name in sheet.index], name="sample", dtype=str)
     text.columns = [str(name).strip() for name in sheet.columns]
     if text.columns.has_duplicates:
@@ -29,8 +31,16 @@ def as_text(sheet: pd.DataFrame) -> pd.DataFrame:
 def _cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    text = " ".join(str(value).split()) if isinstance(value, str) or pd.notna(value) else ""
-    return "" if text.casefold() in MISSING else text
+    return " ".join(str(value).split()) if isinstance(value, str) or pd.notna(value) else ""
+
+
+def _without_gaps(column: pd.Series) -> pd.Series:
+    """Beside a few labels 'null' is a genotype. A database's NULL stands out by its capitals."""
+    gaps = {cell for cell in column.unique() if cell.casefold() in MISSING}
+    labels = set(column.unique()) - gaps
+    if len(labels) <= MOST_GENOTYPES and not all(map(is_number, labels)):
+        gaps -= {"null", "Null", "NULL"} if all(map(str.isupper, labels)) else {"null", "Null"}
+    return column.mask(column.isin(gaps), "")
 
 
 def column_named(sheet: pd.DataFrame, name: str) -> str:

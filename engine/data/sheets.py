@@ -20,6 +20,8 @@ from engine.data.samples import as_text, column_named, spelling
 from engine.data.table import ANNOTATION, plain
 from engine.messages import InputError, Note, count, some
 
+SMALL_BYTES = 2_000_000
+
 
 @dataclass(frozen=True)
 class SheetFile:
@@ -46,6 +48,22 @@ def open_sheet(path: Path, worksheet: str | None) -> SheetFile:
         return SheetFile(path.name, [Row(at, "\t".join(row)) for at, row in enumerate(cells, 1)])
     opened = read_rows(path, worksheet=worksheet)
     return SheetFile(path.name, all_rows(path.name, opened.rows), opened.worksheet, opened.notes)
+
+
+def is_sheet(path: Path) -> bool:
+    """Whether a small file clearly is a sample sheet: names, labels and few measurements."""
+    try:
+        rows = open_sheet(path, None).rows if path.stat().st_size < SMALL_BYTES else []
+    except InputError:
+        return False
+    columns = [
+        set(cells[1:]) - {""} for cells in zip_longest(*(r.cells for r in rows), fillvalue="")
+    ]
+    numeric = [cells for cells in columns if sum(map(is_number, cells)) > len(cells) / 2]
+    measured = sum(len(cells) > min(10, len(rows) / 2) for cells in numeric)
+    named = any(len(cells) > 0.9 * (len(rows) - 1) for cells in columns)
+    labelled = any(1 < len(cells) <= len(rows) / 2 for cells in columns if cells not in numeric)
+    return named and labelled and measured < max(6, len(columns) / 3)
 
 
 def index_sheet(

@@ -22,7 +22,7 @@ from engine.data.matrix import read_matrix
 from engine.data.parameters import Preparation, Reading
 from engine.data.parquet import read_parquet
 from engine.data.preparation import prepare
-from engine.data.samples import as_text, spelling
+from engine.data.samples import as_text, match_samples, spelling
 from engine.data.sheets import SheetFile, index_sheet, open_sheet
 from engine.data.table import Table, plain
 from engine.data.workbooks import worksheets
@@ -199,6 +199,13 @@ def load_source(folder: Path) -> Source:
             stored_notes(record["notes"]),
             record["origin"],
         )
+
+
+def stored_sheet(folder: Path) -> pd.DataFrame:
+    """The sheet's rows for a stored source's samples, without reading its values."""
+    with files.reading("The uploaded data"):
+        samples = read_json(folder / "source.json", FORMAT)["samples"]
+        return match_samples(samples, as_text(_text_frame(folder / "sheet.parquet", "sample")), [])
 
 
 def _text_table(frame: pd.DataFrame) -> pa.Table:

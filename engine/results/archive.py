@@ -25,6 +25,15 @@ def pack(folder: Path, file: IO[bytes]) -> None:
             archive.write(path, path.relative_to(folder).as_posix())
 
 
+def is_archive(path: Path) -> bool:
+    """Whether a file is a run, whatever it is called. A workbook is a zip file too."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "run.json" in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
 @contextmanager
 def unpacked(path: Path) -> Iterator[Path]:
     """The archive's JSON and Parquet files in a private folder, unless they are past the limits."""

@@ -3,6 +3,8 @@
 import pandas as pd
 import pytest
 
+from engine.data.samples import as_text
+from engine.data.sheets import is_sheet
 from engine.messages import InputError
 from tests.engine.data.tables import CLEAN, CSV, SAMPLES, SHEET, SHEET_CSV, assert_clean
 
@@ -68,3 +70,28 @@ def test_what_portals_and_excel_write_for_no_label(read, gap):
 def test_a_samples_row_is_no_comment(read):
     source = read(CSV.replace("S4", "#4"), SHEET_CSV.replace("S4", "#4").replace("S5", "#S5"))
     assert list(source.sheet.index) == [*SAMPLES[:3], "#4"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "kept"),
+    [
+        ("wt het null", True),
+        ("WT HET NULL", True),
+        ("male female NULL", False),
+        ("1 2 null", False),
+    ],
+)
+def test_null_is_a_genotype_or_a_gap_by_the_cells_beside_it(cells, kept):
+    assert bool(as_text(pd.DataFrame({"column": cells.split()})).iloc[-1, 0]) == kept
+
+
+def test_a_sheet_is_told_from_a_matrix(demo_tables, tmp_path):
+    expression, sheet = demo_tables
+    tables = {
+        "genes in rows": expression.iloc[:50, :6].assign(kind=["coding", "other"] * 25),
+        "genes in columns": expression.iloc[:20].T.assign(group=sheet["pam50"]),
+        "sheet": sheet,
+    }
+    for name, table in tables.items():
+        table.to_csv(tmp_path / name)
+    assert [name for name in tables if is_sheet(tmp_path / name)] == ["sheet"]
