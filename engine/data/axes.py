@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import takewhile
 
+import numpy as np
 import pandas as pd
 
-from engine.data.cells import NO_SYMBOL
-from engine.data.identifiers import share_known, share_symbols
-from engine.data.samples import spelling
+from engine.data.identifiers import placeholders, share_known, share_symbols
+from engine.data.names import spelling
+from engine.data.samples import as_text
 from engine.data.table import POSITION, Table, plain
 from engine.messages import InputError, Note, count, some
 
 _SYMBOLS = re.compile(r"(external|hugo|hgnc|mgi)?(gene)?symbols?|(external)?genenames?")
 _SAMPLES = re.compile(r"(sample|patient|subject|cellline)s?(id|name)?|barcode")
+_MEASURE = re.compile(
+    r"\b(age|bmi|weight|height|dose|score|grade|stage|survival|follow ?up|os|pfs|dfs|rfs|ecog"
+    r"|outcome|response|duration|time|batch|plate|order|visit|(hour|day|week|month|year)s?)\b",
+    re.IGNORECASE,
+)
 
 
 def _share_listed(names: Iterable[str], listed: Collection[str]) -> float:
@@ -54,7 +62,51 @@ def turned(table: Table, listed: Collection[str]) -> Table:
         column = max(_naming(labels), key=lambda column: _share_listed(labels[column], listed))
         samples, labels = labels[column].tolist(), labels.drop(columns=column)
     genes = pd.concat([pd.DataFrame({"gene": table.columns}), table.attributes], axis=1)
-    return Table(table.values.T, samples, genes.loc[:, ~genes.columns.duplicated()], labels)
+    genes = genes.loc[:, ~genes.columns.duplicated()]
+    faults = {(column, row): fault for (row, column), fault in table.faults.items()}
+    return Table(table.values.T, samples, genes, labels, faults=faults)
+
+
+def without_facts(table: Table) -> Table:
+    """Move the numbers that describe samples, which are in rows, from the values to the labels.
+
+    Such a column is headed as a clinical measure is, or it stands at the edge of the table with a
+    kind of value that no feature has: negative numbers, whole ones, or a few codes.
+    """
+    values, titles = table.values, list(table.columns)
+    named = np.array([bool(_MEASURE.search(re.sub(r"[\W_]", " ", title))) for title in titles])
+    facts = named if named.mean() < 0.3 else np.zeros_like(named)
+    near = min(10, len(titles) // 5)
+    edges, few = [range(near), range(-1, -near - 1, -1)], values[:: 1 + len(values) // 200]
+    codes = (np.diff(np.sort(few, axis=0), axis=0) > 0).sum(axis=0) < min(4, len(few) // 4)
+    for kind in ((few < 0).any(axis=0), ~(few % 1 > 0).any(axis=0), codes):
+        if not (kind & ~facts)[near : len(titles) - near].any():
+            for edge in edges:
+                facts[list(takewhile((facts | kind).__getitem__, edge))] = True
+    moved = [at for at in np.flatnonzero(facts) if not share_known([titles[at]])]
+    if not moved or len(set(titles)) < len(titles):
+        return table
+    numbers = pd.DataFrame(values[:, moved], columns=[titles[at] for at in moved])
+    labels = pd.concat([table.labels, as_text(numbers).reset_index(drop=True)], axis=1)
+    return replace(table.with_columns(np.setdiff1d(range(len(titles)), moved)), labels=labels)
+
+
+def used_samples(name: str, table: Table, used: Collection[str], notes: list[Note]) -> Table:
+    """Refuse a fault in the samples that are `used`, and leave out any others that have one."""
+    names = pd.Index(table.columns)
+    wanted, unusable = names.isin(used), names.duplicated(keep=False)
+    if (wanted & unusable).any():
+        repeated = names[wanted & unusable][0]
+        raise InputError(f"{name} has two samples called '{repeated}'. Rename or remove one.")
+    for (_, column), fault in table.faults.items():
+        if wanted[column]:
+            raise InputError(fault)
+        unusable[column] = True
+    if not unusable.any():
+        return table
+    text = f"Ignored repeats and odd cells of {name} that the sample sheet does not list"
+    notes.append(Note(text, tuple(names[unusable].unique())))
+    return table.with_columns(np.flatnonzero(~unusable))
 
 
 def gene_names(
@@ -77,7 +129,7 @@ def gene_names(
         shares = {c: share_symbols(labels[c]) + bool(_SYMBOLS.fullmatch(plain(c))) for c in naming}
         best = max(shares, key=shares.__getitem__)
         column = best if shares[best] > shares[ids] + 0.3 else ids
-    blank = labels[column].str.casefold().isin(NO_SYMBOL)
+    blank = labels[column].isin(placeholders(labels[column]))
     if column != ids:
         named = f"{(~blank).sum():,} of {count(len(blank), 'row')} ({(~blank).mean():.0%})"
         notes.append(Note(f"Named {named} by '{column}'; any others keep their '{ids}'"))
@@ -91,11 +143,6 @@ def sample_names(
 ) -> list[str]:
     """The samples' names. featureCounts writes paths, which are cut unless the sheet has them."""
     samples = list(columns)
-    if len(set(samples)) < len(samples):
-        repeated = pd.Index(samples)[pd.Index(samples).duplicated()].unique()
-        long = 2 * len(set(samples)) <= len(samples)
-        fix = "Give each sample one column, or one row." if long else "Rename or remove one."
-        raise InputError(f"{name} has two samples called '{repeated[0]}'. {fix}")
     alignments = all(re.search(r"(?i)\.(bam|sam|cram)$", sample) for sample in samples)
     if not alignments or _share_listed(samples, listed):
         return samples

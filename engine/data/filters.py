@@ -6,12 +6,20 @@ from collections import defaultdict
 
 import pandas as pd
 
+from engine.data.names import spelling
 from engine.data.parameters import Preparation
-from engine.data.samples import as_numbers, column_named, label_key, spelling
+from engine.data.samples import as_numbers, column_named, label_key
 from engine.messages import InputError, Note, count, some
 
 _FILTER = re.compile(r"(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*)")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def columns_in_use(settings: Preparation) -> list[str]:
+    """The columns of the sheet that the settings name."""
+    filtered = [parts[1] for text in settings.where if (parts := _FILTER.fullmatch(text.strip()))]
+    single = (settings.pair_by, settings.survival_time, settings.survival_event)
+    return [*settings.by, *settings.covariates, *filtered, *filter(None, single)]
 
 
 def filter_samples(sheet: pd.DataFrame, settings: Preparation, notes: list[Note]) -> pd.DataFrame:

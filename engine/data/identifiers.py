@@ -1,6 +1,7 @@
 """Turn the names of a matrix's rows into gene symbols."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import islice
@@ -19,6 +20,9 @@ _ENSEMBL = re.compile(r"(ENSG\d{11})(\.\d+)?(_\d+)?(_PAR_Y)?", re.IGNORECASE)
 _ENTREZ = re.compile(r"X?(\d+)(\.0|_at)?")
 _WITH_ID = re.compile(
     r"([A-Za-z][^|\s]*)(?:\|\d+| \(\d+\))|ENS[A-Z]*G[\d.]+\|([A-Za-z][^|\s]*)|\S+ // (\S+) // .*"
+)
+_NO_GENE = re.compile(
+    r"(?i)none|empty|blank|control|un(known|mapped|assigned|annotated|named)|no.?(symbol|gene|name)"
 )
 _MONTHS = {
     **dict.fromkeys(("03", "mar", "mars", "mär", "märz", "mrz"), "mar"),
@@ -86,9 +90,26 @@ def share_known(names: Iterable[str]) -> float:
     return max(share_symbols(first), ids / max(1, len(first)))
 
 
+def placeholders(names: Iterable[str]) -> set[str]:
+    """The names that stand for no gene: gaps, marks such as '0', and any that too many share."""
+    uses = Counter(names)
+    lettered = {name for name in uses if re.search(r"[^\W\d_]", name)}
+    marks = uses.keys() - lettered if len(lettered) > 0.8 * len(uses) else set()
+    most = max(20, 0.02 * uses.total(), 20 * uses.total() / max(1, len(uses)))
+    return {
+        name
+        for name, times in uses.items()
+        if name.casefold() in NO_SYMBOL
+        or (times > 1 and (name in marks or _NO_GENE.fullmatch(name)))
+        or (times > most and name.upper() not in _symbols())
+    }
+
+
 def to_symbols(names: list[str], settings: Preparation, notes: list[Note]) -> list[str]:
     """Each row's symbol. An id that has none stays as it is."""
-    names = _undo_dates(names, notes)
+    if blank := placeholders(names) - {""}:
+        notes.append(Note("Some names are placeholders, and count as blank", (*sorted(blank),)))
+    names = _undo_dates(["" if name in blank else name for name in names], notes)
     if settings.id_table:
         names = _through_table(names, settings.id_table, notes)
     if settings.map_ids:
@@ -153,7 +174,8 @@ def _key(name: str) -> str:
 
 @lru_cache(1)
 def _both_ways(pairs: Pairs) -> list[dict[str, str]]:
-    rows = sorted(pair for pair in pairs if NO_SYMBOL.isdisjoint(map(str.casefold, pair)))
+    blank = set().union(*map(placeholders, zip(*pairs, strict=True)))
+    rows = sorted(pair for pair in pairs if blank.isdisjoint(pair))
     return [{_key(row[at]): row[1 - at] for row in reversed(rows)} for at in (0, 1)]
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Floats
+from engine.arrays import Bools, Floats
 from engine.data import limits, portals
 from engine.data.cells import decimal_mark, is_number, is_text, parse_numbers
 from engine.data.identifiers import share_known
@@ -60,7 +60,7 @@ def read_matrix(path: Path, reading: Reading, listed: Collection[str]) -> Table:
     mark = reading.decimal_mark or decimal_mark(name, cells)
 
     body = _full_rows(name, chain(head.body, rows), head, notes)
-    values, beside = _parse(name, body, titles, text, numeric, mark)
+    values, beside, faults = _parse(name, body, titles, text, numeric, mark)
     if gct:
         gct.check(name, len(values))
     labels = pd.DataFrame(beside, columns=[titles[at] for at in text], dtype=str)
@@ -76,7 +76,8 @@ def read_matrix(path: Path, reading: Reading, listed: Collection[str]) -> Table:
         "decimal_mark": mark,
     }
     attributes = portals.series_sheet(described, names) if described else pd.DataFrame(about)
-    return Table(values, names, labels.drop(columns=empty), attributes, understood, tuple(notes))
+    labels = labels.drop(columns=empty)
+    return Table(values, names, labels, attributes, understood, tuple(notes), faults)
 
 
 def _padded(row: Row, width: int) -> list[str]:
@@ -191,12 +192,13 @@ def _parse(
     text: list[int],
     numeric: list[int],
     mark: str,
-) -> tuple[Floats, list[list[str]]]:
-    """The values, and each row's cells of text. Arrow splits and converts a block at a time.
+) -> tuple[Floats, list[list[str]], dict[tuple[int, int], str]]:
+    """The values, each row's cells of text, and the first fault of each row and each column.
 
-    The values gather in one growing buffer, since joining blocks would hold them twice.
+    Arrow splits and converts a block at a time. The values gather in one growing buffer, since
+    joining blocks would hold them twice.
     """
-    buffer, labels = bytearray(), list[list[str]]()
+    buffer, labels, faults = bytearray(), list[list[str]](), {}
     is_numeric = np.isin(np.arange(len(titles)), numeric)
     for block in _blocks(rows):
         limits.check_table(name, len(labels) + len(block), len(numeric))
@@ -206,17 +208,23 @@ def _parse(
         labels += words.to_numpy(zero_copy_only=False).reshape(len(block), len(text)).tolist()
         cells = cells.filter(pa.array(np.tile(is_numeric, len(block))))
         values, bad = parse_numbers(cells, mark)
-        if bad.any():
-            row, column = divmod(at := int(bad.argmax()), len(numeric))
-            raise InputError(
-                f"Line {block[row].line} of {name} has '{cells[at].as_py().strip()[:40]}' in the "
-                f"column '{titles[numeric[column]]}', which is not a finite number with a decimal "
+        for row, column in _firsts(bad.reshape(len(block), -1)):
+            cell = cells[row * len(numeric) + column].as_py().strip()[:40]
+            faults[len(labels) - len(block) + row, column] = (
+                f"Line {block[row].line} of {name} has '{cell}' in the column "
+                f"'{titles[numeric[column]]}', which is not a finite number with a decimal "
                 f"{mark}. Correct it, empty the cell, or name that column as annotation."
             )
         buffer += values.data
     if not labels:
         raise InputError(f"{name} has no rows of values.")
-    return np.frombuffer(buffer).reshape(len(labels), len(numeric)), labels
+    return np.frombuffer(buffer).reshape(len(labels), len(numeric)), labels, faults
+
+
+def _firsts(bad: Bools) -> list[tuple[int, int]]:
+    rows, columns = np.flatnonzero(bad.any(axis=1)), np.flatnonzero(bad.any(axis=0))
+    across = zip(rows, bad[rows].argmax(axis=1), strict=True)
+    return sorted({*across, *zip(bad[:, columns].argmax(axis=0), columns, strict=True)})
 
 
 def _blocks(rows: Iterator[Row]) -> Iterator[list[Row]]:

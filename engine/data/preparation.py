@@ -8,7 +8,7 @@ import pandas as pd
 from engine.arrays import Floats, Ints
 from engine.data.covariates import design_matrix, regress_out
 from engine.data.dataset import FEWEST_COMPARED, FEWEST_POOLED, Dataset, standardise
-from engine.data.filters import filter_samples, measured_samples
+from engine.data.filters import columns_in_use, filter_samples, measured_samples
 from engine.data.genes import constant, fill_gaps, gene_rows, members, usable_genes
 from engine.data.hierarchy import Hierarchy
 from engine.data.identifiers import match_rate, to_symbols
@@ -114,7 +114,7 @@ def _samples(
         if settings.by or settings.covariates or settings.where:
             raise InputError("Conditions and covariates come from a sample sheet. Give one.")
         sheet = pd.DataFrame(index=expression.columns)
-    sheet = match_samples(list(expression.columns), as_text(sheet), notes)
+    sheet = match_samples(list(expression.columns), as_text(sheet), columns_in_use(settings), notes)
     sheet = measured_samples(expression, filter_samples(sheet, settings, notes), notes)
     sheet, hierarchy = label_samples(sheet, settings.by, settings.relabel, notes)
     _check_sizes(hierarchy, sheet.index, settings, notes)

@@ -1,16 +1,15 @@
 """Match the samples to the sheet, and read their conditions from it."""
 
-import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
 from engine.data.cells import MISSING, is_number
 from engine.data.hierarchy import Hierarchy
 from engine.data.limits import MAX_CONDITIONS
+from engine.data.names import bridge
 from engine.messages import InputError, Note, count, some
 from engine.settings import Pairs
 
@@ -54,29 +53,20 @@ def column_named(sheet: pd.DataFrame, name: str) -> str:
     return alike[0]
 
 
-def match_samples(samples: Sequence[str], sheet: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
+def match_samples(
+    samples: Sequence[str], sheet: pd.DataFrame, in_use: Collection[str], notes: list[Note]
+) -> pd.DataFrame:
     """The sheet's row of each sample that has one, under the matrix's name for that sample."""
-    sheet = sheet[~sheet.reset_index(names="\0").duplicated().to_numpy()]
-    if sheet.index.has_duplicates:
-        repeated = some(f"'{name}'" for name in sheet.index[sheet.index.duplicated()].unique())
-        raise InputError(f"The sample sheet has rows that disagree for {repeated}. Keep one each.")
-    rows = {sample: sample for sample in samples if sample in sheet.index}
-    spare = _by_spelling([name for name in sheet.index if name not in rows])
-    respelled = {
-        names[0]: spare[spelling][0]
-        for spelling, names in _by_spelling([s for s in samples if s not in rows]).items()
-        if len(names) == 1 and len(spare.get(spelling, ())) == 1
-    }
-    rows |= respelled
+    rows = bridge(samples, sheet.index)
     if not rows:
         raise InputError(
             f"No sample of the matrix ({some(samples, 3)}) is in the first column of the sample "
             f"sheet ({some(sheet.index, 3)}). The matrix needs genes in rows and samples in "
             "columns, and the sheet needs the samples' names first."
         )
-    if respelled:
-        text = f"Matched {count(len(respelled), 'sample')} despite letter case or punctuation"
-        notes.append(Note(text, tuple(respelled)))
+    if bridged := [f"{sample} → {row}" for sample, row in rows.items() if sample != row]:
+        text = f"Matched {count(len(bridged), 'sample')} to the sheet by the only name that fits"
+        notes.append(Note(text, tuple(bridged)))
     if lost := [sample for sample in samples if sample not in rows]:
         text = f"Left out {count(len(lost), 'sample')} that the sheet does not list"
         notes.append(Note(text, tuple(lost), caution=True))
@@ -84,21 +74,26 @@ def match_samples(samples: Sequence[str], sheet: pd.DataFrame, notes: list[Note]
         notes.append(
             Note(f"The matrix lacks {count(len(unused), 'sample')} of the sheet", (*unused,))
         )
-    kept = sorted(rows)
+    kept, sheet = sorted(rows), _one_row_each(sheet.drop(index=unused), in_use, notes)
     return sheet.loc[[rows[sample] for sample in kept]].set_axis(pd.Index(kept, name="sample"))
 
 
-@lru_cache(maxsize=2**16)
-def spelling(name: str) -> str:
-    """What is left of a name whatever its letter case, and after R's rewriting ('1-a', 'X1.a')."""
-    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", name.strip().casefold()))
-
-
-def _by_spelling(names: Sequence[str]) -> dict[str, list[str]]:
-    groups = defaultdict(list)
-    for name in names:
-        groups[spelling(name)].append(name)
-    return groups
+def _one_row_each(sheet: pd.DataFrame, in_use: Collection[str], notes: list[Note]) -> pd.DataFrame:
+    """Merge a sample's rows, which need to agree only on the columns `in_use`."""
+    if not sheet.index.has_duplicates:
+        return sheet
+    cells = sheet.mask(sheet == "").groupby(level=0)
+    differ = sheet.map(label_key).mask(sheet == "").groupby(level=0).nunique() > 1
+    for column in (column_named(sheet, name) for name in in_use):
+        if differ[column].any():
+            repeated = some(f"'{name}'" for name in differ.index[differ[column]])
+            raise InputError(
+                f"The sample sheet has rows that disagree for {repeated} in the column "
+                f"'{column}'. Keep one each."
+            )
+    if mixed := tuple(differ.columns[differ.any()]):
+        notes.append(Note("Emptied the sheet's cells where a sample's rows disagree", mixed))
+    return cells.first().mask(differ).fillna("")
 
 
 def label_samples(

@@ -15,6 +15,8 @@ from engine.messages import InputError, Note, count
 Scale = Literal["counts", "unlogged values", "logs"]
 
 LARGEST_LOG = 50
+LARGEST_COUNT = 10**5
+"""Whole numbers whose median is larger are intensities."""
 REFERENCE_GENES = 5000
 FEWEST_REFERENCE_GENES = 20
 FEWEST_GENES = 5
@@ -51,28 +53,69 @@ def depth_weights(depths: Floats, share: Floats) -> Floats:
 def recognise(values: Floats) -> Scale:
     """Tell counts and unlogged intensities from data that can be used as they are.
 
-    Unlogged values run high, and are skewed to the right: strongly, or with a spread that grows
-    with the mean. Gaussian data of any mean and scale are not skewed, and z-scores of unlogged
-    values are mostly negative.
+    Unlogged values are skewed to the right: strongly, or with a spread that grows with the mean.
+    Gaussian data of any mean and scale are not skewed, and z-scores of unlogged values are mostly
+    negative. Weak genes are no guide where a background was subtracted, or where the values could
+    be logs, since a floor skews those too.
     """
     low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-    # Subtracting a background leaves intensities a little below zero.
-    if not (high > 1 and low > -0.02 * high) or np.mean(values < 0) > MOST_NEGATIVE:
+    if not high > 0 or (low < 0 and not _has_background(values)):
         return "logs"
     whole = low >= 0 and not any((b > np.floor(b)).any() for b in blocks(values))
-    if high <= LARGEST_LOG and not whole:
-        return "logs"
-    if high > LARGEST_LOG and (whole or _gathers_at_whole_numbers(_few(values))):
+    if whole and np.nanmedian(_few(values)) > LARGEST_COUNT:
+        return "unlogged values"
+    if low >= 0 and high > LARGEST_LOG and (whole or _gathers_at_whole_numbers(_few(values))):
         return "counts"
     mean, spread, skew = per_gene(_moments, values)
-    if not (varies := spread > 0).any():
+    judged = spread > 0
+    if low < 0 or (high <= LARGEST_LOG and not whole):
+        judged &= (mean >= np.median(mean)) & (np.fmin.reduce(values, axis=0) > 0)
+    if not judged.any():
         return "logs"
-    typical = np.median(skew[varies])
-    chance = 3 * 1.25 * np.sqrt(6 / len(values) / varies.sum())
-    ranks = pd.DataFrame({"mean": mean, "spread": spread})[varies].corr("spearman").iat[0, 1]
+    typical = np.median(skew[judged])
+    chance = 3 * 1.25 * np.sqrt(6 / len(values) / judged.sum())
+    ranks = pd.DataFrame({"mean": mean, "spread": spread})[judged].corr("spearman").iat[0, 1]
     if typical > chance and (typical > 1 or (typical > 0.1 and ranks > 0.7)):
         return "counts" if whole else "unlogged values"
     return "logs"
+
+
+def _has_background(values: Floats) -> bool:
+    """Whether the negative values are few and small, as subtracting a background leaves them."""
+    low, high = np.nanquantile(_few(values), [0.01, 0.99])
+    return np.mean(values < 0) <= MOST_NEGATIVE and high > -5 * low
+
+
+def _zeros_are_gaps(values: Floats) -> bool:
+    """Whether nothing lies between 0 and the other values, as in mass spectrometry.
+
+    Reads dwindle to zero through ones and twos: a gene with a few zeros has values of half its
+    median or less. Values that are all large, or logs of such, cannot have dwindled either.
+    """
+    few = _few(values)
+    zeros = (few == 0).mean(axis=0)
+    if not 0 < zeros.mean() < 0.8 or (few < 0).any() or not (few > 0).any():
+        return False
+    lowest, highest = np.quantile(few[few > 0], [0.005, 1])
+    if lowest > (8 if highest <= LARGEST_LOG else 2**8):
+        return True
+    some = np.where(few > 0, few, np.nan)[:, (zeros > 0) & ((few > 0).mean(axis=0) >= 0.7)]
+    if min(some.shape) < 10 or np.median(np.nanmin(some, 0) / np.nanmedian(some, 0)) < 0.6:
+        return False
+    return recognise(np.where(values > 0, values, np.nan)) == "unlogged values"
+
+
+def _floor(values: Floats) -> float:
+    """The unlogged value that is barely measurable: a millionth of a sample's total, as 1 TPM is.
+
+    Negative values show the background's noise, and then it is at least twice that.
+    """
+    few = _few(values)
+    floor = float(np.median(np.nansum(np.sort(few.clip(0)), axis=1))) / 1e6
+    if (few < 0).any():
+        return max(floor, -2 * 1.4826 * float(np.median(few[few < 0])))
+    # Without zeros, nothing suggests that the smallest values are at the limit of detection.
+    return floor if (few == 0).any() else min(floor, float(np.nanmin(values)) or floor)
 
 
 def _few(values: Floats) -> Floats:
@@ -124,6 +167,10 @@ def rescale(
     """Normalise and transform `values` (samples × genes) in place, if they call for it."""
     if settings.transform != "none":
         _undo_log(values, notes)
+        if _zeros_are_gaps(values):
+            values[zeros := values == 0] = np.nan
+            text = f"Took {count(zeros.sum(), 'zero')} for values that were not measured"
+            notes.append(Note(text, caution=True))
     scale = recognise(values)
     forced = settings.transform in ("log", "vst")
     if settings.transform == "none" or (scale == "logs" and not forced):
@@ -145,6 +192,7 @@ def rescale(
         notes.append(Note("The values looked like logs already, but were transformed", (), True))
     else:
         notes.append(Note(f"Recognised {scale}; the transform 'none' keeps them as they are"))
+    floor = _floor(values) if scale == "unlogged values" else 1.0
     if negative := int((values < 0).sum()):
         np.maximum(values, 0, out=values)
         notes.append(Note(f"Raised {count(negative, 'negative value')} to 0", caution=True))
@@ -152,10 +200,12 @@ def rescale(
     depths = _normalise(values, samples, notes) if settings.normalise else np.ones(len(values))
     least = settings.min_count
     if least is None:
-        least = 10 if scale == "counts" else 1
+        least = 10 if scale == "counts" else floor
+        if scale != "counts" and np.nanmin(values) > 0:
+            least = 0
     expressed = per_gene(partial(_reaches, conditions, least), values)
     if low := int((~expressed).sum()):
-        text = f"Left out {count(low, 'gene')} under {least:g} in most samples of every condition"
+        text = f"Left out {count(low, 'gene')} under {least:.3g} in most samples of every condition"
         notes.append(Note(text, caution=True))
     parts = members(groups)
     heard = [per_gene(partial(_reaches, [rows], least / 2), values) for rows in parts]
@@ -167,8 +217,8 @@ def rescale(
     if settings.transform == "vst":
         _stabilise(values, conditions, expressed, depths, notes)
     else:
-        np.log2(np.add(values, 1, out=values), out=values)
-        notes.append(Note("Took log2(value + 1)"))
+        np.log2(np.add(values, floor, out=values), out=values)
+        notes.append(Note(f"Took log2(value + {floor:.3g})"))
     return rescaled
 
 

@@ -1,26 +1,30 @@
 """Read a sample sheet, and find the column that names the matrix's samples."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from engine.data import limits, portals
-from engine.data.cells import DoubtfulMark, decimal_mark, is_number, parse_numbers
+from engine.data.cells import DoubtfulMark, decimal_mark, is_number, is_text, parse_numbers
 from engine.data.files import format_of
+from engine.data.names import bridge, spelling
 from engine.data.parquet import read_frame
 from engine.data.rows import Row, all_rows, commonest, distinct_names, extent, read_rows
-from engine.data.samples import as_text, column_named, spelling
+from engine.data.samples import as_text, column_named
 from engine.data.table import ANNOTATION, plain
 from engine.messages import InputError, Note, count, some
 
 SMALL_BYTES = 2_000_000
+_ID = re.compile(r"(?i)id$|sample|mouse|animal|patient|subject|donor")
 
 
 @dataclass(frozen=True)
@@ -74,9 +78,8 @@ def index_sheet(
         classes = portals.cls_classes(file.name, file.rows, len(samples))
         notes.append(Note(f"Took the classes of {file.name} in the order of the matrix's samples"))
         return pd.DataFrame({"class": classes}, index=pd.Index(samples, name="sample"))
-    wanted = set(map(spelling, samples))
-    table = _table(file, wanted, notes)
-    found = {name: len(wanted.intersection(map(spelling, cells))) for name, cells in table.items()}
+    table = _table(file, _spellings_here(file, samples), notes)
+    found = _matches(samples, table.items())
     # Samples called 1, 2, 3 must not be matched to unnamed row numbers while a named column fits.
     best = max(found, key=lambda name: (found[name], not name.startswith("column ")))
     column = column_named(table, column) if column else best
@@ -90,6 +93,31 @@ def index_sheet(
         notes.append(Note(text, caution=True))
     sheet = as_text(table[table[column] != ""].set_index(column)).rename_axis(column)
     return sheet.assign(**{title: _plain_numbers(cells, notes) for title, cells in sheet.items()})
+
+
+def _matches(samples: Sequence[str], columns: Iterable[tuple[str, Any]]) -> dict[str, int]:
+    """How many samples each column names. Names are bridged only if no column has most of them."""
+    wanted, cells = set(map(spelling, samples)), {title: list(own) for title, own in columns}
+    found = {title: len(wanted.intersection(map(spelling, own))) for title, own in cells.items()}
+    if 2 * max(found.values(), default=0) > len(wanted):
+        return found
+    varied = [title for title, own in cells.items() if len(set(own)) > len(own) / 10]
+    # Ages and row numbers would fit any samples that are numbered.
+    first = next((title for title in cells if not title.startswith("column ")), None)
+    varied = [t for t in varied if t == first or _ID.search(t) or any(map(is_text, cells[t]))]
+    return found | {title: len(bridge(samples, cells[title])) for title in varied[:20]}
+
+
+def _spellings_here(file: SheetFile, samples: Sequence[str]) -> set[str]:
+    """The samples' names as the matrix spells them, and as the sheet's likeliest line does."""
+    wanted = set(map(spelling, samples))
+    if wanted <= file.listed:
+        return wanted
+    rows = [row.cells for row in file.rows]
+    lines = [*islice(zip_longest(*rows, fillvalue=""), 200), *rows[:3]]
+    found = _matches(samples, ((str(at), cells) for at, cells in enumerate(lines)))
+    best = lines[int(max(found, key=found.__getitem__))]
+    return wanted | set(map(spelling, bridge(samples, best).values()))
 
 
 def _plain_numbers(column: pd.Series, notes: list[Note]) -> pd.Series:
@@ -155,9 +183,11 @@ def _under_header(
         cells.append((found + [""] * len(header))[: len(header)])
     if not cells:
         raise InputError(f"{name} has no rows under its header.")
-    table = pd.DataFrame(cells, columns=distinct_names(header), dtype=str)
-    if repeated := [n for at, n in enumerate(header) if n and n in header[:at]]:
-        raise InputError(f"{name} has two columns called '{repeated[0]}'. Rename one.")
+    uses = Counter(header)
+    if repeated := tuple(title for title, times in uses.items() if title and times > 1):
+        notes.append(Note(f"Numbered the headings that {name} repeats", repeated))
+    titles = [f"{t} column {at}" if t in repeated else t for at, t in enumerate(header, 1)]
+    table = pd.DataFrame(cells, columns=distinct_names(titles), dtype=str)
     return table.loc[:, [bool(title) for title in header] | (table != "").any().to_numpy()]
 
 

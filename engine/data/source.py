@@ -14,15 +14,23 @@ import pyarrow.parquet as pq
 
 from engine import files
 from engine.data import limits
-from engine.data.axes import find_genes, gene_names, sample_names, turned
+from engine.data.axes import (
+    find_genes,
+    gene_names,
+    sample_names,
+    turned,
+    used_samples,
+    without_facts,
+)
 from engine.data.dataset import Dataset
 from engine.data.files import format_of
 from engine.data.h5ad import read_h5ad
 from engine.data.matrix import read_matrix
+from engine.data.names import bridge
 from engine.data.parameters import Preparation, Reading
 from engine.data.parquet import read_parquet
 from engine.data.preparation import prepare
-from engine.data.samples import as_text, match_samples, spelling
+from engine.data.samples import as_text, match_samples
 from engine.data.sheets import SheetFile, index_sheet, open_sheet
 from engine.data.table import Table, plain
 from engine.data.workbooks import worksheets
@@ -72,6 +80,11 @@ def read_source(expression: Path, sheet: Path | None = None, reading: Reading = 
     notes = [*table.notes, *(sheet_file.notes if sheet_file else ())]
     genes_in = table.understood.get("genes_in") or reading.genes_in or find_genes(table, listed)
     understood = table.understood | {"genes_in": genes_in}
+    if genes_in == "columns" and not reading.annotation_columns:
+        before, table = table.labels.shape[1], without_facts(table)
+        if facts := tuple(table.labels)[before:]:
+            text = "Took some columns of numbers for facts about the samples, not for genes"
+            notes.append(Note(f"{text}. To overrule, list the annotation columns", facts, True))
     if "genes_in" not in table.understood:
         understood["annotation_columns"] = tuple(table.labels)
     if genes_in == "columns":
@@ -87,9 +100,12 @@ def read_source(expression: Path, sheet: Path | None = None, reading: Reading = 
     if genes_in == "rows":
         understood["gene_column"] = column
     samples = sample_names(name, table.columns, listed, notes)
+    given = index_sheet(sheet_file, samples, reading.sample_column, notes) if sheet_file else None
+    used = samples if given is None else bridge(samples, given.index)
+    table = used_samples(name, replace(table, columns=samples), used, notes)
+    samples = list(table.columns)
     about = as_text(table.attributes.set_axis(samples)) if table.attributes.size else None
-    if sheet_file:
-        given = index_sheet(sheet_file, samples, reading.sample_column, notes)
+    if sheet_file and given is not None:
         if given.shape[1] > max(100, 10 * len(genes)):
             raise InputError(
                 f"{name} has {count(len(genes), 'gene')}, and the sample sheet {sheet_file.name} "
@@ -117,9 +133,10 @@ def _joined(sheet: pd.DataFrame, own: pd.DataFrame | None) -> pd.DataFrame:
     if own is None:
         return sheet
     own = own.loc[:, ~own.columns.str.casefold().isin(sheet.columns.str.casefold())]
-    own = own.rename(index=spelling)
-    found = own[~own.index.duplicated(keep=False)].reindex(sheet.index.map(spelling), fill_value="")
-    return sheet.assign(**{title: cells.to_numpy() for title, cells in found.items()})
+    pairs = pd.Series(bridge(own.index, sheet.index), name="\0", dtype=str)
+    joined = sheet.join(own.join(pairs, how="inner").reset_index(names="\1").set_index("\0"))
+    names = joined.pop("\1").fillna(joined.index.to_series())
+    return joined.fillna("").set_axis(pd.Index(names, name="sample"))
 
 
 def _open_sheet(expression: Path, sheet: Path | None, reading: Reading) -> SheetFile | None:
@@ -205,7 +222,9 @@ def stored_sheet(folder: Path) -> pd.DataFrame:
     """The sheet's rows for a stored source's samples, without reading its values."""
     with files.reading("The uploaded data"):
         samples = read_json(folder / "source.json", FORMAT)["samples"]
-        return match_samples(samples, as_text(_text_frame(folder / "sheet.parquet", "sample")), [])
+        return match_samples(
+            samples, as_text(_text_frame(folder / "sheet.parquet", "sample")), (), []
+        )
 
 
 def _text_table(frame: pd.DataFrame) -> pa.Table:

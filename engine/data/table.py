@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
 import pandas as pd
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.data.cells import is_number, is_text
-from engine.data.samples import spelling
+from engine.data.names import spelling
 from engine.messages import InputError, Note, some
 
 POSITION = re.compile(
@@ -36,7 +36,8 @@ class Table:
     """`values` (r × c) under their `columns`, before it is known whether rows are genes.
 
     `labels` (r rows) holds the text beside the values, and `attributes` (c rows) the text above
-    them. `understood` has the fields of `Reading` that the reader settled.
+    them. `understood` has the fields of `Reading` that the reader settled. `faults` says, by row
+    and column, what is wrong with cells that are no numbers: it matters only if they are used.
     """
 
     values: Floats
@@ -45,6 +46,19 @@ class Table:
     attributes: pd.DataFrame = field(default_factory=pd.DataFrame)
     understood: dict[str, Any] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    faults: dict[tuple[int, int], str] = field(default_factory=dict)
+
+    def with_columns(self, kept: Ints) -> "Table":
+        place = {old: new for new, old in enumerate(kept)}
+        return replace(
+            self,
+            values=self.values[:, kept],
+            columns=[self.columns[at] for at in kept],
+            attributes=self.attributes.iloc[kept].reset_index(drop=True)
+            if self.attributes.size
+            else self.attributes,
+            faults={(r, place[c]): fault for (r, c), fault in self.faults.items() if c in place},
+        )
 
 
 def plain(name: str) -> str:
@@ -92,10 +106,8 @@ def label_columns(
 
 
 def _wordy(cells: Sequence[str]) -> bool:
-    sample = cells[:: 1 + len(cells) // 8]
-    if all(map(is_number, sample)):
-        return False
-    return sum(map(is_text, cells)) > sum(map(is_number, cells)) / 2
+    words = [cell for cell in cells if not is_number(cell) and is_text(cell)]
+    return len(set(words)) > 5 or len(words) > sum(map(is_number, cells)) / 2
 
 
 def _whole(cells: Sequence[str]) -> bool:

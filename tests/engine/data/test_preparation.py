@@ -75,7 +75,7 @@ def test_samples_match_by_name_despite_r_and_case(matrix, sheet):
     rewritten = matrix.rename(columns=lambda name: "X" + name.replace("-", ".").upper())
     dataset = run(rewritten.assign(extra=1.0), sheet[::-1])
     np.testing.assert_array_equal(dataset.values, run(matrix, sheet).values)
-    assert len(noted(dataset, "despite letter case")) == 60
+    assert len(noted(dataset, "only name that fits")) == 60
     assert noted(dataset, "does not list") == ("extra",)
 
 
@@ -278,7 +278,6 @@ def test_bad_tables(matrix, sheet, monkeypatch):
         (matrix * 0 + 1, None, "no variation"),
         (matrix.T, sheet, "No sample of the matrix"),
         (matrix.rename(columns={"01-s": "00-s"}), None, "two columns called '00-s'"),
-        (matrix, sheet.rename(index={"01-s": "00-s"}), "disagree for '00-s'"),
     ]:
         with pytest.raises(InputError, match=message):
             run(table, given_sheet)

@@ -22,11 +22,6 @@ REFUSED = {
     "no columns of numbers": "sample,group\na,x\nb,y\n",
     "Line 1 of matrix.txt holds values": BODY,
     "holds values where": "ENSG00000141510\t12\t7\nENSG00000091831\t0\t3\n",
-    "each sample one column": CLEAN.stack()
-    .rename("value")
-    .rename_axis(["gene", "sample"])
-    .swaplevel()
-    .to_csv(),
     "Line 8 of matrix.txt has 3 cells": CSV + "KRAS,1,2\n",
     "Line 9 of matrix.txt has 1 cell": CSV + "\nKRAS",
     "Line 8 of matrix.txt has 7 cells": CSV + "KRAS,1,2,3,4,5,6\n",

@@ -167,3 +167,39 @@ def test_ranks_are_normal_scores():
 def test_a_log_of_negative_values_is_refused():
     with pytest.raises(InputError, match="may be logs already"):
         engine.prepare(table(np.random.default_rng(0).normal(size=(5, 20))), transform="log")
+
+
+@pytest.mark.parametrize("factor", [1e-9, 1e-6, 0.003, 37, 1e5])
+def test_the_unit_of_unlogged_values_does_not_matter(demo_tables, factor):
+    values = 2 ** demo_tables[0].iloc[:200, :30]
+    values[:20] = counts(20, 30, fold=2, level=0)[0].to_numpy() * 1e-4
+    expected, found = engine.prepare(values), engine.prepare(values * factor)
+    assert found.genes == expected.genes
+    np.testing.assert_allclose(found.expression - np.log2(factor), expected.expression, atol=1e-9)
+
+
+@pytest.mark.parametrize("form", [np.round, np.log2, lambda values: values / 1e7])
+def test_zeros_among_large_intensities_are_gaps(form):
+    random = np.random.default_rng(0)
+    spreads = np.where(np.arange(60) < 10, 0.8, 0.2)[:, None]
+    values = form(random.lognormal(random.normal(17, 1, (60, 1)), spreads, (60, 40)))
+    values[10:][random.random((50, 40)) < 0.12] = 0
+    dataset = engine.prepare(table(values), top_genes=10)
+    assert dataset.genes == tuple(table(values).index[:10])
+    assert not any("counts" in note.text for note in dataset.notes)
+
+
+def test_zeros_among_counts_and_their_shares_are_values():
+    matrix, _ = counts(level=1.5, fold=3)
+    for values in (matrix, matrix / matrix.sum(), np.log1p(1e4 * matrix / matrix.sum())):
+        assert not any("not measured" in note.text for note in engine.prepare(values).notes)
+
+
+def test_background_noise_is_not_the_most_variable():
+    random = np.random.default_rng(0)
+    levels = np.r_[random.lognormal(8, 0.7, 200), np.zeros(300)][:, None]
+    spreads = np.where(np.arange(500) < 20, 0.9, 0.25)[:, None]
+    values = levels * random.lognormal(0, spreads, (500, 40)) + random.normal(0, 250, (500, 40))
+    dataset = engine.prepare(table(values.round()), top_genes=20)
+    assert len(set(dataset.genes) & set(table(values).index[:20])) >= 18
+    assert dataset.expression.max() < 20

@@ -53,7 +53,6 @@ def test_row_numbers_never_match_samples(read):
     [
         ("sample,group\nx,A\ny,B\n", "are not in sheet.txt"),
         (SHEET_CSV + "S6,A,1,2\n", "Line 7 of sheet.txt has 4 cells"),
-        (SHEET_CSV.replace("dose", "group"), "two columns called 'group'"),
         ("4 2 1\n# A B\n0 0 1 1\n", "labels 4 samples, but the matrix has 5"),
     ],
 )
