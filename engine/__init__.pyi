@@ -58,6 +58,7 @@ from .analysis.validating.topology import (
     graph_properties as graph_properties,
 )
 from .api import demo as demo, find_modules as find_modules, learn as learn, prepare as prepare
+from .data.confounders import Confounder as Confounder, confounders as confounders
 from .data.dataset import Dataset as Dataset
 from .execution import Cancelled as Cancelled, Context as Context
 from .messages import InputError as InputError, Note as Note

@@ -10,7 +10,7 @@ from engine.messages import InputError, Note, count
 
 _BATCH = r"batch|plate|^run|run$|lane|flowcell|chip|slide|^lot|^kit|site|cent(er|re)|cage|litter"
 DESIGN = re.compile(
-    rf"{_BATCH}|date|stage|grade|group|condition|treat|drug|compound|dose|time|day|week|visit"
+    rf"{_BATCH}|stage|grade|group|condition|treat|drug|compound|dose|time|day|week|visit"
     r"|tissue|organ|region|type|class|cluster|cohort|experiment|study|^age|sex|^rep"
 )
 """Headings, as `plain` writes them, of columns that describe a study's design, not its subjects."""

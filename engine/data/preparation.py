@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints
+from engine.data.confounders import confounders
 from engine.data.covariates import design_matrix, regress_out
 from engine.data.dataset import FEWEST_COMPARED, FEWEST_POOLED, Dataset, standardise
 from engine.data.filters import columns_in_use, filter_samples, measured_samples
@@ -86,7 +87,7 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
     if settings.parents:
         hierarchy = nest(hierarchy, settings.parents, notes)
     _note_sizes(hierarchy, settings.min_samples, notes)
-    return Dataset(
+    dataset = Dataset(
         tuple(genes),
         with_levels(sheet, hierarchy),
         values,
@@ -98,6 +99,7 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
         effects,
         0 if settings.select_by == "variability" else len(usable),
     )
+    return replace(dataset, notes=(*notes, *(factor.note for factor in confounders(dataset))))
 
 
 def _large_leaves(hierarchy: Hierarchy, *sizes: int) -> list[Ints]:

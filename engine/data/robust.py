@@ -16,6 +16,7 @@ FEWEST_SAMPLES = 5
 UNEVEN = 0.15
 """Samples are weighted once their uneven noise widens chance correlations' variance this much."""
 
+LEEWAY = 1.0
 NOT_NORMAL = 3.5
 """The z-score of Shapiro and Francia's test past which a gene is not Gaussian."""
 
@@ -27,11 +28,11 @@ def repair(
     hierarchy: Hierarchy,
     notes: list[Note],
 ) -> None:
-    """In each condition: flatten silent genes, weigh noisy samples, and rank extreme genes.
+    """In each condition: flatten silent genes, weigh noisy samples, and rein in extreme values.
 
     `values` are the `measured` ones after any adjustment, which unties them. They change in place.
     """
-    noisy, ranked = [], np.zeros(values.shape[1], dtype=bool)
+    noisy, reined = [], np.zeros(values.shape[1], dtype=bool)
     for group, rows in enumerate(members(hierarchy.groups)):
         own, raw = values[rows], measured.to_numpy()[rows]
         silent = rescaled.silent[group] | mostly_tied(raw)
@@ -41,14 +42,14 @@ def repair(
             own = weighted(own, weights[:, None])
             noisy += list(measured.index[rows[weights < max(0.5, weights.min() * 1.01)]])
         own[:, silent] = raw[:, silent].mean(axis=0)
-        wild = own[:, (extreme := extreme_genes(own))]
-        own[:, extreme] = wild.mean(axis=0) + wild.std(axis=0) * normal_scores(wild)
-        values[rows], ranked = own, ranked | extreme
+        extreme = extreme_genes(own)
+        own[:, extreme] = reined_in(own[:, extreme])
+        values[rows], reined = own, reined | extreme
     if noisy:
         notes.append(Note(f"Gave {count(len(noisy), 'noisy sample')} less weight", tuple(noisy)))
-    if ranked.any():
-        text = f"Took ranks for {count(ranked.sum(), 'gene')} with extreme values in a condition"
-        notes.append(Note(text, tuple(measured.columns[ranked])))
+    if reined.any():
+        text = f"Winsorised the extreme values of {count(reined.sum(), 'gene')}"
+        notes.append(Note(text, tuple(measured.columns[reined])))
 
 
 def mostly_tied(values: Floats) -> Bools:
@@ -107,6 +108,14 @@ def extreme_genes(values: Floats) -> Bools:
     spread = 1.0308 - 0.26758 * (np.log(log) + 2 / log)
     extreme[extreme] = np.log1p(-fit) > mean + NOT_NORMAL * spread
     return extreme & (extreme.sum() > 1)
+
+
+def reined_in(values: Floats) -> Floats:
+    """Bring each value to within `LEEWAY` of where its rank would put it in a Gaussian gene."""
+    low, centre, high = np.quantile(values, [0.25, 0.5, 0.75], axis=0)
+    spread = np.where(high > low, (high - low) / 1.349, values.std(axis=0) / 10)
+    reach = spread * (np.abs(normal_scores(values)) + LEEWAY)
+    return values.clip(centre - reach, centre + reach)
 
 
 def normal_scores(values: Floats) -> Floats:

@@ -67,7 +67,8 @@ def find_subjects(
     if blocks:
         notes.append(Note(f"Paired the samples by {some(blocks)}, in place of regressing it out"))
     column = column or next(iter(blocks), None)
-    profiles, repeats = _profiles(values, expressed, groups), [np.empty((0, 2), dtype=np.int64)]
+    profiles = _profiles(values, expressed, groups)
+    repeats: list[Ints] = [np.empty((0, 2), dtype=np.int64)]
     within = np.empty_like(profiles)
     for rows in members(groups):
         within[rows] = standardise(profiles[rows])
@@ -174,7 +175,9 @@ def _near_identical(profiles: Floats, sheet: pd.DataFrame, groups: Ints, notes: 
     """The pairs of near-identical samples, unless they are just the batches or treatments."""
     same, near = near_identical(profiles, groups)
     found = {frozenset(pair) for pair in near.tolist()}
-    for name in filter(lambda name: DESIGN.search(plain(name)), sheet if found else ()):
+    for name in sheet if found else ():
+        if not DESIGN.search(plain(name)) or measurement(sheet[name]) is not None:
+            continue
         own = [frozenset(pair) for pair in _links(sheet[name], groups).tolist()]
         if own and sum(pair in found for pair in own) > 0.8 * len(own):
             near = near[:0]

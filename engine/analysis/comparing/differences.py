@@ -12,11 +12,18 @@ from engine.analysis.comparing.contrast import (
     contrast,
     shuffled_dataset,
 )
-from engine.analysis.comparing.permutation import DifferenceTest, difference_test, side_fits
+from engine.analysis.comparing.permutation import (
+    FEWEST_SUBJECTS,
+    DifferenceTest,
+    difference_test,
+    side_fits,
+    too_small,
+)
 from engine.analysis.fdr import FDR, check_rate
 from engine.analysis.findings import named
 from engine.analysis.pairs import code_pairs, pair_codes
 from engine.arrays import Floats, Ints
+from engine.data.confounders import confounders
 from engine.data.dataset import Dataset
 from engine.data.hierarchy import Condition
 from engine.execution import Context, one_blas_thread
@@ -166,11 +173,18 @@ def _partial_correlations(
 
 def _test_notes(dataset: Dataset, design: PermutationDesign, test: DifferenceTest) -> list[Note]:
     notes = []
-    if constant := [dataset.genes[gene] for gene in np.flatnonzero(test.constant)]:
-        text = f"Left {count(len(constant), 'gene')} untested, for being constant on one side"
-        notes.append(Note(text, tuple(constant), caution=True))
+    if too_small(design):
+        text = f"No single edge was tested, which takes {FEWEST_SUBJECTS} subjects a side"
+        return [Note(text, caution=True)]
+    if off := [dataset.genes[gene] for gene in np.flatnonzero(test.off)]:
+        text = f"Left {count(len(off), 'gene')} untested, for being switched off on one side"
+        notes.append(Note(text, tuple(off), caution=True))
     if len(np.unique(design.subject)) < len(design.subject):
-        notes.append(Note(f"Labels were shuffled by '{dataset.preparation.pair_by}'"))
+        notes.append(Note("Labels were shuffled by subject"))
+    for factor in confounders(dataset):
+        if np.isin(dataset.hierarchy[factor.condition].samples, design.samples).any():
+            text = f"{factor.finding}. Differences that it accounts for are not reported"
+            notes.append(Note(text, factor.samples, caution=True))
     if (kept := design.kept_contrast) > WEAK_SHUFFLE:
         text = (
             f"Many subjects have no counterpart on the other side, so a shuffle keeps {kept:.0%} "

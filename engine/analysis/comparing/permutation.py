@@ -22,8 +22,14 @@ from engine.analysis.comparing.search import search
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.pairs import joined
 from engine.arrays import Bools, Floats, Ints
+from engine.data.confounders import confounders
+from engine.data.covariates import without_effects
 from engine.data.dataset import Dataset
+from engine.data.silence import dropouts, switched_off
 from engine.execution import Context, Tick, one_blas_thread
+
+FEWEST_SUBJECTS = 10
+"""On a smaller side, some of the many pairs of genes correlate perfectly by chance."""
 
 SHUFFLES = 40
 MOST_TASKS = 14
@@ -58,13 +64,13 @@ MARGIN = 1.5
 class DifferenceTest:
     """The candidate `pairs` (m × 2) with their `q_values`, and the `weights` of the samples.
 
-    `constant` marks the genes that could not be tested, as they do not vary on one side.
+    `off` marks the genes that could not be tested, as they are switched off on one side.
     """
 
     pairs: Ints
     q_values: Floats
     weights: Floats
-    constant: Bools
+    off: Bools
 
 
 def difference_test(
@@ -81,33 +87,43 @@ def side_fits(
     dataset: Dataset, design: PermutationDesign, test: DifferenceTest
 ) -> list[Regressions]:
     """The regressions that the test compared, for sides 0 and 1."""
-    values = _robust_values(dataset, design, test.weights, test.constant)
+    values = _robust_values(dataset, design, test.weights, test.off)
     return _fits(design, _sides(design, values), [test.pairs] * 2)
 
 
+def too_small(design: PermutationDesign) -> bool:
+    return any(len(set(design.subject[design.side == side])) < FEWEST_SUBJECTS for side in (0, 1))
+
+
 def _run(dataset: Dataset, design: PermutationDesign, context: Context) -> DifferenceTest:
-    sides = (dataset.values[design.samples[design.side == side]] for side in (0, 1))
-    constant = np.any([np.ptp(side, axis=0) == 0 for side in sides], axis=0)
+    off = switched_off(dataset, [design.samples[design.side == side] for side in (0, 1)])
+    if too_small(design):
+        nothing = np.empty((0, 2), dtype=np.int64)
+        return DifferenceTest(nothing, np.empty(0), np.ones(len(design.samples)), off)
     with one_blas_thread():
-        values = _robust_values(dataset, design, np.ones(len(design.samples)), constant)
+        values = _robust_values(dataset, design, np.ones(len(design.samples)), off)
         weights = _weights(unit_rows(values), context.part(0, 0.05, "Weighing the samples").report)
-    values = _robust_values(dataset, design, weights, constant)
+    values = _robust_values(dataset, design, weights, off)
+    with one_blas_thread():
+        fair = _like_for_like(dataset, design, values)
     count = int(np.clip(MEMORY // (4 * len(values) ** 2), 1, MOST_TASKS))
-    tasks = [(design, values, part) for part in np.array_split(range(1 + SHUFFLES), count)]
+    tasks = [(design, values, fair, part) for part in np.array_split(range(1 + SHUFFLES), count)]
     done = context.part(0.05, 1, "Shuffling the labels").map(_task, tasks)
     (pairs, scores), *shuffled = chain.from_iterable(done)
     null = np.concatenate([scores for _, scores in shuffled])
-    return DifferenceTest(pairs, _q_values(scores, null), weights, constant)
+    return DifferenceTest(pairs, _q_values(scores, null), weights, off)
 
 
-def _task(task: tuple[PermutationDesign, Floats, Ints], tick: Tick) -> list[tuple[Ints, Floats]]:
+def _task(
+    task: tuple[PermutationDesign, Floats, list[Floats], Ints], tick: Tick
+) -> list[tuple[Ints, Floats]]:
     """Candidates and their |z| for each of some numbered shuffles. Number 0 is the true labels."""
-    design, values, numbers = task
+    design, values, fair, numbers = task
     found = []
     for before, number in enumerate(numbers):
         report = partial(_step, tick, before, len(numbers))
         if number == 0:
-            found.append(_confirmed(design, _sides(design, values), report))
+            found.append(_confirmed(design, _sides(design, values), fair, report))
             continue
         sides = _sides(design, values.take(design.shuffle(np.random.default_rng(number)), axis=1))
         pairs = _candidates(sides, report)
@@ -125,22 +141,51 @@ def _candidates(sides: Sequence[Floats], report: Callable[[float], None]) -> Int
 
 
 def _confirmed(
-    design: PermutationDesign, sides: Sequence[Floats], report: Callable[[float], None]
+    design: PermutationDesign,
+    sides: Sequence[Floats],
+    fair: Sequence[Floats],
+    report: Callable[[float], None],
 ) -> tuple[Ints, Floats]:
-    """The candidates, and |z| for each, held to what it is given each side's own neighbours.
+    """The candidates, and |z| for each, held to what it is on the `fair` sides.
 
-    A difference that a neighbour missing from the candidates explains away is thus dropped.
+    There each side has its own neighbours too. A difference that an artefact explains away, or a
+    neighbour that is missing from the candidates, is thus dropped.
     """
     pairs = _candidates(sides, lambda done: report(done / 2))
     scores = _scores(_fits(design, sides, [pairs] * 2), len(pairs))
     promising = np.abs(scores) > PROMISING
     chance = FALSE_NEIGHBOURS / len(sides[0])
-    own = (search([side], chance, OWN_ROUNDS, lambda _: report(0.5)) for side in sides)
+    own = (search([side], chance, OWN_ROUNDS, lambda _: report(0.5)) for side in fair)
     graphs = [joined(pairs[promising], graph) for graph in own]
-    again = _scores(_fits(design, sides, graphs), int(promising.sum()))
+    again = _scores(_fits(design, fair, graphs), int(promising.sum()))
     confirmed = np.zeros(len(pairs))
     confirmed[promising] = np.sign(scores[promising]) * again + SLACK
     return pairs, np.minimum(np.abs(scores), confirmed).clip(0)
+
+
+def _like_for_like(dataset: Dataset, design: PermutationDesign, values: Floats) -> list[Floats]:
+    """The sides without their confounders, and with as many dropouts as each other.
+
+    Dropouts and filled gaps weaken a gene's correlations, so the side with fewer gets more.
+    """
+    if factors := [factor.design[design.samples] for factor in confounders(dataset)]:
+        values = values.copy()
+        for places in (places for side in design.groups for places in side):
+            own = np.hstack(factors)[places]
+            values[:, places] = without_effects(values[:, places].T, own, 0 * places)[0].T
+    sides, lost = _sides(design, values), dropouts(dataset)[design.samples].T
+    gaps = [lost[:, np.concatenate(side)] for side in design.groups]
+    excess = gaps[0].mean(axis=1) - gaps[1].mean(axis=1)
+    random = np.random.default_rng(0)
+    for gene in np.flatnonzero(excess):
+        worse, better = (0, 1) if excess[gene] > 0 else (1, 0)
+        source, target = sides[worse][gene], sides[better][gene]
+        seen, free = source[~gaps[worse][gene]], np.flatnonzero(~gaps[better][gene])
+        if len(seen) > 1 and seen.std() > 0:
+            depth = (source[gaps[worse][gene]].mean() - seen.mean()) / seen.std()
+            chosen = random.choice(free, round(abs(excess[gene]) * len(target)), replace=False)
+            target[chosen] = target[free].mean() + depth * target[free].std()
+    return [unit_rows(side - side.mean(axis=1, keepdims=True)) for side in sides]
 
 
 def _fits(
@@ -176,10 +221,10 @@ def _q_values(scores: Floats, null: Floats) -> Floats:
 
 
 def _robust_values(
-    dataset: Dataset, design: PermutationDesign, weights: Floats, constant: Bools
+    dataset: Dataset, design: PermutationDesign, weights: Floats, off: Bools
 ) -> Floats:
     """Genes × places. Standardise each group, weigh its samples, standardise again and clip."""
-    values = (dataset.values[design.samples] * ~constant).T.astype(np.float32, order="C")
+    values = (dataset.values[design.samples] * ~off).T.astype(np.float32, order="C")
     for places in (places for side in design.groups for places in side):
         weighed = _standardised(values.take(places, axis=1)) * weights[places].astype(np.float32)
         clipped = _standardised(weighed).clip(-CLIP, CLIP)

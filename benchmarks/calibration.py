@@ -1,0 +1,184 @@
+"""Run every method and every test against every null, beside a real effect that each must find.
+
+    python -m benchmarks.calibration [--runs 10] [--nulls dropout,pairs] [--checks edges]
+
+A cell counts the runs that stayed within the check's limit. It is marked '!', and the exit status is
+1, if that is too few for a rate of 9 in 10. To add an analysis, write one function with `@check`.
+"""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from scipy import stats
+
+import engine
+from benchmarks.common import data_parser, load_tables, print_table
+from benchmarks.nulls import NULLS, Study, draw
+from engine import bundled
+from engine.data.lists import read_pairs
+
+MOST_EDGES = 5
+HELD = 0.9
+
+
+@dataclass(frozen=True)
+class Check:
+    """`findings` counts what an analysis reports between A and B: on a null, `most` or fewer.
+
+    Its second argument is a generator on a null, for any list that it needs, and None on real data.
+    """
+
+    findings: Callable[[engine.Result, Generator | None], int]
+    most: int
+
+
+CHECKS: dict[str, Check] = {}
+
+
+def check(most: int) -> Callable[[Callable], Callable]:
+    def register(findings: Callable) -> Callable:
+        CHECKS[findings.__name__.replace("_", " ")] = Check(findings, most)
+        return findings
+
+    return register
+
+
+def _called(table: pd.DataFrame, column: str = "q_value", level: float = engine.FDR) -> int:
+    return int((table[column] <= level).sum())
+
+
+@check(most=2)
+def edges(result: engine.Result, _: Generator | None) -> int:
+    return len(engine.compare(result, "A", "B").differences)
+
+
+@check(most=2)
+def survival(result: engine.Result, _: Generator | None) -> int:
+    return _called(engine.hub_survival(result).table)
+
+
+def _chance_scores(result: engine.Result, random: Generator) -> pd.Series:
+    """Each gene's association with a trait that is noise. Co-expressed genes score alike."""
+    values = result.dataset.values
+    return pd.Series(values.T @ random.normal(size=len(values)), result.genes)
+
+
+def _planted_scores(result: engine.Result) -> pd.Series:
+    degrees = engine.centralities(result, "degree", "all").values["all"]
+    return degrees + np.random.default_rng(0).normal(0, degrees.std(), len(degrees))
+
+
+def _scores(result: engine.Result, random: Generator | None) -> pd.Series:
+    return _chance_scores(result, random) if random else _planted_scores(result)
+
+
+@check(most=0)
+def near_seeds(result: engine.Result, random: Generator | None) -> int:
+    seeds = random.choice(result.genes, 5) if random else ["ESR1", "FOXA1", "GATA3"]
+    return _called(engine.nearby_pathways(result, seeds, "all").table, level=engine.LEVEL)
+
+
+@check(most=0)
+def drivers(result: engine.Result, random: Generator | None) -> int:
+    listed = _scores(result, random).nlargest(len(result.genes) // 8).index
+    return _called(engine.drivers_among_hubs(result, listed, "all").table, "p_value", engine.LEVEL)
+
+
+@check(most=0)
+def gene_score(result: engine.Result, random: Generator | None) -> int:
+    found = engine.score_against_centrality(result, _scores(result, random).to_dict(), "all")
+    return _called(found.table, "p_value", engine.LEVEL)
+
+
+@check(most=0)
+def known_pairs(result: engine.Result, random: Generator | None) -> int:
+    pairs = read_pairs(bundled.INTERACTIONS)
+    if random:
+        other = dict(zip(result.genes, random.permutation(result.genes).tolist(), strict=True))
+        pairs = tuple((other[a], other[b]) for a, b in pairs if a in other and b in other)
+    return _called(engine.known_overlap(result, pairs, "all").table, "p_value", engine.LEVEL)
+
+
+def most_edges(method: str, dataset: engine.Dataset) -> int:
+    return max(len(network.edges) for network in engine.learn(dataset, method).networks.values())
+
+
+def real_study(first: pd.DataFrame, second: pd.DataFrame) -> engine.Dataset:
+    """Two real conditions, in which the genes' first component sets the hazard and the trait."""
+    random = np.random.default_rng(0)
+    scaled = np.vstack([stats.zscore(side.to_numpy().T) for side in (first, second)])
+    trait = stats.zscore(np.linalg.svd(scaled, full_matrices=False)[0][:, 0])
+    outcomes = {"os_days": random.exponential(1000 * np.exp(-trait / 2)), "trait": trait}
+    study = Study(np.vstack([first.T, second.T]), outcomes, first=first.shape[1])
+    return study.prepare(first.index, random)
+
+
+def _count(findings: Callable[[], int]) -> int | None:
+    """None if the analysis declines the data, as it may where samples or edges are too few."""
+    try:
+        return findings()
+    except engine.InputError:
+        return None
+
+
+def _cell(counts: list[int | None], most: int) -> tuple[str, bool]:
+    """A cell fails if so many runs pass the limit that a rate of 1 in 10 hardly explains it."""
+    if not (answered := [count for count in counts if count is not None]):
+        return "declines", True
+    over = sum(count > most for count in answered)
+    held = stats.binom.sf(over - 1, len(answered), 1 - HELD) > 0.01
+    return f"{len(answered) - over}/{len(answered)} ({max(answered)}){'' if held else ' !'}", held
+
+
+def main() -> None:
+    parser = data_parser(__doc__)
+    parser.add_argument("--conditions", default="LumA,Basal", help="nulls come from the first")
+    parser.add_argument("--sizes", default="20,100", help="samples a side, taken in turn")
+    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--nulls", default=",".join(NULLS))
+    parser.add_argument("--checks", default=",".join([*engine.METHODS, *CHECKS]))
+    arguments = parser.parse_args()
+    expression, sheet = load_tables(arguments)
+    labels = sheet[arguments.by.split(",")[-1]]
+    sides = [expression[labels.index[labels == c]] for c in arguments.conditions.split(",")]
+    whole = pd.concat(sides, axis=1).dropna()
+    genes = whole.std(axis=1).nlargest(arguments.top_genes or 200).index
+    cohort, other = (side.loc[genes] for side in sides)
+    sizes, wanted = [int(n) for n in arguments.sizes.split(",")], arguments.checks.split(",")
+    methods = [method for method in engine.METHODS if method in wanted]
+    checks = {name: one for name, one in CHECKS.items() if name in wanted}
+
+    limits = dict.fromkeys(methods, MOST_EDGES) | {name: one.most for name, one in checks.items()}
+    real = real_study(cohort, other)
+    result = engine.learn(real)
+    found = {method: most_edges(method, real) for method in methods}
+    found |= {name: one.findings(result, None) for name, one in checks.items()}
+    rows = [{"null": "(limit)"} | limits, {"null": "(real effect)"} | found]
+    passed = all(found[name] > limits[name] for name in limits)
+    for null in arguments.nulls.split(","):
+        counts: dict[str, list[int | None]] = {name: [] for name in limits}
+        for run in range(arguments.runs):
+            study = partial(draw, null, cohort, sizes[run % len(sizes)], arguments.first_seed + run)
+            shuffled = study(independent=True)
+            for method in methods:
+                counts[method].append(_count(partial(most_edges, method, shuffled)))
+            result = engine.learn(study()) if checks else result
+            for name, one in checks.items():
+                random = np.random.default_rng([arguments.first_seed + run, *null.encode()])
+                counts[name].append(_count(partial(one.findings, result, random)))
+        cells = {name: _cell(counts[name], limits[name]) for name in limits}
+        rows.append({"null": null} | {name: text for name, (text, _) in cells.items()})
+        passed &= all(held for _, held in cells.values())
+        print(*rows[-1].values(), sep=" | ", file=sys.stderr, flush=True)
+    print_table("Runs within the limit (and the most findings in one)", rows)
+    sys.exit(not passed)
+
+
+if __name__ == "__main__":
+    main()

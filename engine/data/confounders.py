@@ -1,0 +1,159 @@
+"""What splits the samples inside a condition: a column of the sheet, or a batch that none records.
+
+Such a factor moves many genes at once, which looks like co-expression, and like rewiring if it
+acts in one condition only.
+"""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from engine.arrays import Bools, Floats
+from engine.data.columns import coded, measurement
+from engine.data.covariates import without_effects
+from engine.data.dataset import FEWEST_POOLED, Dataset, standardise
+from engine.messages import Note
+
+MUCH = 0.05
+"""The share of a condition's variance from which a factor is named."""
+
+CHANCE = 0.01
+GENES = 500
+MOST_LABELS = 100
+FEWEST_TO_SPLIT = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Confounder:
+    """A factor that explains the `share` of the variance in `condition`, where it explains most.
+
+    `column` is the sheet's, or None for two groups of samples, of which `samples` is the smaller.
+    `design` codes the factor for a linear model, with a row for each sample of the dataset.
+    """
+
+    column: str | None
+    condition: str
+    share: float
+    design: Floats
+    samples: tuple[str, ...] = ()
+
+    @property
+    def finding(self) -> str:
+        what = f"'{self.column}'" if self.column else "A split of the samples that no column names"
+        return f"{what} explains {self.share:.0%} of the variation within {self.condition}"
+
+    @property
+    def note(self) -> Note:
+        advice = (
+            "If it is not of interest, regress it out"
+            if self.column
+            else "If it is a batch, add a column for it and regress that out"
+        )
+        return Note(f"{self.finding}. {advice}", self.samples, caution=True)
+
+
+def confounders(dataset: Dataset) -> list[Confounder]:
+    """The factors that explain much of the variation within a condition, the strongest first."""
+    dataset.require_samples()
+    if dataset not in _FOUND:
+        _FOUND[dataset] = _search(dataset)
+    return _FOUND[dataset]
+
+
+_FOUND: WeakKeyDictionary[Dataset, list[Confounder]] = WeakKeyDictionary()
+
+
+def _search(dataset: Dataset) -> list[Confounder]:
+    sheet, settings = dataset.sheet, dataset.preparation
+    used = {*dataset.hierarchy.levels, *settings.by, *settings.covariates, settings.pair_by}
+    designs = {n: _design(sheet[n]) for n in sheet if n not in used and _may_explain(sheet[n])}
+    leaves = [leaf for leaf in dataset.hierarchy.leaves if leaf.size >= FEWEST_POOLED]
+    found = []
+    for leaf in leaves:
+        values = standardise(dataset.values[leaf.samples, :: 1 + len(dataset.genes) // GENES])
+        if not values.any():
+            continue
+        named = [np.ones((leaf.size, 1))]
+        for name, design in designs.items():
+            share, p_value = _explained(values, design[leaf.samples])
+            if share >= MUCH and p_value * len(designs) * len(leaves) < CHANCE:
+                found.append(Confounder(name, leaf.name, share, design))
+                named.append(design[leaf.samples])
+        if (smaller := _split(values)) is not None:
+            known, split = np.hstack(named), smaller[:, None].astype(float)
+            share = _explained(values, split)[0]
+            if share >= MUCH and _explained(standardise(split), known)[0] < 0.5:
+                rows = leaf.samples[smaller]
+                design = np.isin(np.arange(len(sheet)), rows)[:, None].astype(float)
+                found.append(Confounder(None, leaf.name, share, design, (*sheet.index[rows],)))
+    strongest: dict[object, Confounder] = {}
+    for factor in sorted(found, key=lambda factor: -factor.share):
+        strongest.setdefault(factor.column or factor.samples, factor)
+    return list(strongest.values())
+
+
+def _may_explain(column: pd.Series) -> bool:
+    labels = column.nunique()
+    return labels > 1 and (
+        labels <= min(MOST_LABELS, len(column) / 2) or measurement(column) is not None
+    )
+
+
+def _design(column: pd.Series) -> Floats:
+    """An empty cell tells nothing here, or else survival would stand in for 'is a tumour'."""
+    design = coded(column, [])
+    if "" in design and design.shape[1] > 2:
+        design = design.drop(columns="").mask(column == "", axis=0)
+    return design.fillna(design.mean()).to_numpy()
+
+
+def _explained(values: Floats, design: Floats) -> tuple[float, float]:
+    """The share of variance that a design explains beyond chance, and the p-value of its F ratio.
+
+    Correlated genes count as the d dimensions that their residuals span (Box 1954).
+    """
+    residuals, effects = without_effects(values, design, np.zeros(len(values), dtype=np.int64))
+    if not effects or (freedom := len(values) - 1 - effects) < 3:
+        return 0.0, 1.0
+    left = max(np.square(residuals).sum() / np.square(values).sum(), 1e-12)
+    share = 1 - left * (len(values) - 1) / freedom
+    if share < MUCH:
+        return share, 1.0
+    spectrum = np.linalg.svd(residuals, compute_uv=False) ** 2 + 1e-12
+    dimensions = 1 / max(np.square(spectrum / spectrum.sum()).sum() - 1 / freedom, 1 / GENES)
+    ratio = (1 - left) / effects / (left / freedom)
+    return share, float(fdtrc(effects * dimensions, freedom * dimensions, ratio))
+
+
+def _split(values: Floats) -> Bools | None:
+    """The smaller of two groups that lie clearly apart in the leading principal components.
+
+    Two-means runs on the whitened components, from each in turn. Cutting Gaussian data in two
+    leaves 36% of the variance along the cut, or less by luck where samples are few.
+    """
+    samples = len(values)
+    if samples < FEWEST_TO_SPLIT:
+        return None
+    count = min(10, samples // 8, values.shape[1])
+    directions = np.linalg.svd(values[:: 1 + samples // 1000], full_matrices=False)[2][:count]
+    components = np.linalg.qr(values @ directions.T)[0]
+    scores = components
+    for _ in range(20):
+        halves = standardise(_upper(scores).astype(float))
+        scores = components @ (components.T @ halves)
+    left = 1 - (scores * halves).mean(axis=0)
+    upper = halves[:, left.argmin()] > 0
+    smaller = upper ^ (upper.mean() > 0.5)
+    clear = left.min() < min(0.12, 0.36 * np.exp(-3.5 * np.sqrt(count / samples)))
+    return smaller if clear and smaller.mean() >= 0.1 else None
+
+
+def _upper(scores: Floats) -> Bools:
+    """For each column, the samples above the cut that explains most of its variance."""
+    order = np.sort(scores, axis=0)
+    below = np.arange(1, len(scores))[:, None]
+    explained = order.cumsum(axis=0)[:-1] ** 2 / (below * (len(scores) - below))
+    return scores > order[explained.argmax(axis=0), np.arange(scores.shape[1])]
