@@ -9,7 +9,7 @@ PARALLEL_SHARE = 0.85
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Cost:
     """CPU seconds with nothing cached, and the peak of memory in bytes."""
 
     seconds: float
@@ -19,16 +19,16 @@ class Estimate:
     def wall_seconds(self) -> float:
         return self.seconds * (1 - PARALLEL_SHARE + PARALLEL_SHARE / cores())
 
-    def then(self, seconds: float, memory: float) -> "Estimate":
+    def then(self, seconds: float, memory: float) -> "Cost":
         """This step, followed by another."""
-        return Estimate(self.seconds + seconds, max(self.memory, memory))
+        return Cost(self.seconds + seconds, max(self.memory, memory))
 
 
-def modules_estimate(dataset: Dataset) -> Estimate:
+def modules_estimate(dataset: Dataset) -> Cost:
     """The overlap multiplies two matrices of genes × genes, and holds about two at once."""
     samples, genes = dataset.values.shape
     seconds = genes**2 * (1e-7 + 2e-11 * samples + 1e-11 * genes)
-    return Estimate(seconds, 9.0 * genes**2 + 40.0 * samples * genes)
+    return Cost(seconds, 9.0 * genes**2 + 40.0 * samples * genes)
 
 
 def duration(seconds: float) -> str:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,6 +22,9 @@ signed = cast(Callable[[Any], int], np.int64)
 unsigned = cast(Callable[[Any], int], np.uint64)
 """For indices, so that numba does not check whether they count from the end."""
 
+single = cast(Callable[[Any], float], np.float32)
+"""For constants, which would otherwise turn a calculation to double precision."""
+
 
 def kernel(function: Function) -> Function:
     """Compile with numba: cached on disk, free of the GIL, and vectorised.
@@ -32,11 +36,15 @@ def kernel(function: Function) -> Function:
 
 
 def step(function: Function) -> Function:
-    """A kernel that allocates nothing and is inlined into its callers.
+    """A part of a kernel, which allocates nothing. Called from Python, it is not compiled.
 
-    It goes without numba's reference counts, whose atomic updates would cost several times the
-    step itself. That option is not public, which is why numba's version is bounded closely.
-    Python must not pass a step a `Generator`, which would then never be freed.
+    It goes without numba's reference counts, whose atomic updates double the samplers' time. That
+    option is not public, which is why numba's version is bounded closely.
     """
-    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "_nrt": False}
-    return cast(Function, njit(**options)(function))
+    options = _OPTIONS | {"cache": False, "forceinline": True, "_nrt": False}
+    return register_jitable(**options)(function)
+
+
+def apart(function: Function) -> Function:
+    """A `step` that is too long to inline: each copy of it would be compiled again."""
+    return register_jitable(**_OPTIONS | {"cache": False, "_nrt": False})(function)

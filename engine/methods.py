@@ -8,7 +8,7 @@ from engine.messages import InputError
 from engine.modules.parameters import ModuleSettings
 
 if TYPE_CHECKING:
-    from engine.costs import Estimate
+    from engine.costs import Cost
     from engine.data.dataset import Dataset
 
 
@@ -35,7 +35,7 @@ class Method:
     def learner(self) -> Any:
         return resolve_name(self.learner_path)
 
-    def estimate(self, dataset: "Dataset", parameters: ModuleSettings) -> "Estimate":
+    def estimate(self, dataset: "Dataset", parameters: ModuleSettings) -> "Cost":
         """What a whole run will take, modules included. This is quick, and compiles nothing."""
         from engine.costs import modules_estimate
 

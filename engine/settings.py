@@ -37,6 +37,9 @@ class Settings(BaseModel):
     published: ClassVar[dict[str, Any]] = {}
     """Where the paper's settings differ from the defaults."""
 
+    unstored: ClassVar[dict[str, Any]] = {}
+    """What a stored run did, if it is from before these fields existed."""
+
     @field_validator("*")
     @classmethod
     def _storable(cls, value: Any) -> Any:

@@ -23,7 +23,7 @@ PROBES = 48
 
 
 @dataclass(frozen=True)
-class Cost:
+class StageCosts:
     """CPU seconds of each stage with nothing cached, and the peak of memory in bytes."""
 
     screening: float
@@ -63,7 +63,7 @@ def fit_bytes(conditions: int, genes: int) -> float:
     return (12.0 * conditions + 12) * genes**2
 
 
-def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> Cost:
+def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> StageCosts:
     """The cost of a run. A slider's step, whose screening is cached, costs its `fitting`."""
     conditions = choose_conditions(dataset, parameters)
     genes, count = len(dataset.genes), len(conditions)
@@ -71,7 +71,7 @@ def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> Cost:
     check_size(1 if isinstance(parameters, Overlap) else count, genes)
     if isinstance(parameters, Overlap):
         seconds = genes**2 * float(np.sum(2e-11 * genes + 1e-10 * sizes + 6e-8))
-        return Cost(0, seconds, 0, 20.0 * genes**2)
+        return StageCosts(0, seconds, 0, 20.0 * genes**2)
 
     screening = 0.0
     if isinstance(parameters, Cfgl) and parameters.screening_test and count > 1:
@@ -91,7 +91,7 @@ def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> Cost:
         for every in (1, 2)
     )
     memory = fit_bytes(count, genes) + (4.0 * count + 4) * genes**2
-    return Cost(screening, fits * whole, 0.7 * parameters.subsamples * half, memory)
+    return StageCosts(screening, fits * whole, 0.7 * parameters.subsamples * half, memory)
 
 
 def _fit_seconds(values: Floats, penalty: float, conditions: int) -> float:

@@ -1,61 +1,60 @@
 """What sampling will cost, before the modules are known. The constants fit runs on tumour data."""
 
-from engine.costs import Estimate
+from engine.costs import Cost
 from engine.data.dataset import Dataset
 from engine.execution import cores
 from engine.mcmc.parameters import Joint, Shine
 from engine.messages import InputError, count
 
-USUAL_BLOCK = 200
-"""The size of the block around a typical gene, among a thousand genes."""
+JOINT_WIDTH = 48
+SHINE_WIDTH = 64
+"""A gene and its candidate partners, where pairs are screened."""
 
+MOST_UNSCREENED = 600
+"""SHINE screens the pairs of a search with more genes."""
+
+SEARCHES_A_GENE = 3
 CHILD_SHARE = 0.25
-SECONDS_A_GENE = 0.6e-6
-SECONDS_A_PAIR = 2.4e-9
-JOINT_SLOWDOWN = 1.6
-"""A pair that any leaf might hold is visited in all of them."""
-
-BYTES_A_CELL = 22
-BYTES_A_JOINT_CELL = 9
+SECONDS_A_FAMILY = 0.8e-6
+"""To update one gene in one condition, in one sweep."""
 
 MOST_NODES = 100
-MOST_CELLS = 100_000_000
-"""Nodes × genes². A running joint chain needs about 8 bytes for each."""
+MOST_FAMILIES = 400_000
+"""Genes × conditions, in the joint model."""
 
 
-def _seconds(parameters: Shine | Joint, networks: float, genes: int, block: float) -> float:
-    """Each sweep updates every gene, and an update grows with the gene's block."""
-    updates = networks * parameters.chains * parameters.sweeps * genes
-    return updates * (SECONDS_A_GENE + SECONDS_A_PAIR * block)
+def _screening(dataset: Dataset) -> float:
+    samples, genes = dataset.values.shape
+    return genes**2 * (5e-9 + 1e-9 * len(dataset.learnable()) + 4e-11 * min(samples, genes))
 
 
-def estimate(dataset: Dataset, parameters: Shine) -> Estimate:
+def _family_bytes(width: int) -> float:
+    return 9.0 * width**2
+
+
+def estimate(dataset: Dataset, parameters: Shine) -> Cost:
     genes, children = len(dataset.genes), len(dataset.learnable()) - 1
     divided = parameters.mp > 0 and parameters.divide
-    block = min(genes, USUAL_BLOCK * (genes / 1000) ** 0.6) if divided else genes
     networks = 1 + children * (CHILD_SHARE if parameters.inherit else 1)
-    running = cores() if divided else min(cores(), parameters.chains)
-    return Estimate(_seconds(parameters, networks, genes, block), running * BYTES_A_CELL * block**2)
+    families = networks * genes * (SEARCHES_A_GENE if divided else 1)
+    seconds = families * parameters.sweeps * SECONDS_A_FAMILY + _screening(dataset)
+    memory = cores() * genes * _family_bytes(SHINE_WIDTH) / (SEARCHES_A_GENE if divided else 1)
+    return Cost(parameters.chains * seconds, memory)
 
 
-def estimate_joint(dataset: Dataset, parameters: Joint) -> Estimate:
+def estimate_joint(dataset: Dataset, parameters: Joint) -> Cost:
     genes, networks = len(dataset.genes), len(dataset.learnable())
-    check_joint_size(networks, genes)
-    memory = min(cores(), parameters.chains) * (BYTES_A_CELL + BYTES_A_JOINT_CELL * networks)
-    return Estimate(
-        _seconds(parameters, JOINT_SLOWDOWN * networks, genes, genes), memory * genes**2
-    )
-
-
-def check_joint_size(nodes: int, genes: int) -> None:
-    if nodes > MOST_NODES:
+    if networks > MOST_NODES:
         raise InputError(
-            f"The joint model takes at most {MOST_NODES} conditions, and there are {nodes}. "
+            f"The joint model takes at most {MOST_NODES} conditions, and there are {networks}. "
             "Group the samples by fewer columns, or use SHINE."
         )
-    if nodes * genes**2 > MOST_CELLS:
-        most = int((MOST_CELLS / nodes) ** 0.5)
+    if networks * genes > MOST_FAMILIES:
         raise InputError(
-            f"With {count(nodes, 'condition')} the joint model takes at most {most:,} genes, and "
-            f"there are {genes:,}. Keep fewer genes, or use SHINE."
+            f"With {count(networks, 'condition')} the joint model takes at most "
+            f"{MOST_FAMILIES // networks:,} genes, and there are {genes:,}. "
+            "Keep fewer genes, or use SHINE."
         )
+    updates = 2 * networks * genes * parameters.chains * parameters.sweeps
+    memory = min(cores(), parameters.chains) * networks * genes * _family_bytes(JOINT_WIDTH)
+    return Cost(updates * SECONDS_A_FAMILY + _screening(dataset), memory)

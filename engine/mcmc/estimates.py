@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.mcmc.families import pair_genes, pair_index
+from engine.mcmc.candidates import pair_genes, pair_index
 
 NEGLIGIBLE = 1e-3
 CLOSE = 0.05
@@ -26,10 +26,11 @@ class Estimate:
     probability: Floats
 
     @classmethod
-    def of_chain(cls, probability: Floats, least: float) -> "Estimate":
-        pairs = np.flatnonzero(probability > least)
-        kept = np.minimum(probability[pairs], 1)
-        return cls(pairs, kept[None], kept)
+    def of_chain(cls, pairs: Ints, probability: Floats, least: float) -> "Estimate":
+        found = np.flatnonzero(probability > least)
+        found = found[np.argsort(pairs[found])]
+        kept = np.minimum(probability[found], 1, dtype=np.float32)
+        return cls(pairs[found], kept[None], kept)
 
     @classmethod
     def of_chains(cls, chains: Sequence["Estimate"]) -> "Estimate":

@@ -3,28 +3,41 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import logit
 
+from engine.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.execution import Context, Tick, fingerprint
-from engine.mcmc.cost import check_joint_size
+from engine.mcmc.candidates import Candidates, share_a_set, shortlist, some_pairs, within_width
+from engine.mcmc.cost import JOINT_WIDTH
 from engine.mcmc.estimates import Estimate
-from engine.mcmc.families import Graphs, empty_graphs, most_neighbours
+from engine.mcmc.families import Graphs, empty_graphs
 from engine.mcmc.joint_blend import blended, concordance
-from engine.mcmc.joint_layout import Layout, lay_out
+from engine.mcmc.joint_nodes import Nodes, sampled_nodes
 from engine.mcmc.joint_sampler import sample_jointly
 from engine.mcmc.networks import Draft, SamplerDiagnostics, cautions, finish, least_kept, summarise
 from engine.mcmc.parameters import Joint, Sampling
-from engine.mcmc.priors import edge_density, root_prior
+from engine.mcmc.priors import edge_density
 from engine.mcmc.profiles import Profiles, sampler_values
 from engine.mcmc.sampler import sample
 from engine.messages import Note, count
+from engine.modules.detection import find_modules
+from engine.modules.extension import extend
 from engine.results.result import Result
 
 EXPECTED_NEIGHBOURS = 6
+MOST_DENSITY = 0.03
+"""Among few genes, a higher prior would come near the cut with no evidence at all."""
+
 UNSEEN = 10
 """The edges assumed for each one that stands out by its plain correlation."""
 
-FIRM = 0.9
+STANDS_OUT = 16
+"""A pair that shares no module is searched if it is among the best this many of either gene."""
+
+ODDS_ACROSS_MODULES = 0.5
+
+CLEAR = 0.9
 """Strengths are compared on edges this likely. False edges would make equal ones look unequal."""
 
 POOLED_COST = 2
@@ -41,7 +54,11 @@ class JointDiagnostics(SamplerDiagnostics):
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    layout: Layout
+    """One task. `prior` holds what each candidate adds to the log odds of `density`."""
+
+    candidates: Candidates
+    prior: Floats
+    nodes: Nodes
     pooled: Profiles
     density: float
     parameters: Joint
@@ -61,52 +78,70 @@ class Outcome:
 def learn(dataset: Dataset, parameters: Joint, context: Context) -> Result:
     """Learn a network for each condition that is large enough."""
     values = sampler_values(dataset, ranks=parameters.ranks)
-    layout = lay_out(dataset, values)
-    check_joint_size(len(layout.parents), len(dataset.genes))
+    nodes = sampled_nodes(dataset, values)
     profiles = {c.name: Profiles.of(dataset, values, c) for c in dataset.learnable()}
     pooled = profiles[dataset.hierarchy.root.name]
-    density = parameters.density or _density([pooled, *layout.profiles], parameters.tempering)
-    chains = [Chain(layout, pooled, density, parameters, n) for n in range(parameters.chains)]
+    scored = [pooled, *nodes.profiles] if nodes.inner else nodes.profiles
+    density = parameters.density or _density(scored, parameters.tempering)
+    screening = context.part(0, 0.1, "Screening pairs of genes")
+    candidates, prior = _candidates(dataset, scored, parameters, screening)
+    light = parameters.model_copy(update={"modules": None})
+    chains = [
+        Chain(candidates, prior, nodes, pooled, density, light, number)
+        for number in range(parameters.chains)
+    ]
     used = parameters.model_dump(include={*Sampling.model_fields, "density", "retention"} - {"cut"})
     outcome = context.cached(
-        ("joint", dataset.key, used, least_kept(parameters.cut)),
-        lambda: _combine(context.part(0, 0.96, "Searching all conditions").map(_run, chains)),
+        ("joint", dataset.key, candidates.ends, prior, used, least_kept(parameters.cut)),
+        lambda: _combine(context.part(0.1, 0.96, "Searching all conditions").map(_run, chains)),
     )
 
     blend, edge = 0.0, outcome.edge
-    if layout.inner:
-        leaves = zip(layout.profiles, layout.leaves, strict=True)
-        drafts = [Draft(own, edge[node], FIRM) for own, node in leaves]
+    if nodes.inner:
+        leaves = zip(nodes.profiles, nodes.leaves, strict=True)
+        drafts = [Draft(own, edge[node].above(CLEAR), CLEAR) for own, node in leaves]
         alone = context.part(0.96, 0.98, "Comparing edge strengths").map(finish, drafts)
-        alike = concordance(alone, [own.samples for own in layout.profiles])
+        alike = concordance(alone, [own.samples for own in nodes.profiles])
         blend = alike if parameters.blend is None else parameters.blend
         edge = [blended(own, outcome.pooled, outcome.differs[0], blend) for own in edge]
-    differs = dict(zip(layout.inner, outcome.differs, strict=True))
+    differs = dict(zip(nodes.inner, outcome.differs, strict=True))
     drafts = [
         _draft(profiles[name], edge[node], differs.get(node), parameters.cut)
-        for name, node in layout.nodes.items()
+        for name, node in nodes.numbers.items()
     ]
     finished = context.part(0.98, 1, "Measuring the edges").map(finish, drafts)
-    networks = dict(zip(layout.nodes, finished, strict=True))
+    networks = dict(zip(nodes.numbers, finished, strict=True))
 
-    limits = {
-        name: most_neighbours(profiles[name].samples)
-        for name, node in layout.nodes.items()
-        if node in layout.leaves
-    }
-    notes = cautions(dataset, networks, profiles, limits)
-    if layout.unused:
-        text = f"Used {count(len(layout.unused), 'sample')} of very small groups only when pooling"
-        notes.append(Note(text, tuple(dataset.sheet.index[layout.unused])))
+    notes = cautions(dataset, networks, profiles)
+    if nodes.unused:
+        text = f"Used {count(len(nodes.unused), 'sample')} of very small groups only when pooling"
+        notes.append(Note(text, tuple(dataset.sheet.index[nodes.unused])))
     diagnostics = JointDiagnostics(
         **summarise(networks), density=density, retention=outcome.retention, blend=blend
     )
     return Result("joint", parameters, dataset, networks, None, None, diagnostics, {}, tuple(notes))
 
 
+def _candidates(
+    dataset: Dataset, scored: list[Profiles], parameters: Joint, context: Context
+) -> tuple[Candidates, Floats]:
+    """The pairs to search and their priors, module by module so that a sweep stays in cache."""
+    modules = find_modules(dataset, parameters, context.part(0, 0.1))
+    blocks = extend(modules, parameters.mp, parameters.keep_unassigned).blocks
+    [(ends, ranks)] = context.cached(
+        ("shortlist", dataset.key, parameters.ranks),
+        lambda: context.part(0.1, 1).map(shortlist, [scored]),
+    )
+    ends = ends[(ranks < STANDS_OUT) | share_a_set(blocks, *ends.T)]
+    ends = ends[within_width(ends, len(dataset.genes), JOINT_WIDTH)]
+    ends = ends[np.lexsort((ends[:, 0], modules.labels[ends[:, 0]]))]
+    prior = np.float32(np.log(ODDS_ACROSS_MODULES)) * ~share_a_set(blocks, *ends.T)
+    return some_pairs(ends, len(dataset.genes)), prior
+
+
 def _density(conditions: list[Profiles], tempering: float | None) -> float:
     """Six neighbours a gene, unless no condition shows even a small part of that on its own."""
-    most = min(0.5, EXPECTED_NEIGHBOURS / len(conditions[0].values))
+    most = min(MOST_DENSITY, EXPECTED_NEIGHBOURS / len(conditions[0].values))
     density = 0.0
     for profiles in conditions:
         density = max(density, UNSEEN * edge_density(profiles, tempering))
@@ -116,42 +151,39 @@ def _density(conditions: list[Profiles], tempering: float | None) -> float:
 
 
 def _run(chain: Chain, tick: Tick) -> Outcome:
-    layout, parameters = chain.layout, chain.parameters
+    nodes, parameters = chain.nodes, chain.parameters
     random = np.random.default_rng(int(fingerprint(parameters.seed, chain.number), 16))
-    least = least_kept(parameters.cut) / 10
-    split = 1 - POOLED_COST / (POOLED_COST + len(layout.leaves)) if layout.inner else 1
+    packed, least = chain.candidates.packed, least_kept(parameters.cut) / 10
+    split = 1 - POOLED_COST / (POOLED_COST + len(nodes.leaves)) if nodes.inner else 1
 
     def graphs(conditions: list[Profiles]) -> Graphs:
-        correlation = np.vstack([profiles.correlation() for profiles in conditions])
-        sizes = [profiles.samples for profiles in conditions]
-        return empty_graphs(correlation, sizes, parameters.tempering, hubs=True)
+        return empty_graphs(conditions, chain.candidates, parameters.tempering, hubs=True)
 
     posterior = sample_jointly(
-        graphs(layout.profiles),
-        layout.parents,
-        layout.compared,
+        graphs(nodes.profiles),
+        nodes.parents,
+        nodes.compared,
+        chain.prior,
         chain.density,
         parameters.retention,
         parameters.sweeps,
         random,
         lambda done: tick(done * split),
     )
-    edge = [Estimate.of_chain(row, least) for row in posterior.edge]
-    differs = [Estimate.of_chain(row, least) for row in posterior.differs]
+    edge = [Estimate.of_chain(packed, row, least) for row in posterior.edge]
+    differs = [Estimate.of_chain(packed, row, least) for row in posterior.differs[nodes.inner]]
     outcome = Outcome(edge, differs, edge[0], posterior.retention)
-    del posterior
-    if not layout.inner:
+    if not nodes.inner:
         return outcome
-    no_pairs = np.empty(0, dtype=np.int64)
     pooled = sample(
         graphs([chain.pooled]),
-        root_prior(len(chain.pooled.values), chain.density, no_pairs, 1),
-        no_pairs,
+        posterior.prior + np.float32(logit(chain.density)),
+        packed[:0],
         parameters.sweeps,
         random,
         lambda done: tick(split + done * (1 - split)),
     )
-    return replace(outcome, pooled=Estimate.of_chain(pooled, least))
+    return replace(outcome, pooled=Estimate.of_chain(packed, pooled, least))
 
 
 def _combine(chains: list[Outcome]) -> Outcome:

@@ -1,7 +1,7 @@
 """Borrowing from the pooled samples, as far as shared edges are equally strong everywhere.
 
 Scoring each leaf alone wastes evidence where weights are shared, and pooling invents edges where
-they are not. So both are sampled, and the pooled search only adds to what the leaves agree on.
+they are not. So both are sampled, and the pooled search settles what the leaves leave open.
 """
 
 from collections.abc import Sequence
@@ -32,9 +32,13 @@ def concordance(leaves: Sequence[Network], samples: Sequence[float]) -> float:
 
 
 def blended(own: Estimate, pooled: Estimate, differs: Estimate, blend: float) -> Estimate:
-    """own + blend · (1 − 2·differs) · (pooled − own), where both brackets are positive."""
-    own = own.including(pooled.pairs)
-    room = blend * np.maximum(1 - 2 * differs.at(own.pairs), 0)
+    """own + blend · room · (pooled − own).
 
-    chains = own.chains + room * np.maximum(pooled.chains_at(own.pairs) - own.chains, 0)
+    The room to rise is 1 − 2·differs, so no edge is lent to a condition that is seen to lack it.
+    The room to fall is (1 − differs)(1 − own²), so a certain edge stays though pooling cancels it.
+    """
+    own = own.including(pooled.pairs)
+    change, unlike = pooled.chains_at(own.pairs) - own.chains, differs.at(own.pairs)
+    room = np.where(change > 0, np.maximum(1 - 2 * unlike, 0), (1 - unlike) * (1 - own.chains**2))
+    chains = own.chains + blend * room * change
     return Estimate(own.pairs, chains, chains.mean(axis=0))

@@ -11,18 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.kernels import kernel, step
-from engine.mcmc.families import (
-    CERTAIN,
-    Graphs,
-    evidence,
-    flip,
-    pair_at,
-    pair_index,
-    slot_of,
-    survey,
-)
+from engine.kernels import kernel, step, unsigned
+from engine.mcmc.candidates import detours
+from engine.mcmc.families import CERTAIN, Graphs, evidence, flip
 from engine.mcmc.joint_tree import (
+    RETENTIONS,
     Tree,
     draw,
     fit_retention,
@@ -32,26 +25,39 @@ from engine.mcmc.joint_tree import (
     observe,
     pattern_probabilities,
 )
-from engine.mcmc.pace import SURVEYS, Pace, penalties
-from engine.mcmc.sampler import slide
-from engine.mcmc.visits import Visits, choose, plan_visits
+from engine.mcmc.sampler import (
+    SURVEYS,
+    Visits,
+    batches,
+    burn_in_round,
+    every_pair,
+    penalties,
+    plan_visits,
+    postpone,
+    slides,
+)
 
-FIRST_RETENTION = 0.9
+NEARBY = 6.0
+"""Networks are clustered. A pair that other edges join by d short paths has its prior odds
+multiplied by 1 + NEARBY · d/(1 + d)."""
+
 PLAUSIBLE = 0.02
 """Retention is fitted to pairs this likely to be in some leaf. Fainter ones are in by chance, in
 one leaf at a time, and would drag it down."""
 
 
 class Tally(NamedTuple):
-    """Sums over sweeps, by node and packed pair, and what they are measured against.
+    """Sums over sweeps, by pair and node, and what they are measured against.
 
     A pair that no leaf holds is mostly not visited. So `edge` sums the excess over `idle`, each
     node's probability in that state, which has the prior probability `nowhere`.
     """
 
-    edge: Floats  # nodes × pairs
-    differs: Floats  # comparisons × pairs
-    compared: Bools  # comparisons × leaves
+    edge: Floats  # pairs × nodes
+    differs: Floats  # pairs × nodes
+    somewhere: Floats  # pairs
+    compared: Bools  # nodes: the leaves whose differences count
+    seen: Ints  # nodes: scratch
     idle: Floats  # nodes
     nowhere: float
 
@@ -71,6 +77,10 @@ def _draw_somewhere(tree: Tree, threshold: float, random: np.random.Generator) -
 
     `threshold` is uniform between the likelihood of no edge at all and the total likelihood.
     """
+    draw(tree, random)
+    for leaf in range(len(tree.leaves)):
+        if tree.states[tree.leaves[leaf]]:
+            return  # A plain draw mostly does, and is quicker.
     for leaf in range(len(tree.leaves)):
         absent, present = tree.below[tree.leaves[leaf], 0], tree.below[tree.leaves[leaf], 1]
         observe(tree, leaf, absent, 0.0)
@@ -78,17 +88,17 @@ def _draw_somewhere(tree: Tree, threshold: float, random: np.random.Generator) -
             observe(tree, leaf, 0.0, present)
             break
     likelihood(tree)
+    marginalise(tree)
     draw(tree, random)
 
 
 @step
 def _count_differences(tree: Tree, tally: Tally, pair: int) -> None:
-    for comparison in range(len(tally.compared)):
-        seen = 0
-        for leaf in range(len(tree.leaves)):
-            if tally.compared[comparison, leaf]:
-                seen |= 1 << tree.states[tree.leaves[leaf]]
-        tally.differs[comparison, pair] += seen == 3
+    for node in range(len(tree.parents)):
+        tally.seen[node] = tally.compared[node] << tree.states[node]
+    for node in range(len(tree.parents) - 1, -1, -1):
+        tally.differs[pair, unsigned(node)] += tally.seen[unsigned(node)] == 3
+        tally.seen[tree.parents[unsigned(node)]] |= tally.seen[unsigned(node)]
 
 
 @kernel
@@ -97,74 +107,60 @@ def _sweep(
     visits: Visits,
     tree: Tree,
     tally: Tally,
+    prior: Floats,
     penalty: float,
     sweeps: int,
     random: np.random.Generator,
 ) -> None:
-    """Draw each visited pair's K states in one block. Its rate scales the weight of no edge."""
-    genes = graphs.correlation.shape[1]
+    """Draw each visited pair's K states in one block. Its rate and prior weigh the empty one."""
+    leaves = unsigned(len(tree.leaves))
     for _ in range(sweeps):
-        for a in range(genes):
-            for i in range(choose(graphs, visits, a, random)):
-                b = visits.chosen[i]
-                pair, nowhere = pair_at(a, b), tally.nowhere
-                for leaf in range(len(tree.leaves)):
-                    slot = slot_of(graphs, leaf * genes + a, b)
-                    nowhere *= _weigh(tree, leaf, evidence(graphs, leaf, a, b, slot) - penalty)
-                total = likelihood(tree)
-                visited = total - (1 - np.float64(visits.rates[pair])) * nowhere
-                marginalise(tree)
-                for node in range(len(tree.parents)):
-                    excess = tree.posterior[node] - tally.idle[node]
-                    tally.edge[node, pair] += excess * total / visited
-                threshold = total - random.random() * visited
-                somewhere = threshold > nowhere
-                if somewhere:
-                    _draw_somewhere(tree, threshold, random)
-                    _count_differences(tree, tally, pair)
-                for leaf in range(len(tree.leaves)):
-                    slot = slot_of(graphs, leaf * genes + a, b)
-                    if (slot > 0) != (somewhere and tree.states[tree.leaves[leaf]] == 1):
-                        flip(graphs, leaf, a, b, slot)
-            slide(graphs, tally.edge[0, :0], a, random)
-
-
-@step
-def _somewhere(tree: Tree, tally: Tally, penalty: float, out: Floats) -> None:
-    """Add each pair's chance of being in some leaf, from the evidence in `tally.edge`."""
-    for pair in range(len(out)):
-        nowhere = tally.nowhere
-        for leaf in range(len(tree.leaves)):
-            nowhere *= _weigh(tree, leaf, tally.edge[leaf, pair] - penalty)
-        out[pair] += 1 - nowhere / likelihood(tree)
-
-
-def _patterns(graphs: Graphs, among: Bools) -> Bools:
-    """Which leaves hold each edge that is `among` these packed pairs: edges × leaves."""
-    genes = graphs.correlation.shape[1]
-    neighbours = graphs.members[:, 1:]
-    used = np.arange(1, graphs.members.shape[1]) < graphs.sizes[:, None]
-    rows, slots = np.nonzero(used & (neighbours < graphs.members[:, :1]))
-    found: Ints = pair_index(neighbours[rows, slots].astype(np.int64), rows % genes)
-    pairs, place = np.unique(found, return_inverse=True)
-    patterns = np.zeros((len(pairs), len(graphs.exponent)), dtype=bool)
-    patterns[place, rows // genes] = True
-    return patterns[among[pairs]]
+        for pair in range(unsigned(len(visits.rates))):
+            if visits.waits[pair]:
+                visits.waits[pair] -= 1
+                continue
+            nowhere = tally.nowhere
+            for leaf in range(leaves):
+                nowhere *= _weigh(tree, leaf, evidence(graphs, pair, leaf) - penalty)
+            total = likelihood(tree)
+            scale = np.float64(visits.rates[pair] * math.exp(-prior[pair]))
+            visited = total - (1 - scale) * nowhere
+            marginalise(tree)
+            weight = total / visited
+            for node in range(len(tree.parents)):
+                tally.edge[pair, node] += (tree.posterior[node] - tally.idle[node]) * weight
+            tally.somewhere[pair] += (total - nowhere) / visited
+            threshold = total - random.random() * visited
+            somewhere = threshold > nowhere
+            if somewhere:
+                _draw_somewhere(tree, threshold, random)
+                _count_differences(tree, tally, pair)
+            else:
+                postpone(visits, pair, random)
+            for leaf in range(leaves):
+                if graphs.present[pair, leaf] != (somewhere & tree.states[tree.leaves[leaf]]):
+                    flip(graphs, pair, leaf)
+        slides(graphs, visits, prior, random)
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """Probabilities of packed pairs: of an `edge` by node, and that a set of leaves `differs`."""
+    """Probabilities by node and pair: of an `edge`, and that the leaves below the node differ.
+
+    `retention` and `prior` are as the burn-in left them.
+    """
 
     edge: Floats
     differs: Floats
     retention: float
+    prior: Floats
 
 
 def sample_jointly(
     graphs: Graphs,
     parents: Sequence[int],
     compared: Bools,
+    prior: Floats,
     density: float,
     retention: float | None,
     sweeps: int,
@@ -173,47 +169,41 @@ def sample_jointly(
 ) -> Posterior:
     """Run a chain from empty `graphs`, one for each leaf of the tree that `parents` describe.
 
-    Unless it is given, `retention` is fitted in the burn-in, by stochastic EM.
+    `prior` holds what each pair adds to the tree's log odds of being an edge anywhere.
+    The burn-in raises it for nearby pairs, and fits any missing `retention` by stochastic EM.
     """
-    genes, leaves = graphs.correlation.shape[1], len(graphs.exponent)
-    pairs = genes * (genes - 1) // 2
-    edge = np.zeros((len(parents), pairs), dtype=np.float32)
-    differs = np.zeros((len(compared), pairs), dtype=np.float32)
-    pace = Pace(genes, sweeps, tick, leaves)
+    pairs, leaves = graphs.present.shape
+    edge, differs = np.zeros((2, pairs, len(parents)), dtype=np.float32)
+    somewhere, expected = np.zeros((2, pairs), dtype=np.float32)
 
     def adopt(retained: float) -> tuple[Tree, Tally]:
         tree = make_tree(parents, density, retained)
         nowhere = pattern_probabilities(tree, np.zeros((1, leaves), dtype=bool))[0]
         marginalise(tree)
-        return tree, Tally(edge, differs, compared, tree.posterior.copy(), nowhere)
+        seen, idle = np.zeros(len(parents), dtype=np.uint32), tree.posterior.copy()
+        return tree, Tally(edge, differs, somewhere, compared, seen, idle, nowhere)
 
-    def add_survey(expected: Floats, penalty: float) -> Floats:
-        for leaf in range(leaves):
-            survey(graphs, leaf, edge[leaf], pace.pause)
-        _somewhere(tree, tally, penalty, expected)
-        pace.surveyed()
-        return expected
-
-    def run(visits: Visits, penalty: float, count: int) -> None:
-        for batch in pace.batches(count):
-            _sweep(graphs, visits, tree, tally, penalty, batch, random)
-
-    retained = FIRST_RETENTION if retention is None else retention
+    retained = RETENTIONS[0] if retention is None else retention
     tree, tally = adopt(retained)
+    base = prior
     for penalty in penalties(graphs):
-        run(plan_visits(add_survey(np.zeros_like(edge[0]), penalty), genes), penalty, 1)
-    expected = np.zeros_like(edge[0])
+        tick(0)
+        _sweep(graphs, every_pair(graphs), tree, tally, prior, penalty, 1, random)
     for surveyed in range(1, SURVEYS + 1):
-        visits = plan_visits(add_survey(expected, 0.0) / surveyed, genes)
-        plausible = expected > PLAUSIBLE * surveyed
-        for _ in range(pace.burn_in_round):
-            run(visits, 0.0, 1)
+        survey = tally._replace(somewhere=expected)
+        _sweep(graphs, every_pair(graphs), tree, survey, prior, 0.0, 1, random)
+        paths = detours(graphs.candidates, expected / surveyed)
+        prior = base + np.log1p(NEARBY * paths / (1 + paths))
+        visits = plan_visits(graphs, expected / surveyed, random)
+        for _ in range(burn_in_round(sweeps)):
+            tick(0)
+            _sweep(graphs, visits, tree, tally, prior, 0.0, 1, random)
             if retention is None:
-                retained = fit_retention(parents, density, _patterns(graphs, plausible))
+                patterns = graphs.present[expected > PLAUSIBLE * surveyed]
+                retained = fit_retention(parents, density, patterns[patterns.any(axis=1)])
                 tree, tally = adopt(retained)
     edge[:], differs[:] = 0, 0
-    run(visits, 0.0, pace.sampling)
-    edge /= pace.sampling
-    edge += tally.idle[:, None]
-    differs /= pace.sampling
-    return Posterior(edge, differs, retained)
+    sampling = sweeps - SURVEYS * burn_in_round(sweeps)
+    for batch in batches(graphs, sampling, tick):
+        _sweep(graphs, visits, tree, tally, prior, 0.0, batch, random)
+    return Posterior((edge / sampling + tally.idle).T, differs.T / sampling, retained, prior)

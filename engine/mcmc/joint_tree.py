@@ -10,21 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.kernels import signed, step
+from engine.kernels import kernel, step, unsigned
 
-RETENTIONS: list[float] = (1 - np.geomspace(0.03, 0.99, 25)).tolist()
-"""Any higher, and no evidence could overrule the other leaves. Any lower could underflow."""
+RETENTIONS: list[float] = (1 - np.geomspace(0.1, 0.99, 20)).tolist()
+"""Any higher, and a leaf's evidence could hardly overrule the others. Any lower could underflow."""
 
 
 class Tree(NamedTuple):
-    """Nodes, parents first, with node 0 the root. `leaves` are the K nodes that have a graph."""
+    """Nodes, parents first. The root, 0, is its own parent. The K `leaves` have a graph each."""
 
     parents: Ints
     leaves: Ints
     chances: Floats  # nodes × 2: of the edge, given that the parent lacks or has it
     below: Floats  # nodes × 2: the likelihood of the leaves below, given the node's state
+    given: Floats  # nodes × 2: `chances`, given the leaves below too
     posterior: Floats  # nodes
-    states: Ints  # nodes
+    states: Bools  # nodes
 
 
 def make_tree(parents: Sequence[int], density: float, retention: float) -> Tree:
@@ -32,8 +33,8 @@ def make_tree(parents: Sequence[int], density: float, retention: float) -> Tree:
     chances = np.tile((1 - retention) * density + np.array([0, retention]), (nodes, 1))
     chances[0] = density
     leaves = np.array([node for node in range(nodes) if node not in parents[1:]])
-    scratch = np.ones((nodes, 2)), np.zeros(nodes), np.zeros(nodes, dtype=np.int64)
-    return Tree(np.array(parents), leaves, chances, *scratch)
+    scratch = np.ones((nodes, 2)), np.ones((nodes, 2)), np.zeros(nodes), np.zeros(nodes, dtype=bool)
+    return Tree(np.array([0, *parents[1:]], np.uint32), leaves.astype(np.uint32), chances, *scratch)
 
 
 @step
@@ -54,36 +55,34 @@ def likelihood(tree: Tree) -> float:
     """Pass messages up from the leaves, and return the likelihood of all of them."""
     for node in range(1, len(tree.parents)):
         tree.below[tree.parents[node], 0] = tree.below[tree.parents[node], 1] = 1
-    for node in range(len(tree.parents) - 1, 0, -1):
+    for back in range(1, len(tree.parents)):
+        node = unsigned(len(tree.parents) - back)
         for state in range(2):
             tree.below[tree.parents[node], state] *= _message(tree, node, state)
-    return _message(tree, signed(0), signed(0))
-
-
-@step
-def _chance(tree: Tree, node: int, parent_state: int) -> float:
-    present = tree.chances[node, parent_state] * tree.below[node, 1]
-    return present / _message(tree, node, parent_state)
+    return _message(tree, 0, 0)
 
 
 @step
 def marginalise(tree: Tree) -> None:
-    """After `likelihood`, set each node's `posterior`."""
+    """After `likelihood`, set each node's `given` and `posterior`."""
     for node in range(len(tree.parents)):
+        for state in range(2):
+            present = tree.chances[node, state] * tree.below[node, 1]
+            tree.given[node, state] = present / _message(tree, node, state)
         above = tree.posterior[tree.parents[node]] if node else 0.0
-        tree.posterior[node] = above * _chance(tree, node, signed(1))
-        tree.posterior[node] += (1 - above) * _chance(tree, node, signed(0))
+        tree.posterior[node] = above * tree.given[node, 1] + (1 - above) * tree.given[node, 0]
 
 
 @step
 def draw(tree: Tree, random: np.random.Generator) -> None:
-    """After `likelihood`, draw all `states` from their posterior."""
+    """After `marginalise`, draw all `states` from their posterior."""
     for node in range(len(tree.parents)):
-        above = tree.states[tree.parents[node]] if node else 0
-        tree.states[node] = random.random() < _chance(tree, node, above)
+        tree.states[node] = (
+            random.random() < tree.given[node, unsigned(tree.states[tree.parents[node]])]
+        )
 
 
-@step
+@kernel
 def _likelihoods(tree: Tree, patterns: Bools, out: Floats) -> None:
     for i in range(len(patterns)):
         for leaf in range(len(tree.leaves)):
@@ -105,8 +104,10 @@ def fit_retention(parents: Sequence[int], density: float, patterns: Bools) -> fl
     """
     leaves = patterns.shape[1]
     added = np.array([np.ones(leaves), np.arange(leaves) == 0], dtype=bool)
-    distinct, counts = np.unique(np.vstack([patterns, added]), axis=0, return_counts=True)
-    distinct = np.vstack([np.zeros(leaves, dtype=bool), distinct])
+    patterns = np.vstack([patterns, added])
+    codes = patterns @ np.random.default_rng(0).random(leaves)  # Far quicker to sort than rows.
+    _, first, counts = np.unique(codes, return_index=True, return_counts=True)
+    distinct = np.vstack([np.zeros(leaves, dtype=bool), patterns[first]])
 
     def fit(retention: float) -> float:
         chances = pattern_probabilities(make_tree(parents, density, retention), distinct)

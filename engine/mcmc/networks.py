@@ -9,8 +9,8 @@ from engine.data.dataset import Dataset
 from engine.execution import Tick
 from engine.kernels import kernel
 from engine.mcmc.estimates import Estimate
-from engine.mcmc.families import MOST_NEIGHBOURS, RIDGE, most_neighbours, size_score
-from engine.mcmc.profiles import Profiles
+from engine.mcmc.families import MOST_NEIGHBOURS, most_neighbours, size_score
+from engine.mcmc.profiles import RIDGE, Profiles
 from engine.messages import Note
 from engine.results.result import PROBABILITY_FLOOR, Diagnostics, Network, edge_table
 
@@ -141,12 +141,9 @@ def summarise(networks: dict[str, Network]) -> SamplerDiagnostics:
 
 
 def cautions(
-    dataset: Dataset,
-    networks: dict[str, Network],
-    profiles: dict[str, Profiles],
-    limits: dict[str, int],
+    dataset: Dataset, networks: dict[str, Network], profiles: dict[str, Profiles]
 ) -> list[Note]:
-    """Notes on chains that disagree, and on genes that could have no more edges, or none."""
+    """Notes on chains that disagree, and on genes that could have no edges."""
     notes = []
     for name, network in networks.items():
         if (agreement := network.diagnostics["agreement"]) < GOOD_AGREEMENT:
@@ -158,8 +155,4 @@ def cautions(
         if len(constant := profiles[name].constant()):
             text = f"Genes that are constant in {name} have no edges there"
             notes.append(Note(text, tuple(dataset.genes[gene] for gene in constant)))
-        most = limits.get(name, len(dataset.genes))
-        if len(full := np.flatnonzero(network.degrees(len(dataset.genes)) >= most)):
-            text = f"Some genes reached the limit of {most} neighbours in {name}"
-            notes.append(Note(text, tuple(dataset.genes[gene] for gene in full), caution=True))
     return notes

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from engine.modules.parameters import Extension, ModuleSettings
+from engine.modules.parameters import Extension
 from engine.settings import Pairs, Settings, setting
 
 if TYPE_CHECKING:
@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 def _cut(default: float) -> Any:
     description = "A pair of genes is an edge when its probability is above this."
     return setting(default, "Probability cut", description, basic=True, gt=0, lt=1)
+
+
+def _sweeps(default: int) -> Any:
+    description = "How long each chain searches. Raise this if the chains disagree."
+    return setting(default, "Sweeps", description, ge=20, le=100_000)
 
 
 class Sampling(Settings):
@@ -32,13 +37,7 @@ class Sampling(Settings):
         "Replace each gene's values by their ranks on a normal scale, so that a few extreme "
         "samples cannot make an edge.",
     )
-    sweeps: int = setting(
-        300,
-        "Sweeps",
-        "How long each chain searches. Raise this if the chains disagree.",
-        ge=20,
-        le=100_000,
-    )
+    sweeps: int = _sweeps(300)
     chains: int = setting(
         2,
         "Chains",
@@ -130,13 +129,14 @@ class Shine(Sampling, Extension):
             yield f"{len(self.known):,} known interactions served as a {self.known_as}."
 
 
-class Joint(Sampling, ModuleSettings):
-    """The joint model: one search over all conditions, which tend to share their edges.
+class Joint(Sampling, Extension):
+    """The joint model: one search over all conditions, which tend to share their edges."""
 
-    It searches all pairs of genes. Modules serve only to colour the pages.
-    """
+    published: ClassVar[dict[str, Any]] = {}
+    unstored: ClassVar[dict[str, Any]] = {"mp": 0}
 
-    cut: float = _cut(0.5)
+    cut: float = _cut(0.3)
+    sweeps: int = _sweeps(150)
     density: float | None = setting(
         None,
         "Prior probability of an edge",
@@ -163,4 +163,9 @@ class Joint(Sampling, ModuleSettings):
     )
 
     def describe(self, result: "Result") -> Iterator[str]:
+        if self.mp and result.modules and len(result.modules.names) > 1:
+            yield (
+                f"The search covered each gene's most promising partners {self._modules(result)}, "
+                "and those outside that stood out by their ridge partial correlation."
+            )
         yield self._sampled()

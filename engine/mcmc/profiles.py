@@ -6,9 +6,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from engine.arrays import Floats, Ints
-from engine.data.dataset import Dataset, correlation, standardise
+from engine.data.dataset import Dataset, standardise
 from engine.data.hierarchy import Condition
-from engine.mcmc.families import RIDGE
+
+RIDGE = 1e-4
+"""Added to each gene's unit variance, which keeps duplicate genes from making a family singular."""
 
 TIE_BREAK = 1e-9
 
@@ -33,12 +35,6 @@ class Profiles:
 
     def constant(self) -> Ints:
         return np.flatnonzero(~self.values.any(axis=1))
-
-    def correlation(self) -> Floats:
-        """The genes' correlations, as `Graphs` takes them."""
-        matrix = correlation(self.values.T)
-        np.fill_diagonal(matrix, 1 + RIDGE)
-        return matrix
 
 
 def sampler_values(dataset: Dataset, *, ranks: bool) -> Floats:

@@ -1,73 +1,126 @@
 """One birth-death chain over the graphs of one set of genes.
 
 Its target is  log P(G) = tempering · score(G) + Σ_edges logit(prior) + constant.
+
+Nearly all pairs are hopeless, and a sweep that tried each would do little else. So a sweep visits
+every edge, and each other pair only with a rate r of its own. Being visited is an auxiliary
+variable: given it, the odds of the edge are the usual odds divided by r, and updating by those odds
+leaves the posterior exact for any r > 0. The rates are learned in the burn-in and then fixed.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.kernels import kernel, signed, step
+from engine.kernels import kernel, single, step, unsigned
 from engine.mcmc.families import (
     CERTAIN,
     Graphs,
     evidence,
-    expit_in_place,
+    family,
     flip,
-    pair_at,
-    slot_of,
-    survey,
     unexplained,
     unexplained_by_swap,
 )
-from engine.mcmc.pace import SURVEYS, Pace, penalties
-from engine.mcmc.visits import Visits, choose, plan_visits
+
+BOOST = 8.0
+"""A pair is visited this many times as often as it is expected to be an edge."""
+
+BACKGROUND = 0.5
+"""The hopeless pairs of a gene that a sweep visits all the same."""
+
+BURN_IN = 0.1
+SURVEYS = 5
+"""The burn-in's rounds. Each begins with a sweep of all pairs, which sets their rates."""
+
+FAMILIES_PER_CALL = 50_000
+"""A kernel returns after about this many families' updates, so that a run can be cancelled."""
+
+
+class Visits(NamedTuple):
+    """Each pair's rate, and the sweeps that will pass before its next visit."""
+
+    rates: Floats
+    waits: Ints
+
+
+@step
+def postpone(visits: Visits, pair: int, random: np.random.Generator) -> None:
+    """Draw the wait of a pair that is not an edge."""
+    if visits.rates[pair] < 1:
+        chance = single(1 - random.random())
+        visits.waits[pair] = math.log(chance) / math.log(single(1) - visits.rates[pair])
 
 
 @step
 def _any_neighbour(graphs: Graphs, row: int, random: np.random.Generator) -> int:
-    return signed(graphs.members[row, 1 + int(random.random() * (graphs.sizes[row] - 1))])
+    return graphs.neighbours[row, unsigned(random.random() * graphs.degrees[row])]
 
 
 @step
-def slide(graphs: Graphs, prior: Floats, a: int, random: np.random.Generator) -> None:
+def _slot(graphs: Graphs, gene: int, partner: int) -> int:
+    """Where `partner` is among a gene's sorted partners, if it is."""
+    partners, before = graphs.candidates.partners, np.uint32(0)
+    if partners.shape[1] == len(partners) and partners[gene, partner] == partner:
+        return unsigned(partner)
+    for slot in range(partners.shape[1] - 1):
+        before = np.uint32(before + np.uint32(partners[gene, slot] < partner))
+    return unsigned(before)
+
+
+@step
+def _slide(
+    graphs: Graphs, visits: Visits, prior: Floats, a: int, random: np.random.Generator
+) -> None:
     """Propose to move one of a's edges from its neighbour `old` to a neighbour of that, `new`.
 
     Where two genes can stand in for each other, births and deaths alone would have to pass through
     an unlikely graph with both edges or neither. The edge is picked in one condition, and moves in
-    all that hold it. An empty `prior` means that all pairs have the same one.
+    all that hold it.
     """
-    genes, conditions = graphs.correlation.shape[1], len(graphs.exponent)
-    first = genes * int(random.random() * conditions)
-    if graphs.sizes[first + a] < 2:
+    ends, slots, partners, pairs, _ = graphs.candidates
+    conditions, degrees = len(graphs.exponent), graphs.degrees
+    picked = unsigned(random.random() * conditions)
+    if not degrees[family(graphs, a, picked)]:
         return
-    old = _any_neighbour(graphs, first + a, random)
-    new = _any_neighbour(graphs, first + old, random)
-    if new == a:
+    old_slot = _any_neighbour(graphs, family(graphs, a, picked), random)
+    old = partners[a, old_slot]
+    new = partners[old, _any_neighbour(graphs, family(graphs, old, picked), random)]
+    new_slot = _slot(graphs, a, new)
+    if new == a or partners[a, new_slot] != new:
         return
-    choices = (graphs.sizes[first + old] - 1) / graphs.sizes[first + new]
-    gain = np.float64(prior[pair_at(a, new)] - prior[pair_at(a, old)]) if len(prior) else 0.0
-    none = signed(0)
+    dying, born = unsigned(pairs[a, old_slot]), unsigned(pairs[a, new_slot])
     for condition in range(conditions):
-        first = condition * genes
-        if slot_of(graphs, first + a, new):
+        if graphs.present[born, condition]:
             return
-        slot = slot_of(graphs, first + a, old)
-        if slot:
-            gain += graphs.growth[condition, graphs.sizes[first + new]]
-            gain -= graphs.growth[condition, graphs.sizes[first + old] - 1]
-            factor = unexplained_by_swap(graphs, first + a, first + new, slot)
-            factor *= unexplained(graphs, first + new, first + a, none)
-            factor /= unexplained(graphs, first + old, first + a, slot_of(graphs, first + old, a))
-            gain -= graphs.exponent[condition] * math.log(factor)
+    at_old = slots[dying, unsigned(ends[dying, 0] == a)]
+    at_new = slots[born, unsigned(ends[born, 0] == a)]
+    choices = degrees[family(graphs, old, picked)] / (degrees[family(graphs, new, picked)] + 1)
+    gain = np.float64(prior[born] - prior[dying])
+    for condition in range(conditions):
+        if graphs.present[dying, condition]:
+            gain += graphs.growth[condition, degrees[family(graphs, new, condition)]]
+            gain -= graphs.growth[condition, degrees[family(graphs, old, condition)] - 1]
+            factor = unexplained_by_swap(graphs, a, condition, old_slot, new_slot)
+            factor *= unexplained(graphs, new, condition, at_new, graphs.present[born, condition])
+            factor /= unexplained(graphs, old, condition, at_old, graphs.present[dying, condition])
+            gain -= graphs.exponent[condition] * math.log(single(factor))
     if random.random() < choices * math.exp(gain):
         for condition in range(conditions):
-            slot = slot_of(graphs, condition * genes + a, old)
-            if slot:
-                flip(graphs, condition, a, old, slot)
-                flip(graphs, condition, a, new, none)
+            if graphs.present[dying, condition]:
+                for pair in (dying, born):
+                    flip(graphs, pair, unsigned(condition))
+        visits.waits[born] = 0
+        postpone(visits, dying, random)
+
+
+@step
+def slides(graphs: Graphs, visits: Visits, prior: Floats, random: np.random.Generator) -> None:
+    for gene in range(len(graphs.candidates.own)):
+        _slide(graphs, visits, prior, unsigned(gene), random)
 
 
 @kernel
@@ -80,18 +133,56 @@ def _sweep(
     random: np.random.Generator,
 ) -> None:
     """Propose each visited pair's birth or death, and add its probability to `tally`."""
-    only = signed(0)
+    only = unsigned(0)
     for _ in range(sweeps):
-        for a in range(len(graphs.sizes)):
-            for i in range(choose(graphs, visits, a, random)):
-                b = visits.chosen[i]
-                pair, slot = pair_at(a, b), slot_of(graphs, a, b)
-                log_odds = evidence(graphs, only, a, b, slot) + prior[pair]
-                odds = math.exp(np.float32(min(log_odds, CERTAIN))) / visits.rates[pair]
-                tally[pair] += odds / (1 + odds)
-                if random.random() * odds < 1 if slot else random.random() < odds:
-                    flip(graphs, only, a, b, slot)
-            slide(graphs, prior, a, random)
+        for pair in range(unsigned(len(prior))):
+            if visits.waits[pair]:
+                visits.waits[pair] -= 1
+                continue
+            log_odds = min(evidence(graphs, pair, only) + prior[pair], single(CERTAIN))
+            odds = math.exp(log_odds) / visits.rates[pair]
+            tally[pair] += odds / (1 + odds)
+            chance = random.random()
+            if chance * odds < 1 if graphs.present[pair, only] else chance < odds:
+                flip(graphs, pair, only)
+            if not graphs.present[pair, only]:
+                postpone(visits, pair, random)
+        slides(graphs, visits, prior, random)
+
+
+def every_pair(graphs: Graphs) -> Visits:
+    return Visits(
+        np.ones(len(graphs.present), np.float32), np.zeros(len(graphs.present), np.uint16)
+    )
+
+
+def plan_visits(graphs: Graphs, expected: Floats, random: np.random.Generator) -> Visits:
+    """Visits for pairs that are expected to be edges with these probabilities."""
+    rates = np.clip(BOOST * expected, BACKGROUND / graphs.swept.shape[2], 1, dtype=np.float32)
+    with np.errstate(divide="ignore"):
+        waits = random.standard_exponential(len(rates), np.float32) / -np.log1p(-rates)
+    return Visits(rates, (waits * ~graphs.present.any(axis=1)).astype(np.uint16))
+
+
+def penalties(graphs: Graphs) -> Iterator[float]:
+    """Extra costs of an edge that fall to 0, so that the strongest edges are taken up first."""
+    penalty = float(graphs.exponent.max()) / 2
+    while penalty > 2:
+        yield penalty
+        penalty /= 4
+    yield 0.0
+
+
+def burn_in_round(sweeps: int) -> int:
+    return max(1, round(BURN_IN * sweeps / SURVEYS))
+
+
+def batches(graphs: Graphs, sweeps: int, tick: Callable[[float], None]) -> Iterator[int]:
+    """Share out sweeps among kernel calls, and tell `tick` what share of them is done."""
+    most = max(1, FAMILIES_PER_CALL // len(graphs.degrees))
+    for done in range(0, sweeps, most):
+        tick(done / sweeps)
+        yield min(most, sweeps - done)
 
 
 def sample(
@@ -102,34 +193,24 @@ def sample(
     random: np.random.Generator,
     tick: Callable[[float], None],
 ) -> Floats:
-    """Run a chain from empty `graphs`, and return the packed pairs' posterior probabilities.
+    """Run a chain from empty `graphs`, and return the candidates' posterior probabilities.
 
     `prior` holds their log odds in float32, −inf for a forbidden pair. The pairs `start` are held
     in the graph while it is first filled.
     """
-    genes = len(graphs.sizes)
-    tally = np.empty_like(prior)
-    pace = Pace(genes, sweeps, tick)
-
-    def probabilities(log_odds: Floats) -> Floats:
-        survey(graphs, 0, tally, pace.pause)
-        pace.surveyed()
-        return expit_in_place(np.add(tally, log_odds, out=tally))
-
-    def run(visits: Visits, log_odds: Floats, count: int) -> None:
-        for batch in pace.batches(count):
-            _sweep(graphs, visits, log_odds, tally, batch, random)
-
+    tally, expected = np.zeros((2, len(prior)))
     for penalty in penalties(graphs):
-        penalised = prior - np.float32(penalty)
+        tick(0)
+        penalised = prior - single(penalty)
         penalised[start] = CERTAIN
-        run(plan_visits(probabilities(penalised), genes), penalised, 1)
-    expected = np.zeros_like(prior)
+        _sweep(graphs, every_pair(graphs), penalised, tally, 1, random)
     for surveyed in range(1, SURVEYS + 1):
-        expected += probabilities(prior)
-        visits = plan_visits(expected / surveyed, genes)
-        run(visits, prior, pace.burn_in_round)
+        _sweep(graphs, every_pair(graphs), prior, expected, 1, random)
+        visits = plan_visits(graphs, expected / surveyed, random)
+        for batch in batches(graphs, burn_in_round(sweeps), lambda _: tick(0)):
+            _sweep(graphs, visits, prior, tally, batch, random)
     tally[:] = 0
-    run(visits, prior, pace.sampling)
-    tally /= pace.sampling
-    return tally
+    sampling = sweeps - SURVEYS * burn_in_round(sweeps)
+    for batch in batches(graphs, sampling, tick):
+        _sweep(graphs, visits, prior, tally, batch, random)
+    return tally / sampling

@@ -5,33 +5,43 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
+from scipy.special import logit
 
 from engine.arrays import Bools, Floats, Ints
 from engine.data.dataset import Dataset
 from engine.execution import Context, Tick, fingerprint, stage_key
+from engine.mcmc.candidates import (
+    Candidates,
+    all_pairs,
+    pair_index,
+    share_a_set,
+    shortlist,
+    some_pairs,
+    within_width,
+)
+from engine.mcmc.cost import MOST_UNSCREENED, SHINE_WIDTH
 from engine.mcmc.estimates import NEGLIGIBLE, Estimate, merge
-from engine.mcmc.families import empty_graphs, most_neighbours, pair_index
+from engine.mcmc.families import empty_graphs, most_neighbours
 from engine.mcmc.networks import Draft, cautions, finish, least_kept, summarise
-from engine.mcmc.pace import sweeps_worth
 from engine.mcmc.parameters import Sampling, Shine
-from engine.mcmc.priors import edge_density, forbid, inherited_prior, root_prior
+from engine.mcmc.priors import edge_density, inherited_prior
 from engine.mcmc.profiles import Profiles, sampler_values
 from engine.mcmc.sampler import sample
-from engine.messages import InputError, Note, count
+from engine.messages import Note, count
 from engine.modules.detection import find_modules
 from engine.modules.extension import extend
 from engine.results.result import Result
 
 FEWEST_SWEEPS = 20
-MOST_GENES = 8_000
-"""In one search. Its memory grows as their square, to about 1.5 GB for each running chain."""
+BURN_IN_WORTH = 30
+"""The burn-in's sweeps of all pairs take about as long as this many others."""
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
     """A set of genes that is sampled together, in every condition.
 
-    `known` holds packed pairs of these genes. With `modules` (sets × these genes), only the pairs
+    `known` holds pairs of these genes (e × 2). With `modules` (sets × these genes), only the pairs
     that share a set may be edges. `seed` depends on the genes' names alone.
     """
 
@@ -69,7 +79,10 @@ class Chain:
     def costs(self) -> list[float]:
         """The time at each stop, roughly. Degrees, and so the cost of a gene, grow with the set."""
         genes = len(self.search.columns)
-        return [genes**1.3 * sweeps_worth(genes, stop.sweeps) for stop in self.stops]
+        return [
+            genes * min(genes, MOST_UNSCREENED) ** 0.3 * (stop.sweeps + BURN_IN_WORTH)
+            for stop in self.stops
+        ]
 
 
 def learn(dataset: Dataset, parameters: Shine, context: Context) -> Result:
@@ -95,8 +108,12 @@ def learn(dataset: Dataset, parameters: Shine, context: Context) -> Result:
     finished = context.part(0.97, 1, "Measuring the edges").map(finish, drafts)
     networks = dict(zip(profiles, finished, strict=True))
 
-    limits = {name: most_neighbours(own.samples) for name, own in profiles.items()}
-    notes = [*modules.notes, *extended.notes, *cautions(dataset, networks, profiles, limits)]
+    notes = [*modules.notes, *extended.notes, *cautions(dataset, networks, profiles)]
+    for name, network in networks.items():
+        most = most_neighbours(profiles[name].samples)
+        if len(full := np.flatnonzero(network.degrees(len(dataset.genes)) >= most)):
+            text = f"Some genes reached the limit of {most} neighbours in {name}"
+            notes.append(Note(text, tuple(dataset.genes[gene] for gene in full), caution=True))
     if parameters.known is not None:
         notes.append(_known_note(known, extended.blocks, parameters))
     return Result(
@@ -115,15 +132,10 @@ def _plan(
     dataset: Dataset, parameters: Shine, genes: Bools, known: Ints, modules: Bools | None
 ) -> Search:
     columns = np.flatnonzero(genes)
-    if len(columns) > MOST_GENES:
-        raise InputError(
-            f"One search would cover {len(columns):,} genes, and the limit is {MOST_GENES:,}. "
-            "Keep fewer genes, or raise Mp with divide and conquer on."
-        )
     inside = np.searchsorted(columns, known[genes[known].all(axis=1)])
     return Search(
         columns,
-        pair_index(inside[:, 0], inside[:, 1]),
+        inside,
         None if modules is None else modules[:, columns],
         fingerprint([dataset.genes[column] for column in columns], parameters.seed),
     )
@@ -180,38 +192,54 @@ def _search(
     return [found[key] for key in keys]
 
 
+def _candidates(search: Search, stops: list[Stop], tick: Tick) -> Candidates:
+    genes = len(search.columns)
+    if genes <= MOST_UNSCREENED:
+        return all_pairs(genes)
+    ends = shortlist([stop.profiles for stop in stops], lambda _: tick(0), search.modules).ends
+    new = ~np.isin(pair_index(*ends.T), pair_index(*search.known.T))
+    ends = np.vstack([search.known, ends[new]])
+    ends = ends[within_width(ends, genes, SHINE_WIDTH)]
+    return some_pairs(ends[np.argsort(ends[:, 0], kind="stable")], genes)
+
+
 def _run(chain: Chain, tick: Tick) -> list[Estimate]:
     search, parameters = chain.search, chain.parameters
     marks = np.cumsum([0, *chain.costs]) / sum(chain.costs)
-    estimates: dict[str, Estimate] = {}
-    parents = {stop.parent for stop in chain.stops}
-    priors: dict[str | None, Floats] = {}
+    candidates = _candidates(search, chain.stops, tick)
+    packed, (a, b) = candidates.packed, candidates.ends.T
+    known = np.flatnonzero(np.isin(packed, pair_index(*search.known.T)))
+    apart = False if search.modules is None else ~share_a_set(search.modules, a, b)
+    posteriors: dict[str, Floats] = {}
+    priors: dict[str, Floats] = {}
     for stop, begin, end in zip(chain.stops, marks[:-1], marks[1:], strict=True):
-        known = search.known if stop.parent is None else search.known[:0]
+        start = known[:0]
         if stop.parent is None:
-            odds = parameters.known_odds if parameters.known_as == "prior" else 1
-            prior = root_prior(len(search.columns), stop.density, known, odds)
+            prior = np.full(len(packed), logit(stop.density), dtype=np.float32)
+            if parameters.known_as == "prior":
+                prior[known] += np.log(parameters.known_odds)
+            else:
+                start = known
         elif stop.share == 1:  # An only child has nothing to add.
-            estimates[stop.name], priors[stop.name] = estimates[stop.parent], priors[stop.parent]
+            posteriors[stop.name], priors[stop.name] = posteriors[stop.parent], priors[stop.parent]
             continue
         else:
             own = stop.share * parameters.count_once
-            prior = inherited_prior(estimates[stop.parent], priors[stop.parent], stop.density, own)
-        forbid(prior, stop.profiles, search.modules)
-        if stop.name in parents:
-            priors[stop.name] = prior
-        probability = sample(
-            empty_graphs(
-                stop.profiles.correlation(), [stop.profiles.samples], parameters.tempering
-            ),
+            prior = inherited_prior(posteriors[stop.parent], priors[stop.parent], stop.density, own)
+        varies = np.asarray(stop.profiles.values.any(axis=1))
+        if search.modules is not None or not varies.all():
+            prior[apart | ~(varies[a] & varies[b])] = -np.inf
+        priors[stop.name] = prior
+        posteriors[stop.name] = sample(
+            empty_graphs([stop.profiles], candidates, parameters.tempering),
             prior,
-            known[np.isfinite(prior[known]) & (parameters.known_as == "start")],
+            start[np.isfinite(prior[start])],
             stop.sweeps,
             np.random.default_rng(int(fingerprint(search.seed, stop.name, chain.number), 16)),
             partial(_tick_between, tick, begin, end),
         )
-        estimates[stop.name] = Estimate.of_chain(probability, min(NEGLIGIBLE, parameters.cut))
-    return list(estimates.values())
+    least = min(NEGLIGIBLE, parameters.cut)
+    return [Estimate.of_chain(packed, posterior, least) for posterior in posteriors.values()]
 
 
 def _tick_between(tick: Tick, begin: float, end: float, done: float) -> None:
@@ -219,7 +247,7 @@ def _tick_between(tick: Tick, begin: float, end: float, done: float) -> None:
 
 
 def _known_note(known: Ints, blocks: Bools, parameters: Shine) -> Note:
-    used = int((blocks[:, known[:, 0]] & blocks[:, known[:, 1]]).any(axis=0).sum())
+    used = int(share_a_set(blocks, *known.T).sum())
     given = count(len(parameters.known or ()), "known interaction")
     text = f"Used {used:,} of {given} as the {parameters.known_as}"
     if used < len(parameters.known or ()):

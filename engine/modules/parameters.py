@@ -83,12 +83,16 @@ class Extension(ModuleSettings):
     )
 
     def describe(self, result: "Result") -> Iterator[str]:
-        if result.modules and result.blocks is not None and not result.blocks.all():
-            found = "supplied modules"
-            if detection := result.modules.detection:
-                how = f"{self.correlation}, soft power {detection.power}"
-                found = f"co-expression modules (Langfelder and Horvath 2008; {how})"
-            yield (
-                f"The search covered the pairs within {len(result.modules.names)} {found}, "
-                f"extended to a membership probability of {self.mp:g}."
-            )
+        if result.blocks is not None and not result.blocks.all():
+            yield f"The search was limited to pairs {self._modules(result)}."
+
+    def _modules(self, result: "Result") -> str:
+        assert result.modules
+        found = "supplied modules"
+        if detection := result.modules.detection:
+            how = f"{self.correlation}, soft power {detection.power}"
+            found = f"co-expression modules (Langfelder and Horvath 2008; {how})"
+        return (
+            f"within {len(result.modules.names)} {found}, "
+            f"extended to a membership probability of {self.mp:g}"
+        )

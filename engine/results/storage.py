@@ -158,9 +158,10 @@ def read_run(folder: Path, dataset: Dataset) -> Result:
             )
             for name, network in stored["networks"].items()
         }
+        model = method_named(stored["method"]).parameters
         return Result(
             stored["method"],
-            method_named(stored["method"]).parameters(**stored["parameters"]),
+            model(**model.unstored | stored["parameters"]),
             dataset,
             networks,
             stored["modules"] and _read_modules(stored["modules"], folder, genes),

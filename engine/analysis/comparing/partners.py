@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.analysis.comparing.neighbourhoods import Regressions
 from engine.arrays import Floats, Ints
-from engine.kernels import step
+from engine.kernels import kernel
 
 UNIT = 32_000
 """Correlations are stored as 16-bit multiples of 1/UNIT, which halves their memory."""
@@ -58,7 +58,7 @@ def best_partners(
     return best, scores
 
 
-@step
+@kernel
 def _scan(
     correlations: Ints,
     starts: Ints,

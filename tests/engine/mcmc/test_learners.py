@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import engine
 from engine import bundled
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
 from engine.execution import Cancelled, Context
-from engine.mcmc import cost, shine
+from engine.mcmc import cost
 from engine.messages import InputError
 from engine.methods import METHODS
 from engine.modules.detection import find_modules
@@ -135,11 +136,10 @@ def test_a_run_can_be_cancelled(learn, small_demo):
         learn(small_demo, Context(progress=cancel), sweeps=100_000)
 
 
-def test_too_many_genes_are_refused(learn, small_demo, monkeypatch):
-    monkeypatch.setattr(shine, "MOST_GENES", 10)
-    monkeypatch.setattr(cost, "MOST_CELLS", 1000)
+def test_too_many_genes_are_refused(small_demo, monkeypatch):
+    monkeypatch.setattr(cost, "MOST_FAMILIES", 100)
     with pytest.raises(InputError, match="Keep fewer genes"):
-        learn(small_demo)
+        engine.learn(small_demo, "joint")
 
 
 @pytest.mark.parametrize("name", ["shine", "joint"])

@@ -6,8 +6,8 @@ from scipy.special import logit
 
 from engine.execution import Context, Tick
 from engine.mcmc import shine
+from engine.mcmc.candidates import pair_index
 from engine.mcmc.estimates import Estimate, merge
-from engine.mcmc.families import pair_index
 from engine.mcmc.networks import Draft, finish
 from engine.mcmc.parameters import Shine
 from engine.mcmc.priors import inherited_prior
@@ -31,9 +31,9 @@ def test_merging_takes_the_least_probability_over_shared_modules(seed):
         chances = random.random(len(low)) * (random.random(len(low)) < 0.8)
         at = columns[high], columns[low]
         expected[at] = np.fmin(expected[at], chances)
-        estimates.append(Estimate.of_chain(chances, 0))
+        estimates.append(Estimate.of_chain(np.arange(len(low)), chances, 0))
     merged = merge(estimates, blocks).at(np.arange(66))
-    np.testing.assert_allclose(merged, np.nan_to_num(expected[np.tril_indices(12, -1)]))
+    np.testing.assert_allclose(merged, np.nan_to_num(expected[np.tril_indices(12, -1)]), rtol=1e-6)
 
 
 def test_agreement_forgives_only_near_ties():
@@ -47,7 +47,7 @@ def test_partial_correlations_come_from_the_regressions_on_neighbours(seed):
     values = random.standard_normal((7, 7)) @ random.standard_normal((7, 50))
     values += random.standard_normal(values.shape)
     values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
-    estimate = Estimate.of_chains([Estimate.of_chain(random.random(21), 0)] * 2)
+    estimate = Estimate.of_chains([Estimate.of_chain(np.arange(21), random.random(21), 0)] * 2)
     network = finish(Draft(Profiles(values.astype(np.float32), 50), estimate, 0.6), Tick())
     linked = network.adjacency(7).toarray()
 
@@ -62,7 +62,7 @@ def test_partial_correlations_come_from_the_regressions_on_neighbours(seed):
 
 
 def test_an_inherited_prior_is_clipped_and_discounted():
-    parent = Estimate.of_chain(np.array([1, 0.5, 0], dtype=np.float32), 0)
+    parent = np.array([1, 0.5, 0], dtype=np.float32)
     before, clipped = np.full(3, -4, dtype=np.float32), logit([0.999, 0.5, 0.001])
     np.testing.assert_allclose(inherited_prior(parent, before, 0.02, 0), clipped, atol=1e-3)
     discounted = inherited_prior(parent, before, 0.02, 0.25)
@@ -128,3 +128,13 @@ def test_the_published_score_cannot_run_away_and_says_so(grouped, chain_data):
     assert result.networks["all"].pairs["probability"].sum() <= 200 * 7 / 2
     assert not result.diagnostics["converged"]
     assert any(note.caution and "chains agree on only" in note.text for note in result.notes)
+
+
+@pytest.mark.parametrize("divide", [True, False])
+def test_screening_a_large_search_keeps_its_edges(small_demo, monkeypatch, divide):
+    settings = {"mp": 0} if divide else {"divide": False}
+    whole = learn(small_demo, **settings).networks["all"].edges
+    monkeypatch.setattr(shine, "MOST_UNSCREENED", 10)
+    monkeypatch.setattr(shine, "SHINE_WIDTH", 32)
+    screened = learn(small_demo, **settings).networks["all"].edges
+    assert len(whole.merge(screened, on=["a", "b"])) > 0.85 * max(len(whole), len(screened), 100)

@@ -12,24 +12,23 @@ FEWEST_SAMPLES = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class Nodes:
     """The tree that is sampled. Its leaves have `profiles`.
 
-    `nodes` gives each learnable condition's node, which an only child shares with its parent.
-    `compared` marks the named leaves below each of the nodes `inner`. The samples
-    `unused` are in no leaf.
+    `numbers` gives each learnable condition's node, which an only child shares with its parent.
+    `compared` marks the nodes that are named leaves. The samples `unused` are in no leaf.
     """
 
     parents: list[int]
     profiles: list[Profiles]
-    nodes: dict[str, int]
+    numbers: dict[str, int]
     leaves: list[int]
     inner: list[int]
     compared: Bools
     unused: list[int]
 
 
-def lay_out(dataset: Dataset, values: Floats) -> Layout:
+def sampled_nodes(dataset: Dataset, values: Floats) -> Nodes:
     """Samples of a condition that are in none of its learnable children form a nameless leaf."""
     parents: list[int] = []
     nodes: dict[str, int] = {}
@@ -57,9 +56,5 @@ def lay_out(dataset: Dataset, values: Floats) -> Layout:
             unused += rest.samples.tolist()
 
     leaves = sorted(profiles)
-    below = np.eye(len(parents), dtype=bool)[:, leaves] & np.isin(leaves, named)
-    for node in range(len(parents) - 1, 0, -1):
-        below[parents[node]] |= below[node]
-    inner = sorted(set(parents[1:]))
-    own = [profiles[leaf] for leaf in leaves]
-    return Layout(parents, own, nodes, leaves, inner, np.ascontiguousarray(below[inner]), unused)
+    own, compared = [profiles[leaf] for leaf in leaves], np.isin(range(len(parents)), named)
+    return Nodes(parents, own, nodes, leaves, sorted(set(parents[1:])), compared, unused)
