@@ -47,6 +47,23 @@ from .analysis.ranking.hubs import (
 )
 from .analysis.ranking.stability import hub_stability as hub_stability
 from .analysis.ranking.survival import HubSurvival as HubSurvival, hub_survival as hub_survival
+from .analysis.scales.activity import module_scores as module_scores
+from .analysis.scales.comparisons import (
+    Differences as Differences,
+    compare_genes as compare_genes,
+    compare_level as compare_level,
+    compare_modules as compare_modules,
+    compare_networks as compare_networks,
+    compare_pathways as compare_pathways,
+    compare_relations as compare_relations,
+    describe_modules as describe_modules,
+)
+from .analysis.scales.summary import Summary as Summary, summarise as summarise
+from .analysis.scales.traits import (
+    Traits as Traits,
+    gene_correlations as gene_correlations,
+    traits as traits,
+)
 from .analysis.validating.hub_validation import (
     HubCheck as HubCheck,
     drivers_among_hubs as drivers_among_hubs,

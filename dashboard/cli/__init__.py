@@ -13,7 +13,8 @@ from engine.messages import InputError
 COMMANDS = {
     "learn": "learn one network per condition, and write the run to a folder",
     "open": "show a run's folder in the dashboard",
-    "compare": "print the edges that really differ between two conditions",
+    "compare": "print the modules, pathways, genes or edges that differ between conditions",
+    "traits": "print how each module follows each column of the sample sheet",
     "hubs": "print the central genes, their stability and their link to survival",
     "propagate": "print the genes or pathways that lie close to some seeds",
     "enrich": "print the pathways of a gene list, or of each module or community",

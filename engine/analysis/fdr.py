@@ -25,3 +25,17 @@ def benjamini_hochberg(p_values: Floats) -> Floats:
         p_values[order] * len(order) / np.arange(len(order), 0, -1)
     )
     return np.minimum(q_values, 1.0)
+
+
+def two_stage(p_values: Floats) -> Floats:
+    """The q-values of Benjamini, Krieger and Yekutieli (2006), which gain where much is true.
+
+    At rate q, a first pass of Benjamini–Hochberg at q / (1 + q) finds r of m, and a second runs at
+    m / (m − r) times that. No q-value is let fall below its p-value.
+    """
+    plain, tests = benjamini_hochberg(p_values), len(p_values)
+    steps = np.sort(plain)
+    # With j found, the level is max(steps[j − 1], plain × (m − j) / m): least where these cross.
+    found = np.searchsorted(steps[:-1] * tests / np.arange(tests - 1, 0, -1), plain, side="right")
+    level = np.minimum(plain * (tests - found) / max(tests, 1), steps[found])
+    return np.maximum(level / np.maximum(1 - level, level), p_values)

@@ -1,0 +1,87 @@
+"""How active modules, pathways and genes are in each sample, and how that differs between sides."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from engine.analysis.comparing.contrast import Contrast
+from engine.analysis.fdr import benjamini_hochberg
+from engine.analysis.scales.linear import slopes
+from engine.arrays import Floats, Ints
+from engine.data.covariates import covariate_design
+from engine.data.dataset import Dataset, standardise
+from engine.execution import one_blas_thread
+from engine.messages import InputError, Note
+from engine.modules.eigengenes import eigengenes
+from engine.results.result import Result
+
+
+def module_scores(result: Result) -> pd.DataFrame:
+    """Each module's eigengene, as samples × modules.
+
+    The loadings come from the prepared values, and so by default from inside conditions. They are
+    applied to the expression itself, which keeps the conditions' differences. A score is in the
+    units of expression: a step of 1 in log2 values doubles the module's typical gene.
+    """
+    if not (members := module_members(result)):
+        raise InputError("This run has no modules. Keep more genes, or allow smaller modules.")
+    return scores_of(result.dataset, members, loaded=True)
+
+
+def module_members(result: Result) -> dict[str, Ints]:
+    modules = result.modules
+    names, core = (modules.names, modules.core) if modules else ((), ())
+    return dict(zip(names, map(np.flatnonzero, core), strict=True))
+
+
+def scores_of(dataset: Dataset, sets: dict[str, Ints], *, loaded: bool) -> pd.DataFrame:
+    """Samples × sets: the mean of each set's standardised genes, `loaded` as in its eigengene."""
+    dataset.require_samples()
+    centred = dataset.expression - dataset.expression.mean(axis=0)
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+    scores = np.empty((len(centred), len(sets)))
+    with one_blas_thread():
+        for column, genes in enumerate(sets.values()):
+            weights = _loadings(dataset.values[:, genes]) if loaded else np.ones(len(genes))
+            weights = weights / np.where(spread[genes] > 0, spread[genes], np.inf)
+            scores[:, column] = centred[:, genes] @ weights / (np.abs(weights).sum() or 1)
+    return pd.DataFrame(scores, index=dataset.sheet.index, columns=list(sets))
+
+
+def _loadings(values: Floats) -> Floats:
+    """Each gene's correlation with the first principal component, most of them positive."""
+    values = standardise(values)
+    loadings = eigengenes(values)[:, 0] @ values if values.any() else np.ones(values.shape[1])
+    return loadings if loadings.sum() >= 0 else -loadings
+
+
+def activity(
+    dataset: Dataset, sides: Contrast, outcomes: Floats, notes: list[Note], *, genes: bool = False
+) -> pd.DataFrame:
+    """Each outcome's mean on the first side less that on the second, beside the covariates."""
+    rows = np.concatenate([side.samples for side in sides.sides])
+    first = np.isin(rows, sides.first.samples)
+    with one_blas_thread():
+        fit = slopes(
+            outcomes[rows], first * 1.0, covariate_design(dataset)[rows], dataset.subjects[rows]
+        )
+    p_values: Sequence[float] | Floats = np.full(outcomes.shape[1], np.nan)
+    if fit is None:
+        text = "Activity has no test: beside the covariates, too few subjects tell the sides apart"
+        notes.append(Note(text, caution=True))
+    elif genes:
+        p_values = dataset.allowing_for_selection(fit.moderated().p_values)
+    elif dataset.chosen_by_outcome:
+        text = (
+            f"Genes were chosen by {dataset.preparation.select_by}, so a set's activity has no test"
+        )
+        notes.append(Note(f"{text}. Choose them by variability for one", caution=True))
+    else:
+        p_values = fit.p_values
+    plain = outcomes[rows[first]].mean(axis=0) - outcomes[rows[~first]].mean(axis=0)
+    columns = {
+        "activity": plain if fit is None else fit.slope,
+        "activity_q_value": benjamini_hochberg(np.asarray(p_values)),
+    }
+    return pd.DataFrame(columns)
