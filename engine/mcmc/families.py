@@ -266,7 +266,7 @@ def flip(graphs: Graphs, pair: int, condition: int) -> None:
     for end in range(2):
         gene, slot = graphs.candidates.ends[pair, end], graphs.candidates.slots[pair, end]
         row = family(graphs, gene, condition)
-        block = row if len(graphs.correlations) == len(graphs.swept) else condition
+        block = row if len(graphs.correlations) == len(graphs.swept) else unsigned(condition)
         own, degree = unsigned(graphs.candidates.own[gene]), unsigned(graphs.degrees[row])
         arrays = graphs.swept[row], graphs.correlations[block], graphs.neighbours[row]
         graphs.wear[row] = _toggle(*arrays, degree, own, unsigned(slot), graphs.wear[row], present)
