@@ -2,8 +2,8 @@
 
     python -m benchmarks.calibration [--runs 10] [--nulls dropout,pairs] [--checks edges]
 
-A cell counts the runs that stayed within the check's limit. It is marked '!', and the exit status is
-1, if that is too few for a rate of 9 in 10. To add an analysis, write one function with `@check`.
+A cell counts the runs that stayed within the check's limit. If that is too few for a rate of 9 in
+10, it is marked '!' and the exit status is 1. To add an analysis, write a function with `@check`.
 """
 
 import sys

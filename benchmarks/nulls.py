@@ -35,7 +35,7 @@ class Study:
         sheet = {
             "group": np.where(np.arange(size) < (self.first or size // 2), "A", "B"),
             "os_days": random.exponential(1000, size).round()[subjects],
-            "os_event": (random.random(size) < 0.7).astype(int)[subjects],
+            "os_event": random.permutation(np.arange(size) % 4 > 0).astype(int)[subjects],
             "trait": random.normal(size=size)[subjects],
         }
         names = [f"s{number:04}" for number in range(size)]
@@ -153,6 +153,13 @@ def patient_as_covariate(values: Floats, size: int, random: Generator) -> Study:
 def silent_counts(values: Floats, size: int, random: Generator) -> Study:
     counts, off = _counts(values[: 2 * size], random), values.shape[1] // 5
     counts[:size, :off] = random.poisson(np.geomspace(0.03, 3, off), (size, off))
+    return Study(counts)
+
+
+@null
+def shallow_samples(values: Floats, size: int, random: Generator) -> Study:
+    counts = _counts(values[: 2 * size], random)
+    counts[: size // 5] = random.binomial(counts[: size // 5].astype(int), 0.01)
     return Study(counts)
 
 

@@ -20,7 +20,9 @@ from engine.messages import Note
 MUCH = 0.05
 """The share of a condition's variance from which a factor is named."""
 
-CHANCE = 0.01
+CHANCE = 0.001
+"""Strict, as the F distribution understates the tail where one component leads."""
+
 GENES = 500
 MOST_LABELS = 100
 FEWEST_TO_SPLIT = 16
@@ -76,7 +78,7 @@ def _search(dataset: Dataset) -> list[Confounder]:
         values = standardise(dataset.values[leaf.samples, :: 1 + len(dataset.genes) // GENES])
         if not values.any():
             continue
-        named = [np.ones((leaf.size, 1))]
+        named: list[Floats] = [np.ones((leaf.size, 1))]
         for name, design in designs.items():
             share, p_value = _explained(values, design[leaf.samples])
             if share >= MUCH and p_value * len(designs) * len(leaves) < CHANCE:

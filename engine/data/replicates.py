@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 
 FEWEST_GENES = 10
 MOST_REPLICATES = 12
@@ -42,6 +42,14 @@ def near_identical(profiles: Floats, groups: Ints) -> tuple[Ints, Ints]:
     near = linked(COMMON_GAP, 0.02)
     if len(np.unique(near)) < samples / 4:
         near = linked(RARE_GAP, 0.001 / samples)
+    else:
+        # Replicates are the rule, so their number and distance identify those that left no gap.
+        found = np.bincount(near[:, 0], minlength=samples)
+        ranks = np.arange(distances.shape[1])
+        usual = ranks < np.maximum(found, np.median(found[found > 0]))[:, None]
+        near = _mutual(
+            nearest, usual & (distances <= 1.1 * distances[ranks < found[:, None]].max())
+        )
     same, at = np.nonzero(distances <= rounding)
     return np.column_stack([same, nearest[same, at]]), near
 
@@ -67,7 +75,7 @@ def _dimension(steps: Floats) -> float:
     return min(0.455 / max(float(np.median(np.square(steps @ steps.T))), 1e-9), steps.shape[1])
 
 
-def _mutual(nearest: Ints, named: Ints) -> Ints:
+def _mutual(nearest: Ints, named: Bools) -> Ints:
     """The pairs in which each sample has `named` the other among its `nearest`."""
     first, at = np.nonzero(named)
     second, samples = nearest[first, at], len(nearest)

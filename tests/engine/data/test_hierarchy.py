@@ -116,3 +116,13 @@ def test_too_many_conditions():
     matrix = pd.DataFrame(np.random.default_rng(0).normal(size=(3, 600)))
     with pytest.raises(InputError, match="the limit is 500"):
         engine.prepare(matrix, pd.DataFrame({"id": range(600)}), by="id")
+
+
+def test_a_path_renames_one_condition_and_a_label_all():
+    names = [f"s{number:02}" for number in range(40)]
+    matrix = pd.DataFrame(np.random.default_rng(0).normal(size=(5, 40)), columns=names)
+    columns = {"type": np.repeat(["KIRC", "LIHC"], 20), "tissue": ["Tumor", "Normal"] * 20}
+    relabel = (("KIRC/Tumor", "Clear cell"), ("Normal", "Adjacent"))
+    sheet = pd.DataFrame(columns, names)
+    leaves = engine.prepare(matrix, sheet, by=("type", "tissue"), relabel=relabel).hierarchy.leaves
+    assert [c.name for c in leaves] == ["KIRC/Adjacent", "Clear cell", "LIHC/Adjacent", "Tumor"]

@@ -1,0 +1,62 @@
+"""Quick versions of benchmarks/calibration.py: each null from real tumours, and a real effect."""
+
+import numpy as np
+import pytest
+
+import engine
+from benchmarks.calibration import CHECKS, MOST_EDGES, most_edges, real_study
+from benchmarks.nulls import NULLS, draw
+
+LISTS = ("near seeds", "drivers", "gene score", "known pairs")
+"""These depend on a random list, and are tested on many in test_nulls.py."""
+
+
+@pytest.fixture(scope="module")
+def subtypes(demo_tables):
+    expression, sheet = demo_tables
+    genes = expression.std(axis=1).nlargest(200).index
+    return [expression.loc[genes, sheet["pam50"] == name] for name in ("LumA", "Basal")]
+
+
+@pytest.mark.parametrize("null", NULLS)
+def test_independent_genes_get_no_edges(subtypes, null):
+    dataset = draw(null, subtypes[0], 30, 0, independent=True)
+    assert max(most_edges(method, dataset) for method in ("shine", "joint", "cfgl")) <= MOST_EDGES
+
+
+@pytest.mark.parametrize("null", NULLS)
+def test_artefacts_give_no_findings(subtypes, null):
+    result = engine.learn(draw(null, subtypes[0][:120], 100, 0), "overlap")
+    for name in CHECKS.keys() - LISTS:
+        assert CHECKS[name].findings(result, np.random.default_rng(0)) <= CHECKS[name].most, name
+
+
+def test_real_effects_are_found(subtypes):
+    result = engine.learn(real_study(*subtypes))
+    assert not [
+        name
+        for name in CHECKS.keys() - LISTS
+        if CHECKS[name].findings(result, None) <= CHECKS[name].most
+    ]
+    assert len(engine.compare(result, "A", "B").differences) >= 100
+
+
+@pytest.mark.parametrize(
+    ("null", "column"), [("recorded batch", "batch"), ("unrecorded batch", None)]
+)
+def test_a_batch_is_named_beside_the_comparison(subtypes, null, column):
+    dataset = draw(null, subtypes[0], 60, 0)
+    (found,) = engine.confounders(dataset)
+    assert (found.column, found.condition) == (column, "A")
+    assert len(found.samples) == (0 if column else 30)
+    notes = engine.compare(engine.learn(dataset, "overlap"), "A", "B").notes
+    assert any(note.text.startswith(found.finding) for note in notes)
+
+
+def test_chance_names_no_confounder(subtypes):
+    assert sum(bool(engine.confounders(draw("clean", subtypes[0], 25, n))) for n in range(30)) <= 1
+
+
+def test_genes_chosen_by_a_real_difference_keep_it(demo_tables):
+    dataset = engine.prepare(*demo_tables, by="lineage", select_by="difference", top_genes=50)
+    assert engine.regulation(dataset, "Luminal")["q_value"].max() < 1e-6
