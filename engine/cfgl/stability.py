@@ -12,6 +12,7 @@ from engine.cfgl.parameters import Glasso
 from engine.cfgl.problem import Fit, Fusion, Problem
 from engine.cfgl.solver import ROUGH_TOLERANCE, solve
 from engine.data.dataset import Dataset, standardise
+from engine.data.halves import draw_half
 from engine.data.hierarchy import Condition
 from engine.execution import Context, Tick
 from engine.messages import InputError
@@ -52,19 +53,10 @@ def check_units(dataset: Dataset, conditions: Sequence[Condition]) -> None:
             )
 
 
-def draw_half(subjects: Sequence[Ints], random: np.random.Generator) -> list[Bools]:
-    """Which of each condition's samples a half holds, given their `subjects`.
-
-    Units stay whole. Those that span the same conditions are halved among themselves.
-    """
-    present = np.unique(np.concatenate(subjects))
-    spans = [np.isin(present, own) for own in subjects]
-    while True:
-        order = np.lexsort([random.permutation(len(present)), *spans])
-        taken = present[order[random.integers(2) :: 2]]
-        half = [np.isin(own, taken) for own in subjects]
-        if min(map(np.count_nonzero, half)) >= LEAST_HALF:
-            return half
+def _large_half(subjects: Sequence[Ints], random: np.random.Generator) -> list[Bools]:
+    while min(map(np.count_nonzero, half := draw_half(subjects, random))) < LEAST_HALF:
+        pass
+    return half
 
 
 def subsample(
@@ -81,7 +73,7 @@ def subsample(
     tasks = [
         _Half(
             values,
-            draw_half(subjects, random),
+            _large_half(subjects, random),
             problem.weights,
             problem.fusion,
             fit.lambda1,

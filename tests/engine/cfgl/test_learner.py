@@ -15,7 +15,7 @@ from engine.cfgl import ascent, cost, screening, solver
 from engine.cfgl.conditions import choose_conditions
 from engine.cfgl.learner import learn
 from engine.cfgl.parameters import Cfgl, Fgl, Glasso, Overlap
-from engine.cfgl.stability import draw_half
+from engine.data.halves import draw_half
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
 from engine.execution import Cancelled, Context
