@@ -3,7 +3,9 @@
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-DATA = ROOT / "data"
+INSTALLED = (ROOT / "engine" / "bundled_data").is_dir()
+DATA = ROOT / ("engine/bundled_data" if INSTALLED else "data")
+ASSETS = ROOT / ("dashboard/assets" if INSTALLED else "assets")
 
 DEMO_EXPRESSION = DATA / "brca_expression.tsv.gz"
 DEMO_SHEET = DATA / "brca_samples.tsv"

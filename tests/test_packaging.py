@@ -43,6 +43,7 @@ def test_a_git_url_installs_what_the_wheel_does(installed, tmp_path):
         subprocess.run(["git", *command], cwd=repository, check=True)
     install(f"git+{repository.as_uri()}", tmp_path / "site")
     assert files_under(tmp_path / "site") == files_under(installed)
+    assert {path.parts[0] for path in files_under(installed)} == {"engine", "dashboard", "bin"}
     assert not [path for path in files_under(installed) if path.suffix in (".nbi", ".nbc")]
 
 

@@ -13,7 +13,7 @@ from dashboard.serving.routes import register_routes
 from dashboard.serving.signin import register_sign_in
 from dashboard.serving.uploads import register_uploads
 from dashboard.site import Site
-from engine.bundled import ROOT
+from engine.bundled import ASSETS
 
 REACT_VERSION = "19.2.4"
 """Mantine 3 needs React 19, and Dash loads 18 unless told."""
@@ -26,7 +26,7 @@ def create_app(site: Site) -> Dash:
         "dashboard",
         title="condnet",
         update_title="",
-        assets_folder=str(ROOT / "assets"),
+        assets_folder=str(ASSETS),
         requests_pathname_prefix=f"{site.access.prefix}/",
         suppress_callback_exceptions=True,
         background_callback_manager=manager,
