@@ -8,8 +8,18 @@
 starts without NumPy.
 """
 
+from inspect import isfunction
+
 import lazy_loader
 
 __version__ = "0.1.0"
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    if isfunction(value := _load(name)):
+        from engine.records import documented
+
+        return documented(value)
+    return value

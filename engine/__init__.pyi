@@ -74,7 +74,13 @@ from .analysis.validating.topology import (
     degree_distribution as degree_distribution,
     graph_properties as graph_properties,
 )
-from .api import demo as demo, find_modules as find_modules, learn as learn, prepare as prepare
+from .api import (
+    demo as demo,
+    find_modules as find_modules,
+    learn as learn,
+    prepare as prepare,
+    simulation as simulation,
+)
 from .data.confounders import Confounder as Confounder, confounders as confounders
 from .data.dataset import Dataset as Dataset
 from .execution import Cancelled as Cancelled, Context as Context
@@ -85,5 +91,6 @@ from .results.modules import Modules as Modules
 from .results.result import Result as Result
 from .results.storage import load as load, save as save
 from .simulate.accuracy import accuracy as accuracy
+from .simulate.simulation import Simulation as Simulation
 
 __version__: str

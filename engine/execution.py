@@ -152,7 +152,7 @@ class Context:
 
     executor: Executor | None = None
     progress: Callable[[Progress], None] | None = None
-    cache: Cache = field(default_factory=dict[str, Any])
+    cache: Cache = field(default_factory=dict[str, Any], repr=False)
     stage: str = ""
     span: tuple[float, float] = (0.0, 1.0)
 

@@ -1,7 +1,8 @@
 """Turn parameter models into options, and parsed options back into values."""
 
+import csv
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -49,11 +50,12 @@ def _defaults(uses: dict[str, Parameter], models: int) -> str:
 
 def given(arguments: Namespace, model: type[Settings]) -> dict[str, Any]:
     """The model's values that the user typed, with files read."""
-    return {
-        parameter.name: _value(parameter, getattr(arguments, parameter.name))
-        for parameter in describe(model)
-        if hasattr(arguments, parameter.name)
-    }
+    from engine.api import with_files
+
+    typed = {p: getattr(arguments, p.name) for p in describe(model) if hasattr(arguments, p.name)}
+    return with_files(
+        model, {p.name: names(v) if p.kind == "names" else v for p, v in typed.items()}
+    )
 
 
 def refuse_others(arguments: Namespace, label: str, models: dict[str, type[Settings]]) -> None:
@@ -68,15 +70,10 @@ def refuse_others(arguments: Namespace, label: str, models: dict[str, type[Setti
 
 
 def names(text: str) -> tuple[str, ...]:
-    """Split 'A,B', or read '@FILE' with one name a line."""
+    """Split 'A,B' or '"A, too",B', or read '@FILE' with one name a line."""
     from engine.data.lists import read_genes
 
-    words: Iterable[str] = read_genes(Path(text[1:])) if text.startswith("@") else text.split(",")
-    return tuple(filter(None, map(str.strip, words)))
-
-
-def _value(parameter: Parameter, typed: Any) -> Any:
-    from engine.data.lists import read_gene_sets, read_pairs
-
-    readers: dict[str, Any] = {"names": names, "pairs": read_pairs, "sets": read_gene_sets}
-    return readers[parameter.kind](typed) if parameter.kind in readers else typed
+    if text.startswith("@"):
+        return read_genes(Path(text[1:]))
+    cells = chain.from_iterable(csv.reader(text.splitlines(), skipinitialspace=True))
+    return tuple(filter(None, map(str.strip, cells)))

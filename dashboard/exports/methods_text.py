@@ -17,15 +17,13 @@ class MethodsText:
 def methods_text(result: Result) -> MethodsText:
     dataset = result.dataset
     sizes = "; ".join(f"{name}, n = {dataset.hierarchy[name].size}" for name in result.networks)
-    preparation = dataset.preparation
-    within = "within each condition" if preparation.centre_within else "over all samples"
-    adjusted = f", after regressing out {', '.join(preparation.covariates)}" * bool(
-        preparation.covariates
-    )
+    steps = [step[0].lower() + step[1:] for step in dataset.steps]
+    if filters := dataset.preparation.where:
+        steps.insert(0, f"used the samples with {' and '.join(filters)}")
     sentences = [
+        f"To prepare the data, we {'; '.join(steps)}.",
         f"Networks of {count(len(result.genes), 'gene')} ({sizes}) were learned in "
         f"condnet {__version__} with {METHODS[result.method].cited_as}.",
-        f"Each gene was centred and scaled {within}{adjusted}.",
         *result.parameters.describe(result),
     ]
     paragraph = " ".join(sentences)

@@ -1,7 +1,6 @@
 """What the analyses share: the form of an answer, and the checks on what is asked."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.lists import read_genes
 from engine.messages import InputError, Note, count, some
+from engine.records import record
 from engine.results.result import Network, Result
 
 NO_EDGES = "Learn again with a lower cut or penalty, or with more samples."
@@ -19,7 +19,7 @@ Names = str | Iterable[str] | Path | None
 """Genes or networks. A bare string is one name, and a `Path` is a file that lists them."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Findings:
     """A table that is ready to plot or print, and what its reader should know."""
 
@@ -80,10 +80,3 @@ def by_gene(dataset: Dataset, columns: dict[str, Floats]) -> pd.DataFrame:
 
 def names_of(dataset: Dataset, columns: Ints) -> tuple[str, ...]:
     return tuple(dataset.genes[column] for column in np.asarray(columns).tolist())
-
-
-def named(table: pd.DataFrame, genes: Sequence[str]) -> pd.DataFrame:
-    """A table of pairs, with `gene_a` and `gene_b` in place of the columns `a` and `b`."""
-    names = np.array(genes, dtype=object)
-    ends = {end: names[table[end].to_numpy()] for end in "ab"}
-    return table.assign(**ends).rename(columns={"a": "gene_a", "b": "gene_b"})

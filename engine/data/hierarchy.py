@@ -9,11 +9,12 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.messages import InputError, some
+from engine.records import record
 
 ROOT = "all"
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Condition:
     """A node of the hierarchy. `samples` indexes the dataset's rows, descendants' included."""
 
@@ -56,6 +57,9 @@ class Hierarchy:
 
     def __iter__(self) -> Iterator[Condition]:
         return iter(self._conditions.values())
+
+    def __repr__(self) -> str:
+        return f"<Hierarchy of {some((f'{c.name} (n = {c.size:,})' for c in self), 12)}>"
 
     def __len__(self) -> int:
         return len(self._conditions)

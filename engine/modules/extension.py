@@ -4,7 +4,6 @@ This is all that a change of Mp redoes, and it is light enough for a web process
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,12 +12,13 @@ from numpy.typing import ArrayLike
 from engine.arrays import Bools, Floats, Ints
 from engine.messages import Note, count
 from engine.modules.discriminant import member_probability
+from engine.records import record
 from engine.results.modules import Modules
 
 GENES_AT_A_TIME = 2048
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Extended:
     """Modules at one Mp.
 
@@ -53,8 +53,11 @@ def extend(
 ) -> Extended:
     """Add to each module the genes whose posterior is at least `mp`. At 1, none is added.
 
-    With `keep_unassigned`, a gene that is then in no module goes to the one where its MM1 is
-    highest. Given the names of all `genes`, the note on those lists them.
+    Args:
+        modules: A run's `modules`, or what `find_modules` returned.
+        mp: The membership probability, from 0 to 1.
+        keep_unassigned: Give a gene that is then in no module to the one where its MM1 is highest.
+        genes: The names of all genes, for the note to list the unassigned ones.
     """
     members = modules.core | ((modules.posterior >= mp) & (mp < 1))
     unassigned = np.flatnonzero(~members.any(axis=0))

@@ -132,14 +132,11 @@ def _about(result: Result, network: str | None) -> pd.DataFrame:
 
 
 def _nodes(result: Result, positions: Floats, network: str | None) -> pd.DataFrame:
-    columns: dict[str, Any] = {"name": result.genes}
-    if result.modules and result.modules.names:
-        columns["module"] = [(*result.modules.names, None)[at] for at in result.modules.labels]
-    for name in _names(result, network):
-        degrees = result.network(name).degrees(len(result.genes))
-        columns["degree" if network else f"degree_{name}"] = degrees
+    table = result.gene_table().drop(columns="membership", errors="ignore")
+    if network is not None:
+        table = table.filter(["module"]).assign(degree=result.network(network).degrees(len(table)))
     x, y = np.asarray(positions, dtype=np.float64).T
-    return pd.DataFrame(columns | {"x": x, "y": y})
+    return table.rename_axis("name").reset_index().assign(x=x, y=y)
 
 
 def _edge_attributes(edges: pd.DataFrame) -> pd.DataFrame:

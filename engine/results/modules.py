@@ -1,6 +1,5 @@
 """Modules as a result holds them."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +7,10 @@ import pandas as pd
 
 from engine.arrays import Bools, Floats, Ints
 from engine.messages import Note
+from engine.records import record
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Detection:
     """How modules were found.
 
@@ -23,7 +23,7 @@ class Detection:
     linkage: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Modules:
     """m modules of p genes, before Mp extends them. Every array is m × p, and m may be 0.
 

@@ -1,9 +1,9 @@
 """What every method returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,12 @@ from engine.arrays import Bools, Ints
 from engine.data.dataset import Dataset
 from engine.messages import InputError, Note, some
 from engine.modules.parameters import ModuleSettings
+from engine.records import record
 from engine.results.modules import Modules
+
+if TYPE_CHECKING:
+    import igraph
+    import networkx
 
 PROBABILITY_FLOOR = 0.05
 """Pairs less probable than this, and than the cut, are not kept."""
@@ -69,7 +74,13 @@ def edge_table(
     return pd.DataFrame(columns | more).sort_values(["a", "b"], ignore_index=True)
 
 
-@dataclass(frozen=True, eq=False)
+def named(table: pd.DataFrame, genes: Sequence[str]) -> pd.DataFrame:
+    names = np.array(genes, dtype=object)
+    ends = {end: names[table[end].to_numpy()] for end in "ab"}
+    return table.assign(**ends).rename(columns={"a": "gene_a", "b": "gene_b"})
+
+
+@record
 class Network:
     """One condition's network.
 
@@ -93,10 +104,9 @@ class Network:
     def degrees(self, genes: int) -> Ints:
         return np.bincount(self.ends.ravel(), minlength=genes)
 
-    def adjacency(self, genes: int) -> sparse.csr_array:
-        """The edges as a symmetric matrix of ones."""
-        ends = (self.edges["a"].to_numpy(), self.edges["b"].to_numpy())
-        upper = sparse.coo_array((np.ones(len(self.edges)), ends), shape=(genes, genes))
+    def adjacency(self, genes: int, weights: ArrayLike = 1.0) -> sparse.csr_array:
+        """The edges as a symmetric matrix."""
+        upper = sparse.coo_array((np.full(len(self.edges), weights), self.ends.T), (genes, genes))
         return (upper + upper.T).tocsr()
 
 
@@ -184,13 +194,53 @@ class Result:
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table of pairs, with `gene_a` and `gene_b` in place of the columns `a` and `b`."""
-        genes = np.array(self.genes, dtype=object)
-        names = table.assign(a=genes[table["a"].to_numpy()], b=genes[table["b"].to_numpy()])
-        return names.rename(columns={"a": "gene_a", "b": "gene_b"})
+        return named(table, self.genes)
 
-    def edges(self) -> pd.DataFrame:
-        """Every network's edges, by gene name."""
-        return self.named(self.stacked(self.networks))
+    def edges(self, network: str | None = None) -> pd.DataFrame:
+        """One network's edges, or every network's, by gene name."""
+        return self.named(self.stacked(self.networks if network is None else [network]))
+
+    def gene_table(self) -> pd.DataFrame:
+        """By gene: its `module`, its `membership` there, and its degree in each network."""
+        table = pd.DataFrame(index=pd.Index(self.genes, name="gene"))
+        if self.modules and self.modules.names:
+            labels, columns = self.modules.labels, np.arange(len(table))
+            table["module"] = [(*self.modules.names, None)[label] for label in labels]
+            table["membership"] = np.where(labels < 0, np.nan, self.modules.mm1[labels, columns])
+        degrees = {f"degree_{name}": net.degrees(len(table)) for name, net in self.networks.items()}
+        return table.assign(**degrees)
+
+    def module_table(self) -> pd.DataFrame:
+        """Each `module`'s primary members, the most typical `gene` first, with its `membership`."""
+        if not self.modules:
+            raise InputError("This run holds no modules.")
+        module, gene = np.nonzero(self.modules.core)
+        membership = self.modules.mm1[module, gene]
+        names, genes = np.array(self.modules.names)[module], np.array(self.genes)[gene]
+        table = pd.DataFrame({"module": names, "gene": genes, "membership": membership})
+        return table.iloc[np.lexsort([-membership, module])].reset_index(drop=True)
+
+    def to_sparse(self, network: str) -> sparse.csr_array:
+        """A network's partial correlations as a symmetric matrix, in the order of `genes`."""
+        learned = self.network(network)
+        return learned.adjacency(len(self.genes), learned.edges["partial_correlation"])
+
+    def to_igraph(self, network: str) -> "igraph.Graph":
+        """A network, with the columns of `gene_table` and of `edges` as attributes."""
+        import igraph
+
+        edges = self.edges(network).drop(columns="network")
+        genes = self.gene_table().rename_axis("name").reset_index()
+        return igraph.Graph.DataFrame(edges, directed=False, vertices=genes, use_vids=False)
+
+    def to_networkx(self, network: str) -> "networkx.Graph":
+        """The same for networkx, whose nodes are the genes' names."""
+        import networkx
+
+        edges = self.edges(network).drop(columns="network")
+        graph = networkx.from_pandas_edgelist(edges, "gene_a", "gene_b", edge_attr=True)
+        graph.add_nodes_from(self.gene_table().to_dict("index").items())
+        return graph
 
     def stacked(self, networks: Iterable[str]) -> pd.DataFrame:
         """These networks' edges in one table, told apart by the column `network`."""

@@ -32,7 +32,11 @@ EDGE_COLUMNS = ["network", "gene_a", "gene_b", "partial_correlation", "probabili
 
 
 def save(result: Result, folder: str | Path) -> None:
-    """Write a run, with its prepared data and `edges.tsv`, to a folder that is new or empty."""
+    """Write a run, with its prepared data and `edges.tsv`, to a folder that is new or empty.
+
+    Args:
+        folder: Where to write it. Nothing is ever overwritten.
+    """
     with new_folder(Path(folder)) as scratch:
         write_run(result, scratch)
         (scratch / DATASET).mkdir()
@@ -49,7 +53,11 @@ def save_archive(result: Result, file: IO[bytes]) -> None:
 
 
 def load(path: str | Path) -> Result:
-    """Read a run's folder, as `save` and `condnet learn` write it, or its one-file form."""
+    """Read a run's folder, as `save` and `condnet learn` write it, or its one-file form.
+
+    Args:
+        path: The folder, or the .condnet file.
+    """
     with unpacked(Path(path)) if Path(path).is_file() else nullcontext(Path(path)) as folder:
         if not (folder / MANIFEST).is_file():
             raise InputError(

@@ -39,8 +39,9 @@ def score_edges(called: Ints, true: Ints) -> Accuracy:
 def accuracy(result: Result, truth: pd.DataFrame) -> pd.DataFrame:
     """A row for each `network` in both the result and `truth`, with the fields of `Accuracy`.
 
-    `truth` has the columns `network`, `gene_a` and `gene_b`. Its edges on genes that the result
-    lacks are not scored, but counted as `left_out`.
+    Args:
+        truth: The true edges, as `network`, `gene_a` and `gene_b`. Those on genes that the result
+            lacks are not scored, but counted as `left_out`.
     """
     if missing := [column for column in TRUTH_COLUMNS if column not in truth.columns]:
         raise InputError(

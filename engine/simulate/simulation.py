@@ -1,6 +1,5 @@
 """Simulated data, with the networks that they were drawn from."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -12,13 +11,14 @@ from engine.data.dataset import Dataset
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
 from engine.execution import one_blas_thread
+from engine.records import record
 from engine.simulate.designs import DESIGNS
 from engine.simulate.parameters import Scenario
 
 LEVELS = ("branch", "condition")
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Simulation:
     """`expression` (genes × samples) and its `sheet`, whose columns `by` name the conditions.
 

@@ -10,9 +10,10 @@ from engine.arrays import Ints
 from engine.data.dataset import Dataset, standardise
 from engine.data.hierarchy import ROOT, Condition, Hierarchy
 from engine.messages import InputError, Note, count
+from engine.records import record
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Side:
     """A condition, or what is left of one. `samples` indexes the dataset's rows."""
 

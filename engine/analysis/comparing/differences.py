@@ -20,7 +20,6 @@ from engine.analysis.comparing.permutation import (
     too_small,
 )
 from engine.analysis.fdr import FDR, check_rate
-from engine.analysis.findings import named
 from engine.analysis.pairs import code_pairs, pair_codes
 from engine.arrays import Floats, Ints
 from engine.data.confounders import confounders
@@ -28,14 +27,15 @@ from engine.data.dataset import Dataset
 from engine.data.hierarchy import Condition
 from engine.execution import Context, one_blas_thread
 from engine.messages import Note, count
-from engine.results.result import Result
+from engine.records import record
+from engine.results.result import Result, named
 
 STATUSES = ("different", "shared", "undecided")
 WEAK_SHUFFLE = 0.25
 """Shuffles that keep more than this share of a real difference get a note."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Comparison:
     """The edges of either side, and the pairs that differ, by rising q-value.
 

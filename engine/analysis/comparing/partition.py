@@ -5,7 +5,6 @@ networks and claims nothing about the conditions. `engine.analysis.comparing.dif
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,11 @@ from engine.analysis.graphs import graph_of, linked_components
 from engine.analysis.pairs import code_pairs, pair_codes
 from engine.arrays import Bools, Ints
 from engine.messages import InputError, some
+from engine.records import record
 from engine.results.result import Result
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Part:
     """The `pairs` (m × 2) that these `conditions` hold, and no other in the partition."""
 
@@ -37,7 +37,7 @@ class Part:
         return [tuple(self.genes[column] for column in members) for members in linked]
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Partition:
     """Every edge of some networks: `pairs` (m × 2), and which conditions hold each (m × K)."""
 
@@ -69,7 +69,11 @@ class Partition:
 
 
 def partition(result: Result, conditions: Sequence[str]) -> Partition:
-    """Partition the edges of these conditions' networks."""
+    """Partition the edges of these conditions' networks.
+
+    Args:
+        conditions: The networks' names.
+    """
     names = tuple(dict.fromkeys(conditions))
     if not names:
         raise InputError(f"Choose at least one of the networks: {some(result.networks, 30)}.")

@@ -1,7 +1,6 @@
 """How alike a run's networks are (Federico et al. 2023)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -11,10 +10,11 @@ from scipy import sparse
 from engine.analysis.comparing.partition import partition
 from engine.arrays import Floats, Ints
 from engine.messages import Note
+from engine.records import record
 from engine.results.result import Result
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Similarity:
     """Square tables by network: Kendall's τ-b of the genes' degrees, and |A ∩ B| / min(|A|, |B|).
 
@@ -30,7 +30,11 @@ class Similarity:
 
 
 def similarity(result: Result, conditions: Sequence[str] | None = None) -> Similarity:
-    """Compare every two of these networks, or of all the run's."""
+    """How alike every two networks are.
+
+    Args:
+        conditions: The networks' names. By default, all of them.
+    """
     from scipy.cluster import hierarchy
 
     edges = partition(result, list(result.networks) if conditions is None else conditions)

@@ -1,7 +1,6 @@
 """A collection of gene sets, indexed once on a dataset's genes."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from engine.analysis.findings import names_of
 from engine.data.dataset import Dataset
 from engine.data.lists import read_gene_sets
 from engine.messages import InputError, Note, count, some
+from engine.records import record
 
 SMALLEST_SET = 3
 
@@ -22,7 +22,7 @@ class NoSetFits(InputError):
     """None of the sets has enough of the genes."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class GeneSetIndex:
     """The sets that have enough genes in the dataset. `members` is sets × genes, of ones."""
 

@@ -1,7 +1,5 @@
 """Disease neighbourhoods: communities rich in disease genes, and the candidates inside them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -16,13 +14,14 @@ from engine.analysis.significance import hypergeometric_tail
 from engine.arrays import Bools, Ints
 from engine.execution import Context
 from engine.messages import InputError, Note
+from engine.records import record
 from engine.results.result import Result
 
 RESTART = 0.7
 SMALLEST_COMMUNITY = 5
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class DiseaseNeighbourhoods:
     """The test of each community, the smallest p first, and the other genes in them.
 

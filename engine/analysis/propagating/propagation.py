@@ -1,6 +1,5 @@
 """What lies close to some genes, in each network."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
 
@@ -28,6 +27,7 @@ from engine.analysis.propagating.walks import (
 from engine.analysis.ranks import rank_differences, ranked, ranks_across
 from engine.execution import Context
 from engine.messages import InputError, Note, count, some
+from engine.records import record
 from engine.results.result import Result
 
 RESTART = 0.5
@@ -38,7 +38,7 @@ CLOSEST = 50
 MOST_DRAWS = 100_000
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Propagation:
     """Proximity to the seeds, as genes × networks. Each column of `scores` sums to 1.
 
@@ -152,8 +152,6 @@ def propagate(
 
     Args:
         seeds: The genes that the walk starts from.
-        restart: How often it returns to them. A higher value stays closer.
-        normalisation: 'symmetric' damps the pull of hubs, and 'column' is a plain walk.
         draws: The random sets of seeds behind each gene's p-value.
     """
     check_range("restart", restart, *RESTARTS)
@@ -207,8 +205,6 @@ def nearby_pathways(
 
     Args:
         seeds: The genes that the walk starts from.
-        restart: How often it returns to them. A higher value stays closer.
-        normalisation: 'symmetric' damps the pull of hubs, and 'column' is a plain walk.
     """
     spread = propagate(
         result, seeds, networks, restart=restart, normalisation=normalisation, draws=1

@@ -14,6 +14,7 @@ from engine.analysis.ranks import rank_differences, ranked, ranks_across
 from engine.arrays import Floats
 from engine.execution import Context
 from engine.messages import InputError, Note
+from engine.records import record
 from engine.results.result import Result
 
 TOP = 25
@@ -32,7 +33,7 @@ class Measure:
     slow: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Centralities:
     """One measure, as genes × networks. A gene with no edge has 0."""
 
@@ -76,7 +77,6 @@ def top_hubs(central: Centralities, top: int = TOP) -> Findings:
 
     Args:
         central: What `centralities` returned.
-        top: The worst rank of a hub.
     """
     hub_in = central.hubs(top).sum(axis=1)
     table = pd.DataFrame(
@@ -101,11 +101,7 @@ def centralities(
     *,
     context: Context | None = None,
 ) -> Centralities:
-    """How central each gene is in each network. Edges have no sign or weight here.
-
-    Args:
-        measure: 'degree', 'eigenvector', 'pagerank', 'betweenness' or 'closeness'.
-    """
+    """How central each gene is in each network. Edges have no sign or weight here."""
     if measure not in MEASURES:
         raise InputError(f"There is no centrality '{measure}'. Use one of: {', '.join(MEASURES)}.")
     notes: list[Note] = []

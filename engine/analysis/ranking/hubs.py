@@ -71,11 +71,7 @@ def specific_hubs(
 
 
 def hub_pairs(result: Result, network: str | None = None, top: int = TOP) -> Findings:
-    """Pairs among the `top` genes by degree that have neighbours in common, the most first.
-
-    Args:
-        top: The worst rank of a hub.
-    """
+    """Pairs among the `top` genes by degree that have neighbours in common, the most first."""
     network = one_network(result, network)
     hubs = np.flatnonzero(centralities(result, "degree", [network]).hubs(top))
     rows = result.network(network).adjacency(len(result.genes))[hubs]

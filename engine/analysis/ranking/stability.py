@@ -21,9 +21,6 @@ def hub_stability(
 
     `stability` is the share of draws where it is among the `top` by degree. The `_low` and `_high`
     columns bound the middle 90% of draws. Genes are sorted by their degree in the called network.
-
-    Args:
-        top: The worst rank of a hub.
     """
     check_range("top", top, 1, MOST_HUBS)
     learned, genes = result.networks[one_network(result, network)], len(result.genes)

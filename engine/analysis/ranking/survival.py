@@ -1,7 +1,5 @@
 """Are the genes that predict survival the hubs? (Lyu et al. 2018)"""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -13,6 +11,7 @@ from engine.data.hierarchy import ROOT
 from engine.data.survival import cox, likely_columns, read_survival
 from engine.execution import Context
 from engine.messages import InputError, Note, count, some
+from engine.records import record
 from engine.results.result import Result
 
 
@@ -45,7 +44,7 @@ def survival_association(dataset: Dataset, time: str, event: str, among: str = R
     return Findings(table, tuple(notes))
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class HubSurvival:
     """`table` has each gene's Cox model and its centrality in each network, the smallest p first.
 

@@ -1,7 +1,6 @@
 """Are the central genes the ones that matter by outside evidence? (Federico et al. 2023)"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +18,13 @@ from engine.data.dataset import Dataset
 from engine.data.lists import read_scores
 from engine.execution import Context, one_blas_thread
 from engine.messages import InputError, Note, count
+from engine.records import record
 from engine.results.result import Result
 
 FEWEST_SCORED = 10
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class HubCheck:
     """A test for each network, and the genes behind it (a row for each network and gene)."""
 
@@ -55,7 +55,7 @@ def drivers_among_hubs(
     listed[matched(result.dataset, drivers, "listed genes", notes)] = True
     if listed.all():
         raise InputError("The list holds every gene of this run, so there is none to compare with.")
-    members, tests, curves = sparse.csr_array(listed[None]), [], []
+    members, tests, curves = sparse.csr_array(listed[None]), list[dict](), []
     for name, depths in ranked(central.values, ties="max").astype(int).items():
         (context or Context()).report(len(tests) / central.values.shape[1])
         test = kolmogorov_smirnov(members, depths.to_numpy())
@@ -107,7 +107,7 @@ def score_against_centrality(
         scores = read_scores(Path(scores))
     score = _scores_here(dataset, scores, notes)
     size = max(1, min(group, len(score) // 3))
-    tests, groups = [], []
+    tests, groups = list[dict](), []
     for name, ranks in central.ranks.loc[score.index].items():
         (context or Context()).report(len(tests) / central.values.shape[1])
         ordered = np.sort(ranks)
