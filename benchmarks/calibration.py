@@ -95,12 +95,53 @@ def gene_score(result: engine.Result, random: Generator | None) -> int:
     return _called(found.table, "p_value", engine.LEVEL)
 
 
+def _renamed(result: engine.Result, random: Generator | None) -> dict[str, str]:
+    """On a null the genes trade names, so that what is known of them keeps its own structure."""
+    names = random.permutation(result.genes).tolist() if random else result.genes
+    return dict(zip(result.genes, names, strict=True))
+
+
+def _pathways(result: engine.Result, random: Generator | None, of: str) -> int:
+    other, hallmark = _renamed(result, random), engine.gene_sets(result.dataset)
+    sets = {name: [other[gene] for gene in hallmark.genes(name)] for name in hallmark.names}
+    return _called(engine.enrich(result, of=of, network="all", sets=sets).table, level=engine.LEVEL)
+
+
+@check(most=0)
+def module_pathways(result: engine.Result, random: Generator | None) -> int:
+    return _pathways(result, random, "modules")
+
+
+@check(most=0)
+def community_pathways(result: engine.Result, random: Generator | None) -> int:
+    return _pathways(result, random, "communities")
+
+
+def _listed(result: engine.Result, random: Generator | None) -> list[str]:
+    """Fifteen genes at random, or else the most typical of the first module."""
+    genes = random.permutation(result.genes) if random else result.module_table()["gene"]
+    return list(genes[:15])
+
+
+@check(most=0)
+def disease(result: engine.Result, random: Generator | None) -> int:
+    found = engine.disease_neighbourhoods(result, "all", _listed(result, random))
+    return _called(found.communities, level=engine.LEVEL)
+
+
+@check(most=5)
+def near_genes(result: engine.Result, random: Generator | None) -> int:
+    """These p-values are not adjusted: in a module of 40 genes, 2 reach 0.05 by chance."""
+    spread = engine.propagate(result, _listed(result, random), "all")
+    members = spread.p_values.loc[result.module_table().query("module == 'M1'")["gene"]]
+    return _called(members, "all", engine.LEVEL)
+
+
 @check(most=0)
 def known_pairs(result: engine.Result, random: Generator | None) -> int:
     pairs = read_pairs(bundled.INTERACTIONS)
-    if random:
-        other = dict(zip(result.genes, random.permutation(result.genes).tolist(), strict=True))
-        pairs = tuple((other[a], other[b]) for a, b in pairs if a in other and b in other)
+    other = _renamed(result, random)
+    pairs = tuple((other[a], other[b]) for a, b in pairs if a in other and b in other)
     return _called(engine.known_overlap(result, pairs, "all").table, "p_value", engine.LEVEL)
 
 

@@ -4,7 +4,7 @@ The background is always the run's genes, never the genome.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -24,6 +24,7 @@ from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.execution import Context
 from engine.messages import InputError, Note
+from engine.records import record
 from engine.results.modules import Modules
 from engine.results.result import Result
 from engine.settings import GeneSets
@@ -34,13 +35,13 @@ REDUNDANT = 0.3
 MOST_FOLDED = 1_000
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Enrichment:
     """Every set's test in each group: a list of genes, or one network's ranking.
 
     `table` has a row for each `group` and `set`, the surest first. Of the set's `size` genes,
     `overlap` are among the group's first `depth`, which is `fold` times what chance would give.
-    `q_value` is adjusted within the group. `depths` (genes × groups) says where each gene lies.
+    `q_value` is adjusted over the table. `depths` (genes × groups) says where each gene lies.
     """
 
     collection: GeneSetIndex
@@ -197,7 +198,7 @@ def tests_table(
     weights: Floats | float = 1.0,
 ) -> pd.DataFrame:
     """Join the groups' tests of the collection's `rows`. `weights` average 1 over those."""
-    weighted = [test["p_value"] / weights for test in tests.values()]
+    weighted = np.concatenate([test["p_value"] / weights for test in tests.values()])
     columns = {
         column: np.concatenate([test[column] for test in tests.values()])
         for column in next(iter(tests.values()))
@@ -211,12 +212,10 @@ def tests_table(
             "size": sizes[row],
             "fold": columns["overlap"] / sizes[row] * background / columns["depth"],
             **columns,
-            "q_value": np.concatenate([*map(benjamini_hochberg, weighted)]).clip(
-                columns["p_value"]
-            ),
+            "q_value": benjamini_hochberg(weighted).clip(columns["p_value"]),
         }
     )
-    return table.iloc[np.argsort(np.concatenate(weighted), kind="stable")].reset_index(drop=True)
+    return table.iloc[np.argsort(weighted, kind="stable")].reset_index(drop=True)
 
 
 def _fold(collection: GeneSetIndex, rows: list[int]) -> list[list[int]]:

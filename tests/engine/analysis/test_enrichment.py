@@ -94,10 +94,11 @@ def test_sets_are_matched_in_any_case_and_counted_once(collection):
 def test_lists_are_tested_against_the_runs_genes_and_folded(collection):
     listed = (*names(range(15)), *names(range(30, 38)), "absent")
     enrichment = enrich_lists(collection, {"mine": listed, "other": names(range(100, 110))})
-    mine = enrichment.table.query("group == 'mine'")
+    tests = enrichment.table
+    mine = tests.query("group == 'mine'")
     fisher = stats.fisher_exact([[15, 8], [5, 172]], alternative="greater")
     assert mine["p_value"].iloc[0] == pytest.approx(fisher.pvalue)
-    assert np.allclose(mine["q_value"], stats.false_discovery_control(mine["p_value"]))
+    assert np.allclose(tests["q_value"], stats.false_discovery_control(tests["p_value"]))
     assert enrichment.notes[-1].names == ("absent",)
     top = enrichment.top().table
     assert top["set"].tolist() == ["first", "second"] * 2
