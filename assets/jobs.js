@@ -5,7 +5,7 @@
   const SILENT_MILLISECONDS = 8000;
   const LOST_MILLISECONDS = 20000;
   const waiting = [];
-  let sent, followed, watchdog;
+  let unsent, sent, followed, watchdog;
 
   // While sliders are ahead of the run in view, `app.tuning` holds their panel, which is left as it
   // is, with the values that moved. Then it is drawn again, unless it shows the run already.
@@ -17,9 +17,18 @@
   app.slide = (control, value) => {
     const moves = { ...app.tuning?.moves, [control.dataset.key]: value };
     app.tuning = { panel: control.closest(".panel"), moves, run: app.query.run };
-    if (waiting.at(-1)?.slides) waiting.pop();
-    app.perform({ ...JSON.parse(control.dataset.slides), slides: true }, moves);
+    unsent = { ...JSON.parse(control.dataset.slides), slides: true };
+    if (!app.pressed) letGo();
   };
+
+  function letGo() {
+    const effect = app.tuning && unsent;
+    unsent = null;
+    if (!effect) return;
+    if (waiting.at(-1)?.slides) waiting.pop();
+    app.perform(effect, app.tuning.moves);
+  }
+  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => setTimeout(letGo));
 
   app.perform = (effect, value) => {
     if (!effect.action) return app.update(effect);
@@ -33,11 +42,11 @@
   function sendNext() {
     sent = waiting.length ? { ...waiting.shift(), query: app.query, at: Date.now() } : null;
     if (sent) app.set("action", sent);
-    else if (!followed) endTuning(app.tuning?.drawn);
+    else if (!followed && !unsent) endTuning(app.tuning?.drawn);
   }
 
   app.acted = ({ _problem, _toast, _confirm, ...changes }) => {
-    const overtaken = sent?.slides && (waiting.some(({ slides }) => slides) || !app.tuning);
+    const overtaken = sent?.slides && (unsent || waiting.some(({ slides }) => slides) || !app.tuning);
     if (sent?.slides ? _problem && !overtaken : changes.job) endTuning();
     if (_problem) app.toast(_problem, "problem");
     else if (_confirm && !overtaken) app.perform(_confirm, _confirm.value);
@@ -84,15 +93,17 @@
     banner.querySelector(".meter span").style.width = `${100 * status.fraction}%`;
   };
 
-  app.ended = ({ job, state, message, changes }) => {
+  app.ended = ({ job, state, message, changes: outcome }) => {
+    const { _toast, ...changes } = outcome ?? {};
     if (job !== followed) return;
     if (state === "running") return ask();
     if (state === "failed") app.toast(message, "problem");
     if (app.tuning) {
-      if (changes?.run) app.tuning.run = [changes.run];
+      if (changes.run) app.tuning.run = [changes.run];
       app.tuning.drawn = state === "done" && !sent?.slides;
     }
     if (state === "done") app.clearProblem();
+    if (_toast) app.toast(_toast);
     app.update({ job: null, ...changes, ...app.revision() });
     if (!sent) sendNext();
     app.refreshPanels();

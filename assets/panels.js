@@ -7,7 +7,7 @@
   const IDLE_MILLISECONDS = 1500;
   const GLIMPSE = 70;
   const known = new WeakMap();
-  let pressed, waiting, idle;
+  let waiting, idle;
 
   const parentOf = (panel) => panel.parentElement.closest(".panel");
   const part = (panel, name) => panel.querySelector(`:scope > .${name}`);
@@ -37,7 +37,7 @@
     clearTimeout(waiting);
     for (const panel of document.querySelectorAll(".panel")) {
       // Drawing a control again would snatch it from the hand that drags it.
-      if (panel === pressed || panel === app.tuning?.panel || insideBusy(panel)) continue;
+      if (panel === app.pressed || panel === app.tuning?.panel || insideBusy(panel)) continue;
       panel.ariaBusy = stale(panel) ? "true" : null;
       if (!panel.ariaBusy) continue;
       if (lull === true || !panel.matches(".card") || app.inSight(panel)) ask(panel);
@@ -61,22 +61,24 @@
     else if (state) state.due = true;
   };
 
-  app.caption = (panel, lines) =>
-    part(panel, "caption").replaceChildren(...lines.map((line) => app.make("p", "", line)));
+  const buttons = (advice = {}) =>
+    Object.entries(advice).map(([label, effect]) => {
+      const button = app.make("button", "button", label);
+      button.dataset.effect = JSON.stringify(effect);
+      return button;
+    });
 
-  function explain(panel, { state, message, page, job }) {
+  app.caption = (panel, lines, advice) =>
+    part(panel, "caption").replaceChildren(...lines.map((line) => app.make("p", "", line)), ...buttons(advice));
+
+  function explain(panel, { state, message, advice, job }) {
     const parts = [];
     if (state === "waiting") {
       const meter = app.make("div", "meter");
       meter.append(app.make("span"));
       meter.firstChild.style.width = `${100 * job.fraction}%`;
       parts.push(app.make("p", "", `${job.title}: ${job.stage}`), meter);
-    } else if (message) parts.push(app.make("p", "", message));
-    if (page) {
-      const link = app.make("button", "button primary", `Go to ${page[0].toUpperCase()}${page.slice(1)}`);
-      link.dataset.effect = JSON.stringify({ page });
-      parts.push(link);
-    }
+    } else if (message) parts.push(app.make("p", "", message), ...buttons(advice));
     part(panel, "notice").replaceChildren(...parts);
   }
 
@@ -101,7 +103,8 @@
     }
     panel.dataset.state = answer.state;
     panel.ariaBusy = null;
-    app.caption(panel, answer.captions ?? []);
+    app.caption(panel, answer.captions ?? [], answer.captions && answer.advice);
+    panel.fileWords = answer.file;
     explain(panel, answer);
     app.restoreFocus(panel);
     if (answer.graph) app.drawGraph(panel, answer.graph);
@@ -116,11 +119,11 @@
   };
 
   addEventListener("pointerdown", ({ target }) => {
-    pressed = target.closest(".slider")?.closest(".panel");
+    app.pressed = target.closest(".slider")?.closest(".panel");
   }, true);
   for (const type of ["pointerup", "pointercancel"]) {
     addEventListener(type, () => {
-      pressed = null;
+      app.pressed = null;
       setTimeout(app.refreshPanels, 50);
     });
   }

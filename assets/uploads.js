@@ -14,10 +14,10 @@
       request.send(file);
     });
 
-  const chooseFile = () =>
+  const chooseFiles = (multiple) =>
     new Promise((resolve) => {
-      const input = Object.assign(app.make("input"), { type: "file" });
-      input.onchange = () => resolve(input.files[0]);
+      const input = Object.assign(app.make("input"), { type: "file", multiple });
+      input.onchange = () => resolve([...input.files]);
       input.click();
     });
 
@@ -35,23 +35,39 @@
     }
   }
 
-  // Hands the stored file's id to the button's action.
-  async function uploadFile(button, file) {
-    const effect = JSON.parse(button.dataset.then);
-    const stored = await upload(button, "upload/file", file);
-    if (stored) app.perform(effect, stored.id);
+  // Hands the stored files' ids to the button's action.
+  async function uploadFiles(button, files) {
+    const [effect, ids] = [JSON.parse(button.dataset.then), []];
+    for (const file of files) ids.push((await upload(button, "upload/file", file))?.id);
+    if (ids.length && ids.every(Boolean)) app.perform(effect, ids);
   }
 
+  const menuOf = (button) => {
+    const id = JSON.parse(button.dataset.menu);
+    return { ...dash_component_api.getLayout(id).props, set: (props) => dash_clientside.set_props(id, props) };
+  };
+
   app.tools = Object.assign(app.tools ?? {}, {
-    file: async (_, button) => uploadFile(button, await chooseFile()),
+    file: async (_, button) => uploadFiles(button, await chooseFiles(true)),
 
     // Adds the uploaded list to the menu beside the button, and selects it.
     async list(_, button) {
-      const { option } = (await upload(button, button.dataset.route, await chooseFile())) ?? {};
+      const { option } = (await upload(button, button.dataset.route, ...(await chooseFiles(false)))) ?? {};
       if (!option) return;
-      const menu = JSON.parse(button.dataset.menu);
-      const data = [...dash_component_api.getLayout(menu).props.data, option];
-      dash_clientside.set_props(menu, { data, value: option.value });
+      menuOf(button).set({ data: [...menuOf(button).data, option], value: option.value });
+      button.nextElementSibling.classList.remove("unused");
+      app.clearProblem();
+    },
+
+    async unlist(_, button) {
+      const { data, value, clearable, set } = menuOf(button);
+      const chosen = data.find((option) => option.value === value);
+      if (!chosen) return app.toast("Choose the list to remove in the menu first.");
+      if (!confirm(`Remove ${chosen.label} for good?`)) return;
+      const response = await fetch(`upload/list/${value}`, { method: "DELETE" });
+      if (!response.ok) return app.toast(await response.text(), "problem");
+      const rest = data.filter((option) => option !== chosen);
+      set({ data: rest, value: clearable ? null : rest[0].value });
     },
   });
 
@@ -60,8 +76,8 @@
     addEventListener(type, (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
-      const [zone, [file]] = [event.target.closest(".drop"), event.dataTransfer.files];
-      if (type === "drop" && zone && file) uploadFile(zone, file);
+      const zone = event.target.closest(".drop");
+      if (type === "drop" && zone) uploadFiles(zone, [...event.dataTransfer.files]);
     });
   }
 })();

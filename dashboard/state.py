@@ -20,7 +20,7 @@ KEYS: dict[str, "Key[Any]"] = {}
 
 
 class Key(Generic[Value]):
-    """Back undoes a change to a `step`. A key that is `of_run` is cleared when the run changes."""
+    """Back undoes a change to a `step`. A key `of_run` is cleared with a new run or dataset."""
 
     def __init__(
         self, default: Value, scope: Scope = "page", *, step: bool = False, of_run: bool = False
@@ -95,8 +95,8 @@ class State:
     confirmed = Key("", "tab")
 
     # Data
-    matrix = Key("")
-    sheet = Key("")
+    matrix = Key("", of_run=True)
+    sheet = Key("", of_run=True)
     # Modules
     mp = Optional(None, 0, 1, step=True, of_run=True)
     # Learn

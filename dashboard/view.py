@@ -18,15 +18,20 @@ from engine.messages import InputError, Note
 from engine.results.result import Result
 from engine.results.storage import DATASET
 
+Buttons = dict[str, dict[str, Any]]
 Value = TypeVar("Value")
 
 
 class Empty(InputError):
-    """There is nothing to show yet. The message says what to do, and `page` is where."""
+    """There is nothing to show yet. `advice` holds the effects of buttons that help, by label.
 
-    def __init__(self, message: str, page: str | None = None) -> None:
+    A page's name stands for the button that goes there.
+    """
+
+    def __init__(self, message: str, advice: Buttons | str | None = None) -> None:
         super().__init__(message)
-        self.page = page
+        going = isinstance(advice, str) and {f"Go to {advice.capitalize()}": {"page": advice}}
+        self.advice: Any = going or advice or {}
 
 
 class Unconfirmed(Exception):
@@ -44,16 +49,20 @@ class View:
         self.site, self.query, self.state = site, query, State(query)
         self.workspace, self.visitor = site.workspace, site.visitor()
         self.captions: list[str] = []
+        self.advice: Buttons = {}
+        self.chosen: dict[str, str] = {}
         self.ask_again: float | None = None
         self.watched: list[str] = []
 
     def choice(self, key: str, options: Collection[str], default: str | None = None) -> str:
         """The query's value if it is an option, or else a default, or else the first option."""
         candidates = [self.state[key], default, KEYS[key].default, *options]
-        return next((value for value in candidates if value and value in options), "")
+        self.chosen[key] = next((value for value in candidates if value and value in options), "")
+        return self.chosen[key]
 
-    def say(self, *captions: str | Note) -> None:
-        """Add lines under the panel's title."""
+    def say(self, *captions: str | Note, advice: Buttons | None = None) -> None:
+        """Add lines under the panel's title, and buttons that do what they advise."""
+        self.advice |= advice or {}
         self.captions += map(str, captions)
 
     def confirm(self, question: str) -> None:
@@ -190,6 +199,30 @@ class View:
         if (asked := self.state[name]) in (None, own):
             return own
         return max(round(asked, 2), self.learned.lowest_cut)
+
+    @property
+    def more_edges(self) -> Buttons:
+        """Advice for when there are too few edges: the lower cut and the upper level, if any."""
+        name, levels = self.learned.edge_rule[0], list(self.levels)
+        lower = max(0.5 * (self.cut > 0.5), self.learned.lowest_cut)
+        cut = {f"Lower the cut to {lower:g}": {name: lower}} if lower < self.cut else {}
+        at = levels.index(self.level)
+        return cut | ({"Go up a level": {"level": levels[at - 1]}} if at else {})
+
+    @property
+    def subject(self) -> list[str]:
+        """The run, conditions and cut that have been read so far, for the name of a download."""
+        used, words = set(self.state.used), list[str]()
+        if "run" in used and self.state.run:
+            words.append(self.run.name or f"{self.run.facts['method']} {self.run.id[:6]}")
+            if "condition" in used:
+                words += [self.condition, *filter(None, [self.chosen.get("against")])]
+            elif "conditions" in used:
+                words += self.conditions if len(self.conditions) < 7 else ["conditions"]
+            name, own = self.learned.edge_rule if "learned" in vars(self) else ("", 0)
+            if name in used and self.cut != own:
+                words.append(f"cut {self.cut:g}")
+        return words
 
     @property
     def module_titles(self) -> list[str]:

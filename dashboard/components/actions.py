@@ -19,7 +19,7 @@ from dashboard.limits import DISK_IS_FULL
 from dashboard.site import Site
 from dashboard.view import Unconfirmed, View
 from engine.files import disk_is_full
-from engine.messages import InputError
+from engine.messages import Advice, InputError
 
 log = logging.getLogger("condnet")
 
@@ -28,7 +28,7 @@ log = logging.getLogger("condnet")
 class Request:
     """The button's `arguments`, the `value` typed or slid to, and the page's `fields` by id."""
 
-    arguments: list[str]
+    arguments: list[Any]
     value: Any
     fields: dict[str, Any]
 
@@ -43,13 +43,18 @@ def action(function: Action) -> Action:
     return function
 
 
-def does(function: Action, *arguments: str, **options: str) -> dict[str, Any]:
+def does(function: Action, *arguments: Any, **options: str) -> dict[str, Any]:
     """The effect of a button that runs an action.
 
     `confirm` is a question to agree to first. `prompt` asks for the request's `value`, starting
     from `initial`.
     """
     return {"action": function.__name__, "arguments": arguments} | options
+
+
+def advised(function: Action) -> Callable[[Advice], dict[str, Any]]:
+    """For `note_list`: follow advice by an action whose argument is the settings to change."""
+    return lambda advice: does(function, {advice.setting: advice.value})
 
 
 def register_actions(app: Dash, site: Site) -> None:

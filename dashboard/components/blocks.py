@@ -5,13 +5,13 @@ an action from `actions.does`. Buttons, table cells, figure points and graph nod
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
-from engine.messages import Note
+from engine.messages import Advice, Note
 
 Effect = Mapping[str, Any]
 
@@ -64,16 +64,18 @@ def fold(summary: str, *children: Any) -> Component:
     return html.Details([html.Summary(summary), *children], className="fold")
 
 
-def note_list(notes: Iterable[Note], otherwise: str = "") -> Component:
-    """Notes with the cautions first. The names that each concerns unfold beneath it."""
-    items = [
-        element(
-            "li",
-            fold(note.text, element("p", ", ".join(note.names), "names"))
-            if note.names
-            else note.text,
-            "caution" if note.caution else "",
-        )
-        for note in sorted(notes, key=lambda note: not note.caution)
-    ]
+def note_list(
+    notes: Iterable[Note], otherwise: str = "", follow: Callable[[Advice], Effect] | None = None
+) -> Component:
+    """Notes with the cautions first. The names that each concerns unfold beneath it.
+
+    `follow` gives the effect of the button under a note that has advice.
+    """
+    items = []
+    for note in sorted(notes, key=lambda note: not note.caution):
+        names = element("p", ", ".join(note.names), "names")
+        parts = [fold(note.text, names) if note.names else note.text]
+        if follow and note.advice:
+            parts.append(row(button(note.advice.label, follow(note.advice))))
+        items.append(element("li", parts, "caution" if note.caution else ""))
     return element("ul", items or [element("li", otherwise, "fine")] * bool(otherwise), "notes")

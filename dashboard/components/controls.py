@@ -13,7 +13,7 @@ from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import Effect, dot, element
-from dashboard.lookups.lists import chosen_id, list_options
+from dashboard.lookups.lists import KINDS, chosen_id, list_options
 from dashboard.view import View
 
 Options = Mapping[str, Any] | Sequence[str]
@@ -110,7 +110,7 @@ def slider(
         min=span[0],
         max=span[1],
         step=span[2],
-        updatemode="mouseup" if effect else "drag",
+        updatemode="drag",  # Or the thumb would not follow the hand.
         thumbLabel=label,
         labelAlwaysOn=True,
         className="slider",
@@ -121,11 +121,15 @@ def slider(
 def list_menu(
     id_: dict[str, str], kind: str, options: Options, value: str | None, **props: Any
 ) -> Component:
-    """A menu of lists of one of `lists.KINDS`, with a button that adds the visitor's own."""
+    """A menu of lists of one of `KINDS`, with buttons that add and remove the visitor's own."""
     menu = dmc.Select(id=id_, data=options_of(options), value=value, placeholder="none", **props)
     route, target = f"upload/list/{kind}", json.dumps(id_)
     upload = element("button", "Upload", "button upload", tool="list", route=route, menu=target)
-    return element("div", [menu, upload], "with-upload")
+    own = set(options) - set(KINDS[kind].bundled)
+    remove = element(
+        "button", "Remove", f"button {'' if own else 'unused'}", tool="unlist", menu=target
+    )
+    return element("div", [menu, upload, remove], "with-upload")
 
 
 def list_picker(

@@ -89,7 +89,8 @@ def _control(
             return dmc.MultiSelect(data=options_of(offered), searchable=True, limit=100, **props)
         case "names":
             props |= {"placeholder": "Type, then press Enter", "clearable": True}
-            return dmc.TagsInput(splitChars=[",", ";", "\n", "\t"], **props)
+            commas = [",", ";"] * (parameter.name != "where")  # A filter's label may hold them.
+            return dmc.TagsInput(splitChars=[*commas, "\n", "\t"], **props)
         case "pairs" | "sets":
             before = {AS_BEFORE: f"As before ({spell(parameter, value)})"} if value else {}
             lists, chosen = before | list_options(view, parameter.kind), next(iter(before), None)

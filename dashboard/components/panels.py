@@ -120,14 +120,16 @@ class Panel:
             drawn = self.draw(view)
             values = self.kind.values(drawn, view)
             answer |= {"captions": view.captions, "again": view.ask_again, "watched": view.watched}
+            answer |= {"advice": view.advice, "file": [*view.subject, self.title]}
             if self.kind is GRAPH:
                 answer["graph"] = darkened(drawn) if view.dark else drawn
         except Waiting as waiting:
             answer |= {"state": "waiting", "job": status(site, waiting.job), "again": 0.02}
         except InputError as error:
-            page = error.page if isinstance(error, Empty) else None
-            page = None if page and page == view.state.page else page
-            answer |= {"state": "empty", "message": str(error), "page": page}
+            advice = error.advice if isinstance(error, Empty) else {}
+            here = {"page": query.get("page", [""])[0]}
+            advice = {label: effect for label, effect in advice.items() if effect != here}
+            answer |= {"state": "empty", "message": str(error), "advice": advice}
             answer["again"] = view.ask_again
         except Exception:
             log.exception("The panel %s failed", self.name)

@@ -56,15 +56,31 @@ def _label(entry: Entry, **facts: object) -> Entry:
 
 
 def read(
-    workspace: Workspace, context: Context, files: dict[str, Entry], reading: Reading, entry: Entry
+    workspace: Workspace,
+    context: Context,
+    files: dict[str, Entry],
+    reading: Reading,
+    earlier: Preparation,
+    old_sheet: bool,
+    entry: Entry,
 ) -> Changes:
+    """Keep the `earlier` settings, and an `old_sheet` of another matrix, as far as they fit."""
     context.part(0.05, 1, "Reading the files").report(0)
     paths, both = (
         {role: uploaded(workspace, file) for role, file in files.items()},
         list(files.values()),
     )
-    with own_names(both):
-        source = read_source(paths["matrix"], paths.get("sheet"), reading)
+    try:
+        with own_names(both):
+            source = read_source(paths["matrix"], paths.get("sheet"), reading)
+    except InputError:
+        if not old_sheet:
+            raise
+        alone = {"matrix": files["matrix"]}
+        changes = read(workspace, context, alone, reading, Preparation(), False, entry)
+        return changes | {
+            "_toast": f"{files['sheet'].name} is not about these samples. Add theirs."
+        }
     names = {
         "expression": files["matrix"].name,
         "samples": files["sheet"].name if "sheet" in files else None,
@@ -81,7 +97,17 @@ def read(
         "preview": source.expression.iloc[:PREVIEW_GENES, :PREVIEW_SAMPLES].to_dict("split"),
     }
     workspace.add_source(source, _label(entry, **facts))
-    return _add(workspace, source.prepare(Preparation()), entry)
+    said = (
+        {"_toast": f"Kept {files['sheet'].name}, which lists these samples."} if old_sheet else {}
+    )
+    for settings in (earlier, Preparation(by=earlier.by)):
+        try:
+            return _add(workspace, source.prepare(settings), entry) | said
+        except InputError as error:
+            said = {"_toast": f"The earlier settings do not all fit these files. {error}"}
+            if settings == Preparation():
+                raise
+    return _add(workspace, source.prepare(Preparation()), entry) | said
 
 
 def prepare(

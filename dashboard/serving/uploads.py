@@ -10,6 +10,7 @@ from dashboard.lookups.lists import KINDS, add_list
 from dashboard.site import Site
 from dashboard.store.entries import LONGEST_NAME, Entry
 from engine.data.limits import MAX_FILE_BYTES, check_limit
+from engine.messages import InputError
 
 MAX_LIST_BYTES = 200 * 10**6
 
@@ -33,6 +34,13 @@ def register_uploads(server: Flask, site: Site) -> None:
     @server.post("/upload/file")
     def upload_file() -> dict[str, Any]:
         return {"id": _receive(site, MAX_FILE_BYTES).id}
+
+    @server.delete("/upload/list/<id_>")
+    def remove_list(id_: str) -> dict[str, Any]:
+        if any(id_ in kind.bundled for kind in KINDS.values()):
+            raise InputError("That list comes with condnet. Choose one of your own to remove.")
+        workspace.lists.remove(id_, site.visitor())
+        return {}
 
     @server.post("/upload/list/<kind>")
     def upload_list(kind: str) -> dict[str, Any]:

@@ -43,6 +43,10 @@ def test_own_files_go_from_upload_to_the_networks_that_python_finds(tab, run, fi
     )
 
 
+def test_apply_with_nothing_edited_leaves_an_imported_run_as_it_is(tab, run):
+    assert tab.open("data", run=run).press("Apply").query == {"run": [run]}
+
+
 def test_going_on_to_learn_applies_what_was_typed(tab, run):
     tab.open("data", run=run).control("Number of genes").locator("input").fill("50")
     assert tab.press("Go on to Learn").page.inner_text("h1") == "Learn"
@@ -98,10 +102,71 @@ def test_a_run_leaves_as_one_file_and_opens_without_its_samples(tab, run, shine,
     assert len(edges) == len(shine.networks["Basal"].edges)
     (tmp_path / "gift.condnet").write_bytes(tab.download("export-whole-run", "The run as one file"))
 
-    tab.go("Data").upload("a run from elsewhere", tmp_path / "gift.condnet")
+    tab.go("Data").upload("Expression matrix", tmp_path / "gift.condnet")
     assert tab.query["run"] != [run]
     assert tab.graph("network-network", "cy.edges('[!off]').length") == len(
         shine.networks["LumA"].edges
     )
     assert "shared without" in tab.go("Compare").panel("compare-pair-totals").inner_text()
     assert "shared without" in tab.go("Data").panel("data-summary-samples").inner_text()
+
+
+@pytest.fixture
+def study(demo_tables, tmp_path):
+    """Two tissues that each have a tumour and a normal group, and awkward labels."""
+    expression = demo_tables[0].iloc[:30, :120]
+    labels = {
+        "tissue": np.repeat(["KIRC", "LIHC"], 60),
+        "kind": np.tile(np.repeat(["Tumor", "Normal"], 30), 2),
+        "arm": np.tile(["Drug B, high", "null", "wild type", "A|B"], 30),
+    }
+    sheet = pd.DataFrame(labels, index=expression.columns)
+    for name, table in {"matrix": expression, "sheet": sheet}.items():
+        table.to_csv(tmp_path / f"{name}.csv")
+    expression.iloc[:25].to_csv(tmp_path / "corrected matrix.csv")
+    sheet.replace({"Normal": "Healthy"}).to_csv(tmp_path / "corrected sheet.csv")
+    expression.add_prefix("other ").to_csv(tmp_path / "other.csv")
+    (tmp_path / "empty.csv").write_text("gene\n")
+    return lambda *names: [tmp_path / f"{name}.csv" for name in names]
+
+
+def test_files_find_their_boxes_and_a_correction_keeps_the_rest(tab, study):
+    def boxes():
+        return tab.page.locator(".drop.filled span").all_inner_texts()
+
+    tab.open("data", run="stoppedsharing").upload("Expression matrix", study("empty"))
+    assert tab.page.locator(".toast.problem").count() == 1
+    tab.upload("Sample sheet", study("sheet", "matrix"))
+    assert (boxes(), tab.page.locator(".toast.problem").count()) == (["matrix.csv", "sheet.csv"], 0)
+
+    tab.choose("Group samples by", "kind").press("Apply")
+    tab.upload("Expression matrix", study("corrected matrix"))
+    assert "25\ngenes" in tab.panel("data-summary-summary").inner_text()
+    assert "Normal · 60" in tree(tab)
+    tab.upload("Expression matrix", study("corrected sheet"))
+    assert boxes() == ["corrected matrix.csv", "corrected sheet.csv"]
+    assert "Healthy · 60" in tree(tab)
+    tab.upload("Expression matrix", study("other"))
+    assert (boxes(), tree(tab)) == (["other.csv"], {"all · 120"})
+
+
+def test_groups_are_left_out_by_a_click_and_renamed_one_at_a_time(tab, run, study):
+    def click(label):
+        with tab.acting():
+            tab.page.locator(".groups button", has_text=label).click()
+        return tree(tab.settle())
+
+    tab.open("data", run=run).upload("Expression matrix", study("matrix", "sheet"))
+    tab.choose("Group samples by", "arm").press("Apply")
+    assert "null · 30" in click("Drug B, high")
+    click("A|B")
+    assert click("null") == {"all · 30", "wild type · 30"}
+    assert "Drug B, high · 30" in click("Drug B, high")
+
+    tab.upload("Expression matrix", study("matrix", "sheet"))
+    tab.choose("Group samples by", "tissue").choose("Group samples by", "kind").press("Apply")
+    for old, new in [("KIRC", "Kidney"), ("Kidney/Tumor", "Carcinoma")]:
+        tab.choose("Take", old).control("Name").locator("input").fill(new)
+        tab.page.keyboard.press("Tab")
+        tab.press("Rename to it")
+    assert {"Kidney · 60", "Carcinoma · 30", "Tumor · 30"} <= tree(tab)

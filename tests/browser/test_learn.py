@@ -138,3 +138,8 @@ def test_known_interactions_are_uploaded_from_the_form(tab, run, workspace, tmp_
         frozenset({"ESR1", "GATA3"}),
         frozenset({"ERBB2", "GRB7"}),
     }
+
+    tab.page.on("dialog", lambda dialog: dialog.accept())
+    tab.open("validate", run=run, tab="known").choose("Interactions", "mine.csv").press("Remove")
+    expect(tab.control("Interactions").locator("input").first).to_have_value("BioGRID (demo genes)")
+    assert "mine.csv" not in [entry.name for entry in workspace.lists.labels()]

@@ -3,8 +3,9 @@
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import cards
+from dashboard.pages.data.hierarchy import editor, tree
 from dashboard.pages.data.loading import loader, preview_place
-from dashboard.pages.data.preparing import editor, preparation, tree
+from dashboard.pages.data.preparing import preparation
 from dashboard.pages.data.summary import costs, pca, report, samples, summary
 from dashboard.view import View
 

@@ -14,10 +14,12 @@ from dashboard.components.panels import content, table
 from dashboard.components.starting import start_loading
 from dashboard.jobs import loading
 from dashboard.jobs.tasks import Changes
-from dashboard.store.entries import Entry
+from dashboard.store.entries import DEMO, Entry
 from dashboard.view import Empty, View
-from engine.data.parameters import Reading
+from engine.data.parameters import Preparation, Reading
+from engine.data.sheets import is_sheet
 from engine.messages import InputError
+from engine.results.archive import is_archive
 from engine.simulate.parameters import Scenario
 
 FILES = {
@@ -68,16 +70,18 @@ def _drop_zone(title: str, hint: str, effect: Effect, file: Entry | None = None)
 @content(
     "data-loading-loader",
     "Load data",
-    "Drop a file on a box, or click it. Earlier data and runs stay as they are.",
+    "Drop your files on a box, or click it. Earlier data and runs stay as they are.",
 )
 def loader(view: View) -> list[Component]:
     files = _files(view)
     zones = [
-        _drop_zone(*words, does(add_file, role), files.get(role)) for role, words in FILES.items()
+        _drop_zone(*words, does(add_files, role), files.get(role)) for role, words in FILES.items()
     ]
     zones.append(
         _drop_zone(
-            "Or a run from elsewhere", "A .condnet file from the Export page.", does(open_archive)
+            "Or a run from elsewhere",
+            "A .condnet file from the Export page.",
+            does(add_files, "run"),
         )
     )
     simulation = [
@@ -88,11 +92,10 @@ def loader(view: View) -> list[Component]:
         form(view, Scenario()),
         row(button("Simulate", does(simulate), "primary")),
     ]
-    others = (
-        [button("Back to the demo", does(load_demo), "link")] if view.data.source != "demo" else []
-    )
+    on_demo = (source := _source(view)) and source.id == DEMO
+    others = [] if on_demo else [button("Back to the demo", does(load_demo), "link")]
     if "sheet" in files:
-        others.append(button("Do without the sheet", does(add_file, "sheet"), "link"))
+        others.append(button("Do without the sheet", does(add_files, "sheet"), "link"))
     uploads = element("div", zones, "drops")
     if reason := view.site.why_no_uploads():
         uploads = html.P(reason)
@@ -100,18 +103,25 @@ def loader(view: View) -> list[Component]:
 
 
 @action
-def add_file(view: View, request: Request) -> Changes:
-    """Put an uploaded file in its role, or with no file empty the role, and read what there is.
-
-    A new matrix starts afresh if the sheet in view already served another.
-    """
-    role, files = request.arguments[0], _files(view)
-    if role == "matrix" and _read_source(view):
-        files.clear()
-    files.pop(role, None)
-    if request.value:
-        files[role] = view.workspace.sources.owned(request.value, view.visitor)
-    return _read(view, files, Reading())
+def add_files(view: View, request: Request) -> Changes:
+    """Put uploaded files in their roles, or with none empty the box, and read what there is."""
+    box, files = request.arguments[0], _files(view)
+    new = [view.workspace.sources.owned(id_, view.visitor) for id_ in request.value or ()]
+    paths = {file.id: loading.uploaded(view.workspace, file) for file in new}
+    if len(new) > 2:
+        raise InputError(f"That is {len(new)} files. Give one matrix, and one sample sheet.")
+    if runs := [file for file in new if is_archive(paths[file.id])]:
+        if len(new) > 1:
+            raise InputError(f"{runs[0].name} is a run, which holds its own data. Give it alone.")
+        box = "run"
+    if len(new) == 2:
+        new.sort(key=lambda file: (is_sheet(paths[file.id]), -paths[file.id].stat().st_size))
+        return _read(view, dict(zip(FILES, new, strict=True)), Reading())
+    if box == "run":
+        return start_loading(view, f"Opening {new[0].name}", "", loading.open_archive, new[0])
+    box = "sheet" if new and is_sheet(paths[new[0].id]) else box
+    files = {role: file for role, file in files.items() if role != box}
+    return _read(view, files | dict(zip([box], new, strict=False)), Reading())
 
 
 @action
@@ -128,23 +138,23 @@ def _read(view: View, files: dict[str, Entry], reading: Reading) -> Changes:
     changes: Changes = {role: files[role].id if role in files else None for role in FILES}
     if "matrix" not in files:
         return changes | {"_toast": "Now add the expression matrix."}
-    name = files["matrix"].name
-    return changes | start_loading(view, f"Reading {name}", name, loading.read, files, reading)
+    # What was set for a file still holds when only the other one is replaced.
+    source, name = _source(view), files["matrix"].name
+    kept = [
+        role
+        for role, id_ in (source.facts.get("files", {}) if source else {}).items()
+        if changes[role] == id_
+    ]
+    earlier = view.dataset.preparation if kept else Preparation()
+    arguments = files, reading, earlier, kept == ["sheet"]
+    return changes | start_loading(view, f"Reading {name}", name, loading.read, *arguments)
 
 
 @action
 def simulate(view: View, request: Request) -> Changes:
     scenario = read_form(view, request, Scenario())
     name = f"Simulation ({scenario.design}, seed {scenario.seed})"
-    return dict.fromkeys(FILES) | start_loading(
-        view, "Simulating", name, loading.simulate, scenario
-    )
-
-
-@action
-def open_archive(view: View, request: Request) -> Changes:
-    file = view.workspace.sources.owned(request.value, view.visitor)
-    return start_loading(view, f"Opening {file.name}", file.name, loading.open_archive, file)
+    return start_loading(view, "Simulating", name, loading.simulate, scenario)
 
 
 @action

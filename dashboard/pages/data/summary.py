@@ -3,19 +3,19 @@
 import pandas as pd
 from dash.development.base_component import Component
 
-from dashboard.components.actions import Request, action, does
-from dashboard.components.blocks import button, note_list, row, stats
+from dashboard.components.actions import Request, action, advised, does
+from dashboard.components.blocks import note_list, stats
 from dashboard.components.panels import content, figure, table
 from dashboard.components.tables import LINKS
 from dashboard.figures.samples import principal_components
 from dashboard.figures.theme import Figure
 from dashboard.jobs.tasks import Changes
-from dashboard.pages.data.preparing import change
+from dashboard.pages.data.preparing import change, prepare_with, settings_of
 from dashboard.store.memory import cached
 from dashboard.view import View
 from engine.costs import duration
 from engine.data.overview import overview
-from engine.messages import InputError, Note, count
+from engine.messages import Advice, InputError, Note, count
 from engine.methods import METHODS
 
 _overview = cached(4)(overview)
@@ -40,25 +40,19 @@ def summary(view: View) -> Component:
     "This report is stored with every run on the data.",
     7,
 )
-def report(view: View) -> list[Component]:
-    notes, outliers = (
-        view.dataset.notes,
-        _overview(view.dataset).outliers if len(view.dataset.values) else (),
-    )
-    if not outliers:
-        return [note_list(notes, "Every gene and sample was used as given.")]
-    flagged = Note(
-        f"Kept {count(len(outliers), 'sample')} far from the rest of the condition", outliers, True
-    )
-    return [
-        note_list([*notes, flagged]),
-        row(button("Leave out the outlying samples", does(leave_out, *outliers))),
-    ]
+def report(view: View) -> Component:
+    notes = list(view.dataset.notes)
+    if len(view.dataset.values) and (outliers := _overview(view.dataset).outliers):
+        text = f"Kept {count(len(outliers), 'sample')} far from the rest of the condition"
+        names = (*settings_of(view).exclude_samples, *outliers)
+        advice = Advice("Leave out the outlying samples", "exclude_samples", names)
+        notes.append(Note(text, outliers, True, advice))
+    return note_list(notes, "Every gene and sample was used as given.", advised(prepare_with))
 
 
 @action
 def leave_out(view: View, request: Request) -> Changes:
-    before = view.dataset.preparation.exclude_samples if view.data.source else ()
+    before = settings_of(view).exclude_samples
     return change(view, {"exclude_samples": (*before, *request.arguments)})
 
 

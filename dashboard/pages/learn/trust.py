@@ -3,9 +3,12 @@
 import pandas as pd
 from dash.development.base_component import Component
 
+from dashboard.components.actions import Request, action, advised
 from dashboard.components.blocks import note_list
 from dashboard.components.panels import content, table
+from dashboard.components.starting import start_run
 from dashboard.components.tables import LINKS
+from dashboard.jobs.tasks import Changes
 from dashboard.pages.learn.truth import scores
 from dashboard.view import View
 
@@ -42,4 +45,11 @@ def networks(view: View) -> pd.DataFrame:
     5,
 )
 def run_notes(view: View) -> Component:
-    return note_list(view.result.notes, "Nothing calls for care.")
+    return note_list(view.learned.notes, "Nothing calls for care.", advised(learn_again))
+
+
+@action
+def learn_again(view: View, request: Request) -> Changes:
+    """Start the run in view again, with the settings that the argument holds."""
+    run = view.learned
+    return start_run(view, run.method, run.parameters.replace(request.arguments[0]))
