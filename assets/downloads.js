@@ -13,17 +13,26 @@
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   };
 
-  const fileName = (panel, suffix) => `${titleOf(panel).toLowerCase().replace(/\W+/g, "-")}.${suffix}`;
+  // The run, the conditions and the title.
+  function fileName(panel, suffix) {
+    const words = panel.fileWords.toSpliced(-1, 0, app.graphOf(panel)?.inView ?? "");
+    return `${words.join(" ").match(/[\p{L}\p{N}.+]+/gu).join("-").slice(-180)}.${suffix}`;
+  }
 
-  // The server works from the URL's query, so a download is whole and of the run in view.
-  async function fetchFile(route, name) {
-    const response = await fetch(`download/${route}?${app.search()}`);
+  // The server works from the URL's query, so a download is whole and of the view on screen.
+  async function fetchFile(route, query, name) {
+    const response = await fetch(`download/${route}?${app.search(query)}`);
     if (!response.ok) return app.toast(await response.text(), "problem");
     name ??= response.headers.get("Content-Disposition").split("filename=")[1];
     app.save(name, await response.blob());
   }
 
-  const saveTable = (panel, suffix) => fetchFile(`table/${panel.dataset.panel}.${suffix}`, fileName(panel, suffix));
+  function saveTable(panel, suffix) {
+    const api = dash_ag_grid.getApi(`${panel.dataset.panel}-body`);
+    const sorted = api.getColumnState().filter(({ sort }) => sort).sort((a, b) => a.sortIndex - b.sortIndex);
+    const grid = [JSON.stringify([api.getFilterModel(), sorted.map(({ colId, sort }) => [colId, sort])])];
+    fetchFile(`table/${panel.dataset.panel}.${suffix}`, { ...app.query, grid }, fileName(panel, suffix));
+  }
 
   function shape(tag, attributes, text = "") {
     const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -131,6 +140,6 @@
     xlsx: (panel) => saveTable(panel, "xlsx"),
     svg: async (panel) => app.save(fileName(panel, "svg"), await svgOf(panel)),
     png: savePng,
-    export: (_, button) => fetchFile(`run/${button.dataset.format}`),
+    export: (_, { dataset }) => fetchFile(`run/${dataset.format}`, { network: [dataset.network], ...app.query }),
   });
 })();

@@ -76,12 +76,19 @@
 
     const total = explorer.totals[network][step];
     const name = explorer.networks[network];
-    const counted = loaded < total && !near
-      ? `showing the strongest ${number(loaded)} of ${number(total)} edges. Pick a module or a neighbourhood for the rest`
+    const cropped = loaded < total;
+    const counted = cropped
+      ? `showing the ${near ? "nearest" : "strongest"} ${number(edges.length)} of ${number(total)} edges. The table has them all`
       : `${number(edges.length)} edge${edges.length === 1 ? "" : "s"} among ${number(degrees.size)} genes`;
     const faint = degrees.size < cy.nodes().length ? "Faint genes have no edge here." : "";
     const reading = drawing.titles.length ? "Each disc is a module, and edges between modules are faint." : faint;
-    const advice = edges.length ? reading : "Try a lower cut, or an upper level with more samples.";
-    app.caption(graph.panel, [`${name}: ${counted}. ${advice}`]);
+    const lower = explorer.cuts[step] > 0.5 ? 0.5 : explorer.lowest;
+    const advice = {
+      ...(cropped && !near && { "Show the modules": { show: "overview" } }),
+      ...(!edges.length && lower < explorer.cuts[step] && { [`Lower the cut to ${lower}`]: { [explorer.evidence]: lower } }),
+      ...(!edges.length && explorer.upper),
+    };
+    app.caption(graph.panel, [`${name}: ${counted}. ${edges.length ? reading : ""}`], advice);
+    graph.inView = name;
   };
 })();

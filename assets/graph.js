@@ -66,7 +66,7 @@
     cy.on("drag", "node", ({ target }) => {
       for (const other of linked(graph)) other.cy.$id(target.id()).position({ ...target.position() });
     });
-    let boxed = [];
+    const boxed = [];
     cy.on("box", "node", ({ target }) => {
       if (boxed.push(target.data("label")) > 1) return;
       setTimeout(() => app.update({ genes: [...new Set(boxed.splice(0))] }));

@@ -11,7 +11,7 @@
 
   const asList = (value) => [value ?? []].flat().map(String).filter(Boolean);
   const keep = (query, test) => Object.fromEntries(Object.entries(query).filter(([k]) => test(k)));
-  const carried = (key) => rules[key]?.carried;
+  const carried = (key) => ["site", "tab"].includes(rules[key]?.scope);
 
   app.query = {};
   app.same = (a, b) => JSON.stringify(a ?? []) === JSON.stringify(b ?? []);
@@ -51,7 +51,7 @@
     const moves = (key) => key in changes && !app.same(asList(changes[key]), before[key]);
     let query = { ...before };
     if (moves("page")) {
-      left[before.page[0]] = keep(before, (key) => !carried(key));
+      left[before.page[0]] = keep(before, (key) => rules[key]?.scope === "page");
       query = { ...left[changes.page], ...keep(before, carried) };
       scrollTo(0, 0);
     }

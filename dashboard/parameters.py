@@ -121,7 +121,8 @@ def in_words(parameter: Parameter, value: Any) -> str:
     return CHOICE_WORDS.get(text, text) if parameter.kind == "choice" else text
 
 
-def summarise(settings: Settings) -> str:
-    """What sets a run apart, such as 'Mp = 0.7; Use ranks = off'."""
-    parts = [f"{p.short_title} = {in_words(p, value)}" for p, value in changed(settings).items()]
+def summarise(settings: Settings, chosen: dict[str, Any] | None = None) -> str:
+    """What sets a run apart, such as 'Mp = 0.7; Use ranks = off', with what it has `chosen`."""
+    values = changed(settings.model_copy(update=chosen))
+    parts = [f"{p.short_title} = {in_words(p, value)}" for p, value in values.items()]
     return "; ".join(parts) or "defaults"

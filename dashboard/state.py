@@ -12,9 +12,9 @@ import engine
 Query = dict[str, list[str]]
 Value = TypeVar("Value")
 
-Scope = Literal["page", "site", "tab"]
-"""A key belongs to one `page`, follows the visitor across the `site`, or does so in this browser
-`tab` alone, outside the URL."""
+Scope = Literal["visit", "page", "site", "tab"]
+"""A key lasts for one `visit` to a page, waits on its `page` for the next, follows the visitor
+across the `site`, or does so in this browser `tab` alone, outside the URL."""
 
 KEYS: dict[str, "Key[Any]"] = {}
 
@@ -26,7 +26,7 @@ class Key(Generic[Value]):
         self, default: Value, scope: Scope = "page", *, step: bool = False, of_run: bool = False
     ) -> None:
         self.default, self.scope = default, scope
-        self.rules = {"carried": scope != "page", "step": step, "ofRun": of_run}
+        self.rules = {"scope": scope, "step": step, "ofRun": of_run}
 
     def __set_name__(self, _: type, name: str) -> None:
         self.name = "_" * (self.scope == "tab") + name.rstrip("_").replace("_", "-")
@@ -138,7 +138,7 @@ class State:
     scores = Key("")
     property = Key("")
     # Export
-    network = Key("")
+    network = Key("", "visit")
     samples = Key("no")
 
     def __init__(self, query: Query) -> None:

@@ -63,7 +63,7 @@ class View:
     def say(self, *captions: str | Note, advice: Buttons | None = None) -> None:
         """Add lines under the panel's title, and buttons that do what they advise."""
         self.advice |= advice or {}
-        self.captions += map(str, captions)
+        self.captions += map(str, filter(None, captions))
 
     def confirm(self, question: str) -> None:
         """In an action: stop and ask, unless the visitor has agreed already."""
@@ -201,19 +201,23 @@ class View:
         return max(round(asked, 2), self.learned.lowest_cut)
 
     @property
+    def upper_level(self) -> Buttons:
+        """Advice for when there are too few samples, if there is a level above."""
+        above = [level for level in self.levels if int(level) < int(self.level)]
+        return {"Go up a level": {"level": above[-1]}} if above else {}
+
+    @property
     def more_edges(self) -> Buttons:
-        """Advice for when there are too few edges: the lower cut and the upper level, if any."""
-        name, levels = self.learned.edge_rule[0], list(self.levels)
+        """Advice for when there are too few edges."""
         lower = max(0.5 * (self.cut > 0.5), self.learned.lowest_cut)
-        cut = {f"Lower the cut to {lower:g}": {name: lower}} if lower < self.cut else {}
-        at = levels.index(self.level)
-        return cut | ({"Go up a level": {"level": levels[at - 1]}} if at else {})
+        cut = {f"Lower the cut to {lower:g}": {self.learned.edge_rule[0]: lower}}
+        return (cut if lower < self.cut else {}) | self.upper_level
 
     @property
     def subject(self) -> list[str]:
         """The run, conditions and cut that have been read so far, for the name of a download."""
         used, words = set(self.state.used), list[str]()
-        if "run" in used and self.state.run:
+        if "run" in vars(self):
             words.append(self.run.name or f"{self.run.facts['method']} {self.run.id[:6]}")
             if "condition" in used:
                 words += [self.condition, *filter(None, [self.chosen.get("against")])]

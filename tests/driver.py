@@ -148,15 +148,15 @@ class Tab:
 
     def choose(self, label, option):
         """Pick an option of a menu or a segmented control, as a user would."""
-        control = self.control(label)
+        control, starting = self.control(label), re.compile(f"^{re.escape(option)}")
         if control.get_by_role("radiogroup").count():
-            control.locator("label", has_text=re.compile(f"^{re.escape(option)}")).first.click()
+            control.locator("label", has_text=starting).first.click()
         else:
             box = control.locator("input:not([type=hidden])")
             box.click(force=True)
             if box.is_editable():
                 box.fill(option)
-            self.page.get_by_role("option", name=re.compile(f"^{re.escape(option)}")).first.click()
+            self.page.get_by_role("option").filter(has_text=starting).first.click()
             box.blur()
         return self.settle()
 

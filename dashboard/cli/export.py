@@ -16,6 +16,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--network", metavar="NAME", help="one network (default: all of them)")
     parser.add_argument(
+        "--cut",
+        type=float,
+        metavar="X",
+        help="edges have a probability, frequency or strength above this (default: the run's own)",
+    )
+    parser.add_argument(
         "--genes", action="store_true", help="a .tsv of genes and positions, not of edges"
     )
     parser.add_argument(
@@ -38,7 +44,7 @@ def run(arguments: Namespace) -> None:
     format_ = fitting[-1 if arguments.genes else 0]
     if arguments.network and FORMATS[format_].whole_run:
         raise InputError(f"A {out.suffix} file holds the whole run. Leave out --network.")
-    content = export(
-        load(arguments.run), format_, arguments.network, with_samples=arguments.with_samples
-    )
+    result = load(arguments.run)
+    result = result if arguments.cut is None else result.at_cut(arguments.cut)
+    content = export(result, format_, arguments.network, with_samples=arguments.with_samples)
     new_file(out, content)

@@ -12,7 +12,7 @@ from dashboard.components.panels import content, figure
 from dashboard.figures.genes import Groups, expression_boxes, scatter_plots
 from dashboard.figures.theme import Figure, module_colour
 from dashboard.store.memory import open_union
-from dashboard.view import View
+from dashboard.view import Empty, View
 from engine.analysis.drawing.union import evidence_of
 from engine.messages import InputError, count
 from engine.results.result import PROBABILITY_FLOOR
@@ -145,10 +145,11 @@ def edge(view: View) -> tuple[Any, list[Component]]:
 def support(view: View) -> Component:
     a, b = sorted(inspected_genes(view, 2))
     if not view.result.searched(a, b):
-        raise InputError(
+        raise Empty(
             "These genes share no module, so the pair was not searched for this run's networks. "
             "That is no evidence against an edge, and Compare can still find that it differs. "
-            "A lower Mp searches more pairs."
+            "A lower Mp searches more pairs.",
+            {"Tune Mp": {"page": "learn", "inspect": None}},
         )
     pairs, evidence = open_union(view.result, tuple(view.result.networks)), evidence_of(view.result)
     pair = pairs.among(np.array([a, b]))
@@ -165,6 +166,7 @@ def support(view: View) -> Component:
             html.Td(f"{partial:+.2f}" if value else ""),
         ]
         rows.append(html.Tr(cells, className="called" if pair.called[:, k].any() else ""))
+    view.say("Partial r allows for the genes' neighbours in that condition's own network.")
     headings = ["Condition", evidence.name.capitalize(), "Partial r"]
     head = html.Thead(html.Tr([html.Th(heading) for heading in headings]))
     for name, network in view.result.networks.items():

@@ -47,6 +47,7 @@ class Kind:
 
 def _figure_values(drawn: Figure, view: View) -> tuple[Any, ...]:
     finished = finish(drawn, dark=view.dark)
+    view.say(drawn["layout"].get("meta"))
     height = finished["layout"].pop("height")
     return finished, {"height": f"max({height}px, {height / LAPTOP_HEIGHT:.2f} * 100vh)"}
 

@@ -15,8 +15,8 @@ from dashboard.components.inspector import inspects
 from dashboard.components.panels import content, table
 from dashboard.components.tables import LINKS
 from dashboard.lookups.groups import Group, group_of
-from dashboard.lookups.lists import chosen_id, stored_list
-from dashboard.view import Empty, View
+from dashboard.lookups.lists import chosen_id, list_options, stored_list
+from dashboard.view import Buttons, Empty, View
 from engine.messages import count, some
 
 BEST = 8
@@ -28,6 +28,12 @@ HELP = {
     "size": "The set's genes in this run.",
     "fold": "The overlap, over what chance would give.",
 }
+
+
+def other_sets(view: View, key: str) -> Buttons:
+    """Advice for when the gene sets that `key` names give nothing."""
+    options, chosen = list_options(view, "sets"), chosen_id(view, key, "sets")
+    return {f"Try {title}": {key: id_} for id_, title in options.items() if id_ != chosen}
 
 
 def pathways_of(*group: str) -> Effect:
@@ -101,7 +107,7 @@ def collection(view: View) -> Component:
 def best_sets(view: View) -> list[Component]:
     best = _enrichment(view).top(BEST)
     if best.table.empty:
-        raise Empty("None of these genes is in one of these sets. Try other gene sets.")
+        raise Empty("None of these genes is in one of these sets.", other_sets(view, "collection"))
     view.say(*(note for note in best.notes if note.caution))
     longest = max(-math.log10(best.table["q_value"].min()), 4)
     return [_entry(found, _sets(view), longest) for found in best.table.itertuples()]

@@ -3,8 +3,9 @@
 A column is headed by its name, with underscores as spaces. Columns named `gene`, `gene_a` and
 `gene_b` are clickable, and conditions carry their colour. A column named `LINKS` holds, for each
 row, a dict from labels to effects: it shows as buttons, and a click on the row takes the first.
-`frame.attrs["help"]` may explain columns by name. Text under a name that ends in `genes` is a list
-of clickable genes, joined by commas.
+`frame.attrs["help"]` may explain columns by name, and `frame.attrs["wrapped"]` names those that are
+never cut short. Text under a name that ends in `genes` is a list of clickable genes, joined by
+commas.
 """
 
 from typing import Any
@@ -29,6 +30,9 @@ COMMON_HELP = {
     "q_value": "The p-value, adjusted for the many tests: a false discovery rate.",
 }
 EXPLAINED = {"textDecoration": "underline dotted", "textUnderlineOffset": "2px", "cursor": "help"}
+WRAPPED = {"wrapText": True, "autoHeight": True, "cellClass": "wrapped"}
+COMPARISONS = {"equals": "eq", "notEqual": "ne", "lessThan": "lt", "greaterThan": "gt"}
+COMPARISONS |= {"lessThanOrEqual": "le", "greaterThanOrEqual": "ge"}
 MOST_ROWS = 5000
 ROWS_IN_VIEW = 10
 ROW_HEIGHT = 34
@@ -37,7 +41,8 @@ ROW_HEIGHT = 34
 def grid(id_: str) -> Component:
     return dash_ag_grid.AgGrid(
         id=id_,
-        defaultColDef={"sortable": True, "filter": True, "flex": 1, "wrapHeaderText": True},
+        defaultColDef={"sortable": True, "filter": True, "flex": 1}
+        | {"wrapHeaderText": True, "autoHeaderHeight": True},
         dashGridOptions={
             "rowHeight": ROW_HEIGHT,
             "headerHeight": 42,
@@ -58,21 +63,23 @@ def grid_data(frame: pd.DataFrame, view: View) -> tuple[Any, ...]:
     """The grid's columns, rows and style."""
     if len(frame) > MOST_ROWS:
         view.say(
-            f"Showing the first {MOST_ROWS:,} of {len(frame):,} rows. Downloads hold them all."
+            f"Showing the first {MOST_ROWS:,} of {len(frame):,} rows. Downloads filter them all."
         )
     shown = frame.head(MOST_ROWS)
     # Columns and rows reach the grid one after the other, so a field must always mean one column.
-    fields = [f"c{crc32(str(name).encode()):x}" for name in shown]
+    fields = [_field(name) for name in shown]
     help_ = COMMON_HELP | frame.attrs.get("help", {})
     columns = [
         {"field": field}
         | ({"headerTooltip": help_[name], "headerStyle": EXPLAINED} if name in help_ else {})
         | _column(str(name), shown[name], view)
+        | (WRAPPED if name in frame.attrs.get("wrapped", ()) else {})
         for field, name in zip(fields, shown, strict=True)
     ]
     cells = zip(*(shown[name].tolist() for name in shown), strict=True)
     rows = [dict(zip(fields, row, strict=True)) for row in cells]
-    return columns, rows, {"height": 60 + ROW_HEIGHT * max(min(len(rows), ROWS_IN_VIEW), 1)}
+    lines = len(rows) * (2 if "wrapped" in frame.attrs else 1)
+    return columns, rows, {"height": 60 + ROW_HEIGHT * max(min(lines, ROWS_IN_VIEW), 1)}
 
 
 def edge_links(frame: pd.DataFrame, kind: str = "edge") -> list[dict[str, Any]]:
@@ -81,8 +88,38 @@ def edge_links(frame: pd.DataFrame, kind: str = "edge") -> list[dict[str, Any]]:
     return [{"Details": {"inspect": [kind, a, b]}} for a, b in ends]
 
 
-def downloadable(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.drop(columns=LINKS, errors="ignore")
+def downloadable(frame: pd.DataFrame, filters: dict[str, Any], order: list[Any]) -> pd.DataFrame:
+    """All the rows that pass the grid's filter model, in the order of its (field, direction)s."""
+    frame = frame.drop(columns=LINKS, errors="ignore")
+    names = {_field(name): name for name in frame}
+    for field in filters.keys() & names.keys():
+        frame = frame[_passing(frame[names[field]], filters[field])]
+    by = {names[field]: direction == "asc" for field, direction in order if field in names}
+    return frame.sort_values(list(by), ascending=list(by.values()), kind="stable") if by else frame
+
+
+def _passing(cells: pd.Series, rule: dict[str, Any]) -> pd.Series:
+    """AG Grid's text and number filters, at their defaults."""
+    if "conditions" in rule:
+        each = pd.concat([_passing(cells, part) for part in rule["conditions"]], axis=1)
+        return each.all(axis=1) if rule["operator"] == "AND" else each.any(axis=1)
+    kind, wanted = rule["type"], rule.get("filter")
+    blank = cells.isna() | (cells.astype(str).str.strip() == "")
+    if kind in ("blank", "notBlank"):
+        return blank == (kind == "blank")
+    if rule["filterType"] == "number":
+        if kind == "inRange":
+            return cells.between(wanted, rule["filterTo"], inclusive="neither")
+        return getattr(cells, COMPARISONS[kind])(wanted) & ~blank
+    text, wanted = cells.astype(str).fillna("").str.lower(), str(wanted).lower()
+    if kind.endswith("With"):
+        return getattr(text.str, kind.lower())(wanted)
+    found = text.str.contains(wanted, regex=False) if "ontains" in kind else text == wanted
+    return ~found if kind.startswith("not") else found
+
+
+def _field(name: object) -> str:
+    return f"c{crc32(str(name).encode()):x}"
 
 
 def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
@@ -92,7 +129,7 @@ def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
         return {"headerName": "", "cellRenderer": "Links", "cellDataType": False} | fixed
     header = name.replace("_", " ")
     column: dict[str, Any] = {"headerName": HEADERS.get(name, header[:1].upper() + header[1:])}
-    column["minWidth"] = least = max(78, 28 + 7 * min(max(map(len, header.split(" "))), 11))
+    column["minWidth"] = least = max(84, 28 + 8 * max(map(len, header.split(" "))))
     if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
         formatter = {"function": "readable(params.value)"}
         return column | {

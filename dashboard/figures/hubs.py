@@ -9,7 +9,18 @@ import pandas as pd
 from dashboard.figures import graph
 from dashboard.figures.graph import Drawing
 from dashboard.figures.ranks import MOST_GENES, gene_axis, gene_effects, rank_axis, whiskers
-from dashboard.figures.theme import BLUE, GREY, NEGATIVE, POSITIVE, RED, Figure, axis, chart, guide
+from dashboard.figures.theme import (
+    BLUE,
+    GREY,
+    NEGATIVE,
+    POSITIVE,
+    RED,
+    Figure,
+    axis,
+    chart,
+    guide,
+    showing,
+)
 from engine import LEVEL
 from engine.analysis.drawing.union import EdgeUnion
 from engine.messages import count
@@ -59,6 +70,7 @@ def side_by_side(
 
 def stability(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
     """From `hub_stability`: the first genes' ranks, with their intervals."""
+    meta = showing(MOST_GENES, min(top, len(hubs)), "hubs")
     hubs = hubs.head(min(top, MOST_GENES))
     dots = {
         "x": hubs["gene"],
@@ -84,6 +96,7 @@ def stability(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
         360,
         shapes=[guide(y=top)],
         annotations=shares,
+        meta=meta,
         margin={"t": 24},
         showlegend=False,
     )
@@ -105,7 +118,8 @@ def specific_bars(hubs: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
     ]
     y = axis("Condition-specific edges", dtick=max(1, int(totals.max()) // 6))
     x = gene_axis("Gene", totals.index)
-    return chart(bars, x, y, 340, showlegend=True)
+    meta = showing(len(totals), hubs["gene"].nunique(), "genes")
+    return chart(bars, x, y, 340, showlegend=True, meta=meta)
 
 
 def pair_effect(first: str, second: str) -> dict[str, Any]:
@@ -114,7 +128,7 @@ def pair_effect(first: str, second: str) -> dict[str, Any]:
 
 def pair_bars(pairs: pd.DataFrame, colour: str) -> Figure:
     """From `hub_pairs`."""
-    pairs = pairs.head(MOST_PAIRS)
+    pairs, meta = pairs.head(MOST_PAIRS), showing(MOST_PAIRS, len(pairs), "pairs")
     names = pairs["gene_a"] + " & " + pairs["gene_b"]
     bars = {
         "type": "bar",
@@ -124,7 +138,7 @@ def pair_bars(pairs: pd.DataFrame, colour: str) -> Figure:
         "customdata": list(map(pair_effect, pairs["gene_a"], pairs["gene_b"])),
     }
     y = axis("Shared neighbours", dtick=max(1, int(pairs["shared"].max()) // 6))
-    return chart([bars], gene_axis("Pair of hubs", names), y, 340)
+    return chart([bars], gene_axis("Pair of hubs", names), y, 340, meta=meta)
 
 
 def survival_scatter(genes: pd.DataFrame, measure: str) -> Figure:

@@ -74,6 +74,7 @@ def explorable(
         "evidence": evidence.name,
         "cut": evidence.cut,
         "cuts": cuts,
+        "lowest": result.lowest_cut,
         "totals": [total.tolist() for total in totals],
         "modules": {"titles": ["none", *titles], "colours": colours},
         "scale": SEQUENTIAL,

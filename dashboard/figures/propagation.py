@@ -19,6 +19,7 @@ from dashboard.figures.theme import (
     blend,
     chart,
     colour_scale,
+    showing,
 )
 from engine import LEVEL
 from engine.analysis.drawing.union import EdgeUnion
@@ -69,6 +70,7 @@ def proximity_network(
 
 def surprise_scatter(genes: pd.DataFrame, colour: str) -> Figure:
     """The first genes of `Propagation.table`, without the seeds."""
+    meta = showing(MOST_POINTS, len(genes), "genes")
     genes = genes[genes["fold"] > 0].head(MOST_POINTS)
     beyond = genes["p_value"] <= LEVEL
     kinds = [("as for random seeds", genes[~beyond], GREY), (f"p ≤ {LEVEL}", genes[beyond], colour)]
@@ -87,7 +89,7 @@ def surprise_scatter(genes: pd.DataFrame, colour: str) -> Figure:
     ]
     x = axis("Proximity to the seeds", type="log", tickvals=LOG_TICKS, exponentformat="e")
     y = axis("Times closer than to random seeds", type="log", tickvals=LOG_TICKS)
-    return chart(points, x, y, 480, showlegend=True)
+    return chart(points, x, y, 480, showlegend=True, meta=meta)
 
 
 def dot_plot(
@@ -155,4 +157,5 @@ def community_bars(communities: pd.DataFrame) -> Figure:
     chance = {"name": "by chance", "x": shown["expected"].round(1), "marker": {"color": FAINT}}
     x = axis("Disease genes in the community", range=[0, 1.25 * shown["overlap"].max()])
     y = {"type": "category", "range": [max(len(shown), 6) - 0.5, -0.5]}
-    return chart([bars | found, bars | chance], x, y, 480)
+    meta = showing(len(shown), (communities["overlap"] > 0).sum(), "communities that have some")
+    return chart([bars | found, bars | chance], x, y, 480, meta=meta)

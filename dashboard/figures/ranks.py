@@ -6,9 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.figures.theme import FAINT, PALEST, SEQUENTIAL, Figure, axis, chart, colour_scale
+from dashboard.figures.theme import (
+    FAINT,
+    PALEST,
+    SEQUENTIAL,
+    Figure,
+    axis,
+    chart,
+    colour_scale,
+    showing,
+)
 
 MOST_GENES = 36
+MOST_COLUMNS = 50
+"""A heat map squeezes in this many genes, if it then has them all."""
 PALEST_RANK = 300
 RANK_TICKS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000]
 LOG_TICKS = [float(f"{digit}e{power}") for power in range(-6, 4) for digit in (1, 2, 5)]
@@ -46,7 +57,8 @@ def _brief(rank: float) -> str:
 
 def rank_map(ranks: pd.DataFrame, labels: Mapping[str, str], title: str) -> Figure:
     """The genes (rows of `ranks`) with the best ranks, grouped by where they rank best."""
-    best = ranks.loc[ranks.min(axis=1).nsmallest(MOST_GENES).index]
+    most = MOST_COLUMNS if len(ranks) <= MOST_COLUMNS else MOST_GENES
+    best = ranks.loc[ranks.min(axis=1).nsmallest(most).index]
     best = best.iloc[np.lexsort([best.min(axis=1), best.to_numpy().argmin(axis=1)])]
     ticks = [tick for tick in RANK_TICKS if tick <= PALEST_RANK]
     cells = {
@@ -73,7 +85,8 @@ def rank_map(ranks: pd.DataFrame, labels: Mapping[str, str], title: str) -> Figu
         "customdata": [gene_effects(best.index)] * best.shape[1],
     }
     y = axis("Condition", type="category", autorange="reversed", showgrid=False)
-    return chart([cells], gene_axis(title, best.index), y, 110 + max(140, 24 * best.shape[1]))
+    height, meta = 110 + max(140, 24 * best.shape[1]), showing(len(best), len(ranks), "genes")
+    return chart([cells], gene_axis(title, best.index), y, height, meta=meta)
 
 
 def rank_dots(ranks: pd.DataFrame, colours: Mapping[str, str], measure: str) -> Figure:
@@ -94,4 +107,5 @@ def rank_dots(ranks: pd.DataFrame, colours: Mapping[str, str], measure: str) -> 
     ]
     spans = whiskers(shown.index, shown.min(axis=1), shown.max(axis=1))
     x = gene_axis("Gene, from the greatest change", shown.index)
-    return chart([spans, *dots], x, rank_axis(f"Rank by {measure}"), 330 + 3 * len(dots))
+    y, meta = rank_axis(f"Rank by {measure}"), showing(len(shown), len(ranks), "genes")
+    return chart([spans, *dots], x, y, 330 + 3 * len(dots), meta=meta)

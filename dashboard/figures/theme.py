@@ -101,6 +101,11 @@ def chart(
     return {"data": traces, "layout": {"xaxis": x, "yaxis": y, "height": height} | layout}
 
 
+def showing(shown: int, total: int, things: str) -> str:
+    """For a figure's `meta`, which its panel prints: what it has no room for, if anything."""
+    return f"Showing the first {shown:,} of {total:,} {things}." if shown < total else ""
+
+
 def guide(*, x: float | None = None, y: float | None = None, label: str = "") -> dict[str, Any]:
     """A dashed line across the plot, for `shapes`."""
     across = {"xref": "x domain", "x0": 0, "x1": 1, "y0": y, "y1": y}

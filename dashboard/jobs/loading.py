@@ -9,7 +9,7 @@ from pathlib import Path
 from dashboard.jobs.tasks import Changes
 from dashboard.store.entries import Entry
 from dashboard.store.memory import cached, open_dataset
-from dashboard.store.workspace import Workspace
+from dashboard.store.workspace import TRUTH, Workspace
 from engine.data.dataset import Dataset
 from engine.data.parameters import Preparation, Reading
 from engine.data.regrouping import regroup
@@ -19,7 +19,6 @@ from engine.messages import InputError
 from engine.results.storage import DATASET, load
 from engine.simulate.parameters import Scenario
 
-TRUTH = "truth.parquet"
 PREVIEW_GENES, PREVIEW_SAMPLES = 6, 4
 
 _open_source = cached(1)(load_source)

@@ -4,15 +4,20 @@ A task that a user started returns the changes to the URL that show its outcome.
 imported inside the tasks, since the web process imports this module too.
 """
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from dashboard.store.entries import Entry
 from dashboard.store.memory import open_dataset
 from dashboard.store.workspace import Workspace
 from engine.execution import Context
+from engine.messages import InputError
 from engine.methods import METHODS
 from engine.modules.parameters import ModuleSettings
+from engine.simulate.accuracy import accuracy, overall
 
 Changes = dict[str, Any]
 
@@ -29,6 +34,10 @@ def learn(
 
     result = run_method(open_dataset(dataset), method, parameters, context.part(0, 0.98))
     context.part(0.98, 1, "Saving").report(0)
+    if truth := workspace.truth(entry.source):
+        with suppress(InputError):  # The samples were grouped otherwise than the truth is.
+            f1 = overall(accuracy(result, pd.read_parquet(truth))).f1
+            entry = entry.model_copy(update={"facts": entry.facts | {"f1": f1}})
     workspace.add_run(result, entry, dataset)
     return {"run": entry.id, "data": None}
 
@@ -36,7 +45,6 @@ def learn(
 def warm_up(_: Workspace, __: Context, method: str | None) -> None:
     """Compile or load the kernels of a method, or with None of comparing, on a toy problem."""
     import numpy as np
-    import pandas as pd
 
     import engine
 

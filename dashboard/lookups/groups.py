@@ -5,6 +5,7 @@ Any group can be tested for pathways, drawn on the Network page, or propagated f
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -98,11 +99,13 @@ def _part(kind: str, parts: Callable[..., engine.Findings]) -> Callable[[View, l
 
 
 def _overlap(view: View, words: list[str]) -> Group:
-    """The words are a component's number, then networks marked + or - for holding its edges."""
+    """The words are a component's number or 'all', then networks marked + or - for its edges."""
     number, *marked = words or [""]
     holders = [word[1:] for word in marked if word[0] == "+"]
     whole = view.analysis(engine.partition, [word[1:] for word in marked])
     found = whole.part(holders).components()
+    if number == "all" and found:
+        return Group(f"The edges of exactly {some(holders, 3)}", tuple(chain(*found)))
     if not number.isdecimal() or int(number) >= len(found):
         raise InputError("These networks have no such component.")
     return Group(

@@ -19,13 +19,13 @@ def layout(view: View) -> list[Component]:
     return [cards(networks(view), whole_run(view), methods(view))]
 
 
-def _downloads(whole_run: bool) -> Component:
-    """The browser adds the URL's query, so a file is always of the run on screen."""
+def _downloads(network: str | None) -> Component:
+    """The browser adds the URL's query, so a file is always of the run and the cut on screen."""
     return row(
         *(
-            element("button", format_.title, "button", tool="export", format=name)
+            element("button", format_.title, "button", tool="export", format=name, network=network)
             for name, format_ in FORMATS.items()
-            if format_.whole_run == whole_run
+            if format_.whole_run == (network is None)
         )
     )
 
@@ -38,10 +38,8 @@ def _downloads(whole_run: bool) -> Component:
 )
 def networks(view: View) -> list[Component]:
     names = {EVERY: "Every network"} | {name: view.sized(name) for name in view.result.networks}
-    return [
-        toolbar(select("network", "Network", names, view.choice("network", names), width=240)),
-        _downloads(False),
-    ]
+    chosen = view.choice("network", names, view.condition)
+    return [toolbar(select("network", "Network", names, chosen, width=240)), _downloads(chosen)]
 
 
 @content(
@@ -62,7 +60,7 @@ def whole_run(view: View) -> list[Component]:
                 "samples", "Sample-level data", choices, view.choice("samples", choices), help_
             )
         ),
-        _downloads(True),
+        _downloads(None),
     ]
 
 

@@ -17,7 +17,7 @@ from dashboard.components.panels import content, graph, table
 from dashboard.components.pathways import group_buttons
 from dashboard.components.starting import DEMO_RUN
 from dashboard.components.tables import LINKS, edge_links
-from dashboard.figures.graph import Drawing
+from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import explorable, module_overview
 from dashboard.lookups.groups import group_of
 from dashboard.state import MOST_STEPS
@@ -81,7 +81,7 @@ def _pairs(view: View) -> EdgeUnion:
 
 def _modules(view: View) -> Modules:
     if not view.learned.modules or len(view.learned.modules.names) < 2:
-        raise Empty("These genes do not split into modules. Choose 'All genes' instead.")
+        raise Empty("These genes do not split into modules.", {"Show all genes": {"show": None}})
     return view.learned.modules
 
 
@@ -110,6 +110,16 @@ def _neighbourhood(view: View, pairs: EdgeUnion) -> Ints:
     for _ in range(view.state.steps):
         genes = pairs.around(genes)
     return genes
+
+
+def _nearest_first(view: View, pairs: EdgeUnion) -> tuple[EdgeUnion, Ints]:
+    """The neighbourhood in the condition in view alone, with the seeds' own edges first."""
+    pairs = pairs[pairs.evidence[:, view.networks.index(view.condition)] > view.cut]
+    genes, nearness = _seeds(view), np.zeros(len(pairs))
+    for _ in range(view.state.steps):
+        nearness += np.isin(pairs.ends, genes).any(axis=1)
+        genes = pairs.around(genes)
+    return pairs[np.argsort(-nearness, kind="stable")], genes
 
 
 @content("network-controls")
@@ -185,6 +195,7 @@ def network(view: View) -> Drawing:
         return module_overview(_modules(view), titles, open_atlas(result), pairs.ends[shown])
     explorer: dict[str, object] = {
         "condition": view.largest,
+        "upper": view.upper_level,
         "nearest": {c.name: view.nearest(c.name) for c in view.dataset.hierarchy},
     }
     if show == "all":
@@ -195,6 +206,8 @@ def network(view: View) -> Drawing:
     else:
         within = min(view.cut, evidence_of(result).cut)
         genes = _neighbourhood(view, pairs[pairs.evidence.max(axis=1) > within])
+        if len(pairs.among(genes)) > MOST_EDGES:  # Too many to hold for every condition and cut.
+            pairs, genes = _nearest_first(view, pairs)
         explorer |= {"seeds": _seeds(view).tolist(), "steps": view.state.steps}
     places = open_union(result, tuple(result.networks)).layout(genes)
     return explorable(result, pairs, genes, places, titles, **explorer)
@@ -218,7 +231,7 @@ def edges(view: View) -> pd.DataFrame:
     elif show in ("module", "neighbourhood"):
         pairs = pairs.among(_module(view) if show == "module" else _neighbourhood(view, pairs))
     if not len(pairs):
-        raise Empty(f"{view.condition} has no edges here at this cut. Try a lower one.")
+        raise Empty(f"{view.condition} has no edges here at this cut.", view.more_edges)
     columns = {"network": view.condition, "a": pairs.ends[:, 0], "b": pairs.ends[:, 1]}
     frame = result.named(
         pd.DataFrame(columns).assign(partial_correlation=pairs.partial_correlation[:, 0])

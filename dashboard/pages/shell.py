@@ -1,5 +1,6 @@
 """What surrounds every page: the navigation, the run in view, progress and messages."""
 
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -18,6 +19,7 @@ from dashboard.limits import GUEST
 from dashboard.pages import PAGES
 from dashboard.state import RULES
 from dashboard.view import View
+from engine.messages import InputError
 
 LAYOUTS = {name: import_module(f"dashboard.pages.{name}").layout for name in PAGES}
 AS_A_GUEST = (
@@ -76,8 +78,16 @@ def header(view: View) -> list[Component]:
     here = PAGES[view.choice("page", PAGES)]
     heading = html.Div([html.H1(here.title), html.P(here.question)])
     top = html.Header([heading, run_picker(view)], className="top")
-    guest = view.site.access.personal and view.visitor.startswith(GUEST)
-    return [top, element("p", AS_A_GUEST, "banner")] if guest else [top]
+    banners: list[Any] = []
+    if view.site.access.personal and view.visitor.startswith(GUEST):
+        banners.append(AS_A_GUEST)
+    with suppress(InputError):  # The page says what is wrong with the run.
+        if view.state.page not in ("data", "network") and view.state.run:
+            name, own = view.learned.edge_rule
+            if view.cut != own:
+                undo = button(f"Go back to the run's own, {own:g}", {name: None}, "link")
+                banners.append([f"Edges here have a {name} above {view.cut:g}, your cut. ", undo])
+    return [top, *(element("p", words, "banner") for words in banners)]
 
 
 @content("shell-page")

@@ -1,5 +1,6 @@
 """What the server answers beside Dash's own requests."""
 
+import json
 import shutil
 from contextlib import suppress
 from io import BytesIO
@@ -56,7 +57,12 @@ def register_routes(server: Flask, site: Site) -> None:
         if name not in PANELS or PANELS[name].kind is not TABLE or suffix not in writers:
             abort(404)
         frame = PANELS[name].draw(View(site, request.args.to_dict(flat=False)))
-        return Response(writers[suffix](downloadable(frame)), mimetype="application/octet-stream")
+        try:
+            filters, order = json.loads(request.args.get("grid", "[{}, []]"))
+            frame = downloadable(frame, filters, order)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise InputError("That filter does not fit this table.") from None
+        return Response(writers[suffix](frame), mimetype="application/octet-stream")
 
     @server.get("/download/run/<name>")
     def download_run(name: str) -> Response:
@@ -68,6 +74,7 @@ def register_routes(server: Flask, site: Site) -> None:
         words = [
             view.run.name or view.result.method,
             None if FORMATS[name].whole_run else network,
+            view.cut != view.learned.edge_rule[1] and f"cut {view.cut:g}",
             name,
         ]
         stem = secure_filename("-".join(filter(None, words)))

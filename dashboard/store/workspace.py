@@ -25,6 +25,7 @@ ADMINISTRATOR = "administrator"
 """The owner of everything on a personal dashboard."""
 
 FOLDERS = ("sources", "datasets", "runs", "lists", "cache", "jobs", "accounts")
+TRUTH = "truth.parquet"
 WITHOUT_SAMPLES = "without-samples"
 
 
@@ -59,6 +60,11 @@ class Workspace:
                 self.add_dataset(dataset, Entry(name="Breast cancer demo", source=DEMO, **label))
         return self.datasets.entry(DEMO, ADMINISTRATOR)
 
+    def truth(self, source: str | None) -> Path | None:
+        """The table of a source's true edges, if it was simulated."""
+        path = self.sources.folder(source) / TRUTH if source else None
+        return path if path and path.exists() else None
+
     def add_source(self, source: Source, entry: Entry) -> None:
         if entry.id not in self.sources:  # A job that is repeated may have got this far before.
             with self.sources.add(entry) as folder:
@@ -86,7 +92,8 @@ class Workspace:
             for entry in self.runs.entries(owner):
                 if entry.owner == owner and entry.facts.get("imported") == content:
                     return entry
-            entry = Entry(owner=owner, name=name, facts={"imported": content, "data": name})
+            facts = {"imported": content, "data": dataset.origin.get("expression", name)}
+            entry = Entry(owner=owner, name=name, facts=facts)
             self.add_run(result, entry)
         return entry
 
@@ -121,7 +128,8 @@ class Workspace:
 def run_facts(result: Result) -> dict[str, Any]:
     return {
         "method": result.method,
-        "settings": summarise(result.parameters),
+        "settings": summarise(result.parameters, result.chosen),
+        "by": ", ".join(result.dataset.preparation.by),
         "genes": len(result.genes),
         "networks": len(result.networks),
         "edges": sum(len(network.edges) for network in result.networks.values()),

@@ -9,7 +9,7 @@ from engine.cfgl.grid import Grid
 from engine.cfgl.problem import Fit
 from engine.cfgl.solver import TOLERANCE
 from engine.cfgl.stability import Stability, by_pair
-from engine.messages import Note, count
+from engine.messages import Advice, Note, count
 from engine.results.result import Network, edge_table
 
 
@@ -51,8 +51,12 @@ def fit_notes(fit: Fit, grid: Grid | None) -> list[Note]:
             f"The fit did not converge: after {count(fit.sweeps, 'sweep')} its duality gap is "
             f"{fit.gap:.1g}, above {TOLERANCE:g}. Its edges are unreliable; raise λ1"
         )
-        notes.append(Note(text, caution=True))
+        notes.append(Note(text, (), True, _penalty(1, min(1.5 * fit.lambda1, 1))))
     return notes
+
+
+def _penalty(which: int, value: float) -> Advice:
+    return Advice(f"Learn with λ{which} = {value:.2g}", f"lambda{which}", float(f"{value:.2g}"))
 
 
 def _grid_notes(fit: Fit, grid: Grid) -> list[Note]:
@@ -63,19 +67,20 @@ def _grid_notes(fit: Fit, grid: Grid) -> list[Note]:
         notes.append(Note(text, places, caution=True))
     if not fit.edges:
         text = "No edge improves the score enough, so the networks are empty"
-        return [*notes, Note(f"{text}. Set a lower λ1 by hand to see the strongest candidates")]
+        text += ". Set a lower λ1 by hand to see the strongest candidates"
+        return [*notes, Note(text, advice=_penalty(1, 0.7 * fit.lambda1))]
     tried = [c.lambda1 for c in grid.cells if c.lambda2 == fit.lambda2 and c.converged]
     if len(axes.lambda1) > 1 and fit.lambda1 == min(tried, default=None):
         text = (
             f"The best λ1, {fit.lambda1:g}, is at the grid's border: a lower one may score better"
         )
-        notes.append(Note(text, caution=True))
+        notes.append(Note(text, (), True, _penalty(1, 0.7 * fit.lambda1)))
     if len(axes.lambda2) > 1 and fit.lambda2 == axes.lambda2[-1]:
         text = (
             f"The best λ2, {fit.lambda2:g}, is at the grid's border, where the conditions share "
             "nearly every edge that is not free to differ. Lower it to let them differ more"
         )
-        notes.append(Note(text))
+        notes.append(Note(text, advice=_penalty(2, fit.lambda2 / 2)))
     return notes
 
 

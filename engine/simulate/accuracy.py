@@ -26,14 +26,17 @@ class Accuracy:
 def score_edges(called: Ints, true: Ints) -> Accuracy:
     """Compare two lists of distinct pairs, each with rows (a, b) and a < b."""
     correct = len(set(map(tuple, called.tolist())) & set(map(tuple, true.tolist())))
-    return Accuracy(
-        len(true),
-        len(called),
-        correct,
-        precision=correct / max(len(called), 1),
-        recall=correct / max(len(true), 1),
-        f1=2 * correct / max(len(called) + len(true), 1),
-    )
+    return _of_counts(len(true), len(called), correct)
+
+
+def overall(table: pd.DataFrame) -> Accuracy:
+    """Over all the networks of a table from `accuracy`."""
+    return _of_counts(*map(int, table[["true", "called", "correct"]].sum()))
+
+
+def _of_counts(true: int, called: int, correct: int) -> Accuracy:
+    f1 = 2 * correct / max(called + true, 1)
+    return Accuracy(true, called, correct, correct / max(called, 1), correct / max(true, 1), f1)
 
 
 def accuracy(result: Result, truth: pd.DataFrame) -> pd.DataFrame:

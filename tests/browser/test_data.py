@@ -89,11 +89,13 @@ def test_the_hierarchy_is_edited_and_a_sample_left_out(tab, run):
 def test_tuning_on_a_simulation_shows_precision_and_recall(tab, run):
     tab.open("data", run=run).page.get_by_text("Simulate data").click()
     tab.press("Simulate").go("Learn").press("Learn networks")
-    precision, recall, _ = (
+    precision, recall, f1 = (
         tab.panel("learn-truth-against-truth").locator("strong").all_inner_texts()
     )
     assert int(precision.rstrip("%")) > 80
     assert 20 < int(recall.rstrip("%")) < 100
+    first = pd.read_csv(io.BytesIO(tab.download("learn-history-history", "CSV"))).iloc[0]
+    assert (f"{first['F1']:.2f}", first["data"][:10]) == (f1, "Simulation")
 
 
 def test_a_run_leaves_as_one_file_and_opens_without_its_samples(tab, run, shine, tmp_path):
@@ -125,7 +127,7 @@ def study(demo_tables, tmp_path):
         table.to_csv(tmp_path / f"{name}.csv")
     expression.iloc[:25].to_csv(tmp_path / "corrected matrix.csv")
     sheet.replace({"Normal": "Healthy"}).to_csv(tmp_path / "corrected sheet.csv")
-    expression.add_prefix("other ").to_csv(tmp_path / "other.csv")
+    expression.set_axis([f"mouse {n}" for n in range(120)], axis=1).to_csv(tmp_path / "other.csv")
     (tmp_path / "empty.csv").write_text("gene\n")
     return lambda *names: [tmp_path / f"{name}.csv" for name in names]
 

@@ -104,7 +104,10 @@ def test_cfgl_is_chosen_on_a_grid_and_tuned_by_hand(tab, run, workspace):
     opened = engine.load(workspace.runs.folder(tab.settle().query["run"][0]))
     assert opened.parameters.lambda1 == chosen.tables["grid"]["lambda1"].max()
 
-    tab.choose("Compare the run in view with", "CFGL, defaults")
+    tab.choose(
+        "Compare the run in view with",
+        f"CFGL, {workspace.runs.label(searched).facts['settings']} (",
+    )
     lost = len(chosen.edges().merge(opened.edges(), "left_anti", ["network", "gene_a", "gene_b"]))
     assert f"{lost:,} lost" in tab.panel("learn-history-changed-edges").inner_text()
 

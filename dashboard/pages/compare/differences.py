@@ -43,7 +43,8 @@ def _with_differences(view: View) -> engine.Comparison:
     if compared.differences.empty:
         raise Empty(
             f"No difference is supported at a false discovery rate of {compared.fdr}. That does "
-            "not make the networks equal: more samples, as at an upper level, reveal more."
+            "not make the networks equal: more samples reveal more.",
+            view.upper_level,
         )
     return compared
 
@@ -145,7 +146,10 @@ def edges(view: View) -> pd.DataFrame:
     frame = compared.table()
     frame = frame[frame["status"] == status]
     if frame.empty:
-        raise Empty(f"No edge is {status}. Choose another kind above.")
+        others = {
+            f"List the {s} ones": {"status": s} for s in engine.STATUSES if compared.counts[s]
+        }
+        raise Empty(f"No edge is {status}.", others)
     frame = frame.assign(**{LINKS: edge_links(frame, "difference")})
     frame.attrs["help"] = {
         "q_value": "The lowest false discovery rate at which this edge counts as different.",

@@ -24,7 +24,8 @@ def _opponents(view: View) -> dict[str, str]:
     hierarchy = view.dataset.hierarchy
     names = [c.name for c in view.dataset.learnable() if c.path and c.name != view.condition]
     labels = {name: view.sized(name) for name in names}
-    rest = {REST: f"All the rest (n = {hierarchy.root.size - hierarchy[view.condition].size})"}
+    left = hierarchy.root.size - hierarchy[view.condition].size
+    rest = {REST: f"All the rest (n = {left})"} if left else {}
     return {name: labels[name] for name in view.networks if name in labels} | rest | labels
 
 
@@ -102,8 +103,9 @@ def verdict(view: View) -> Component:
     return html.P(
         [
             html.Strong(f"{status} (q = {edge.q_value:.2g}). "),
-            f"The partial correlation is {edge.partial_first:+.2f} in {compared.first.name} and "
-            f"{edge.partial_second:+.2f} in {compared.second.name}.",
+            "Allowing for the same genes on both sides, as the test does, the partial correlation "
+            f"is {edge.partial_first:+.2f} in {compared.first.name} and {edge.partial_second:+.2f} "
+            f"in {compared.second.name}. Each network's own, below, allows for other genes.",
         ]
     )
 

@@ -5,9 +5,10 @@ import pandas as pd
 from dash.development.base_component import Component
 
 import engine
-from dashboard.components.blocks import cards, note_list, toolbar
+from dashboard.components.blocks import cards, note_list, row, toolbar
 from dashboard.components.controls import conditions_picker, level_picker, multiple
 from dashboard.components.panels import content, figure, graph, table
+from dashboard.components.pathways import group_buttons
 from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import held_by
@@ -25,16 +26,19 @@ UNTESTED = Note(
 
 
 def layout(view: View) -> list[Component]:
-    panels = [overlap, network, hubs, components, edges]
-    return [controls(view), cards(*(panel(view) for panel in panels))]
+    panels = [hubs, components, edges]
+    return [
+        controls(view),
+        cards(overlap(view), network(view)),
+        buttons(view),
+        cards(*(panel(view) for panel in panels)),
+    ]
 
 
 def _partition(view: View) -> engine.Partition:
     whole = view.analysis(engine.partition, view.conditions)
     if not len(whole.pairs):
-        raise Empty(
-            "These networks have no edges. Try an upper level, or other parameters.", "learn"
-        )
+        raise Empty("These networks have no edges.", view.more_edges or "learn")
     return whole
 
 
@@ -50,6 +54,16 @@ def _part(view: View) -> engine.Part:
         raise Empty(f"No edge is called in exactly {', '.join(part.conditions)}. Click a bar.")
     view.say(f"{count(len(part.pairs), 'edge')} called in exactly {', '.join(part.conditions)}")
     return part
+
+
+def _marked(view: View, part: engine.Part) -> list[str]:
+    return [("+" if name in part.conditions else "-") + name for name in view.conditions]
+
+
+@content("compare-partition-buttons")
+def buttons(view: View) -> Component:
+    """Above the chosen set's tables."""
+    return row(*group_buttons("part", "all", *_marked(view, _part(view))))
 
 
 @content("compare-partition-controls")
@@ -113,9 +127,8 @@ def hubs(view: View) -> pd.DataFrame:
 def components(view: View) -> pd.DataFrame:
     part = _part(view)
     groups = part.components()
-    words = [("+" if name in part.conditions else "-") + name for name in view.conditions]
     links = [
-        {"Pathways": {"inspect": ["pathways", "part", number, *words]}}
+        {"Pathways": {"inspect": ["pathways", "part", number, *_marked(view, part)]}}
         for number in range(len(groups))
     ]
     listed = [", ".join(genes) for genes in groups]

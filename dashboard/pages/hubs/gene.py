@@ -62,7 +62,7 @@ def buttons(view: View) -> Component | None:
 def stars(view: View) -> Drawing:
     centre, edges = view.dataset.position[_gene(view)], _edges(view)
     if not len(edges):
-        raise Empty(f"{_gene(view)} has no edges in {some(view.conditions)}. Try another gene.")
+        raise Empty(f"{_gene(view)} has no edges in {some(view.conditions)}.", view.more_edges)
     if len(edges) > MOST_NEIGHBOURS:
         view.say(f"Showing the strongest {MOST_NEIGHBOURS} of {len(edges):,} neighbours.")
     return side_by_side(view.dataset.genes, centre, edges, view.colours)

@@ -10,7 +10,7 @@ from dashboard.components.panels import content, figure, table
 from dashboard.components.tables import LINKS
 from dashboard.figures.hubs import pair_bars, pair_effect
 from dashboard.figures.theme import Figure
-from dashboard.pages.hubs.ranks import chosen_top, top_picker
+from dashboard.pages.hubs.ranks import chosen_top, more_hubs, top_picker
 from dashboard.view import Empty, View
 
 
@@ -21,7 +21,7 @@ def layout(view: View) -> list[Component]:
 def _pairs(view: View) -> pd.DataFrame:
     found = view.analysis(engine.hub_pairs, view.condition, chosen_top(view))
     if found.table.empty:
-        raise Empty(f"{found.notes[-1]}. Try more hubs.")
+        raise Empty(f"{found.notes[-1]}.", more_hubs(view) | view.more_edges)
     return found.table
 
 

@@ -19,7 +19,7 @@ from dashboard.components.tables import LINKS
 from dashboard.figures.ranks import rank_dots, rank_map
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import centralities_of
-from dashboard.view import Empty, View
+from dashboard.view import Buttons, Empty, View
 
 TOPS = ["10", "25", "50", "100"]
 
@@ -30,6 +30,12 @@ def layout(view: View) -> list[Component]:
 
 def chosen_top(view: View) -> int:
     return int(view.choice("top", TOPS))
+
+
+def more_hubs(view: View) -> Buttons:
+    return (
+        {} if str(chosen_top(view)) == TOPS[-1] else {f"Take the top {TOPS[-1]}": {"top": TOPS[-1]}}
+    )
 
 
 def top_picker(view: View) -> Component:
@@ -69,7 +75,7 @@ def heat_map(view: View) -> Figure:
     central = centralities_of(view)
     hubs = engine.top_hubs(central, chosen_top(view))
     if hubs.table.empty:
-        raise Empty(f"{hubs.notes[-1]}. Try another centrality, or more hubs.")
+        raise Empty(f"{hubs.notes[-1]}.", more_hubs(view) | view.more_edges)
     view.say(*hubs.notes)
     ranks = central.ranks.loc[hubs.table["gene"]]
     return rank_map(ranks, sized_labels(view), "Hub, grouped by where it ranks best")

@@ -25,10 +25,13 @@ def _hubs(view: View) -> engine.Findings:
     if not all(view.dataset.hierarchy[name].path for name in view.conditions):
         raise Empty("This network holds all samples. Specific edges need conditions to compare.")
     if len(view.conditions) > MOST_CONDITIONS:
-        raise Empty(f"Each condition takes a test. Choose up to {MOST_CONDITIONS} of them above.")
+        first = {
+            f"Test the first {MOST_CONDITIONS}": {"conditions": view.conditions[:MOST_CONDITIONS]}
+        }
+        raise Empty(f"Each condition takes a test. Choose up to {MOST_CONDITIONS} above.", first)
     found = view.analysis(engine.specific_hubs, view.conditions)
     if found.table.empty:
-        raise Empty(f"{found.notes[-1]}. More samples, as at an upper level, reveal more.")
+        raise Empty(f"{found.notes[-1]}. More samples reveal more.", view.upper_level)
     return found
 
 

@@ -33,6 +33,7 @@ def history(view: View) -> pd.DataFrame:
             links["Name"] = does(rename_run, run.id, prompt="Name this run", initial=run.name)
             links["Unpin" if run.pinned else "Pin"] = does(pin_run, run.id)
             links["Delete"] = does(delete_run, run.id, confirm=f"Delete {run_title(run)} for good?")
+        by = facts.get("by", "")
         marks = [
             ("in view", run.id == view.state.run),
             ("pinned", run.pinned),
@@ -43,19 +44,21 @@ def history(view: View) -> pd.DataFrame:
             {
                 "run": run.name or time.strftime("%d %b %H:%M:%S", time.localtime(run.created)),
                 "status": ", ".join(mark for mark, holds in marks if holds),
-                "data": facts["data"],
-                "method": METHODS[facts["method"]].title,
-                "settings": facts["settings"],
+                "data": f"{facts['data']}: {facts['genes']} genes{by and f', by {by}'}",
+                "settings": f"{METHODS[facts['method']].title}: {facts['settings']}",
+                "F1": facts.get("f1"),
                 "edges": facts["edges"],
                 "score": facts["score"],
                 "seconds": facts["seconds"],
                 LINKS: links,
             }
         )
-    frame = pd.DataFrame(rows)
+    frame = pd.DataFrame(rows).dropna(axis=1, how="all")
+    frame.attrs["wrapped"] = ["run", "status", "data", "settings"]
     names = {f"{METHODS[r.facts['method']].title}: {r.facts['score_name']}" for r in view.runs}
     frame.attrs["help"] = {
         "score": f"Comparable only within one method and one dataset. {'; '.join(sorted(names))}.",
+        "F1": "How well the edges match the simulation's true ones, from 0 to 1.",
         "edges": "Summed over the run's networks.",
     }
     return frame

@@ -36,8 +36,7 @@ def heat_map(view: View) -> Figure:
     spread = seeds.propagation(view, view.conditions)
     reached = spread.ranks[spread.scores.loc[spread.ranks.index].any(axis=1)]
     if reached.empty:
-        raise Empty("The seeds' edges lead to no other gene. Try other seeds.")
-    view.say(*(note for note in spread.notes if note.caution))
+        raise Empty("The seeds' edges lead to no other gene.", view.more_edges)
     return rank_map(reached, sized_labels(view), "Gene, grouped by where it is closest")
 
 

@@ -23,7 +23,9 @@ def _reached(view: View) -> pd.DataFrame:
     spread = seeds.propagation(view, [view.condition])
     genes = spread.table(view.condition).query("score > 0 and not seed").drop(columns="seed")
     if genes.empty:
-        raise Empty(f"In {view.condition}, the seeds' edges lead to no other gene. Try others.")
+        raise Empty(
+            f"In {view.condition}, the seeds' edges lead to no other gene.", view.more_edges
+        )
     return genes
 
 
@@ -41,7 +43,7 @@ def controls(view: View) -> Component:
 )
 def network(view: View) -> Drawing:
     scores, spread = _reached(view).set_index("gene"), seeds.propagation(view, [view.condition])
-    view.say(*spread.reach)
+    view.say(*(note for note in spread.reach if not note.names))
     edges = open_union(view.result, (view.condition,)).edges
     return figures.proximity_network(view.dataset, edges, scores["score"], spread.seeds, "seed")
 

@@ -10,10 +10,10 @@ from dashboard.components.blocks import cards
 from dashboard.components.controls import list_picker
 from dashboard.components.findings import conditions_toolbar, sized_labels
 from dashboard.components.panels import content, figure, table
-from dashboard.components.pathways import SETS_HELP, on_network, set_table
+from dashboard.components.pathways import SETS_HELP, on_network, other_sets, set_table
 from dashboard.components.tables import LINKS
 from dashboard.figures.propagation import dot_plot
-from dashboard.figures.theme import Figure
+from dashboard.figures.theme import Figure, showing
 from dashboard.lookups.lists import chosen_id, stored_list
 from dashboard.pages.propagate import seeds
 from dashboard.view import Empty, View
@@ -37,7 +37,8 @@ def _best(view: View) -> engine.Findings:
     best = view.analysis(engine.nearby_pathways, **seeds.walk(view, view.conditions), sets=sets)
     if best.table.empty:
         raise Empty(
-            "None of these gene sets lies nearer the seeds than other genes do. Try others."
+            "None of these gene sets lies nearer the seeds than other genes do.",
+            other_sets(view, "sets"),
         )
     return best
 
@@ -57,7 +58,9 @@ def controls(view: View) -> Component:
 )
 def dots(view: View) -> Figure:
     best, sets = _best(view), _sets(view)
-    view.say(*(note for note in best.notes if note.caution))
+    told = seeds.propagation(view, view.conditions).notes
+    view.say(*(note for note in best.notes if note.caution and note not in told))
+    view.say(showing(MOST_DOTS, best.table["set"].nunique(), "sets"))
     tests = best.table[best.table["set"].isin(best.table["set"].unique()[:MOST_DOTS])]
     labels = {
         name: text for name, text in sized_labels(view).items() if name in set(tests["network"])

@@ -1,5 +1,6 @@
 """Where the walk starts, and how it goes."""
 
+from contextlib import suppress
 from typing import Any
 
 from dash.development.base_component import Component
@@ -20,7 +21,7 @@ from dashboard.lookups.groups import Group, group_of
 from dashboard.lookups.lists import chosen_id, chosen_list, stored_list
 from dashboard.view import Empty, View
 from engine.data.lists import split_genes
-from engine.messages import Note, count, some
+from engine.messages import InputError, Note, count, some
 
 SOURCES = {
     "hubs": "Top hubs",
@@ -126,11 +127,16 @@ def controls(view: View) -> Component:
 
 @content("propagate-seeds-summary")
 def summary(view: View) -> Component:
-    """Name the seeds, and every one that matches no gene."""
+    """Name the seeds, and every seed and condition that the walk has to do without."""
     seeds = _seeds(view)
     columns, absent = view.dataset.match(seeds.genes)
     genes = [view.dataset.genes[at] for at in columns]
     found = Note(f"{seeds.title}: {count(len(genes), 'seed')} ({some(genes, 8) or 'none'})")
     lacking = f"This run lacks {len(absent):,} of the seeds: {some(absent)}"
     unmatched = [Note(lacking, tuple(absent), True)] if absent else []
+    with suppress(InputError):  # The panels below say why there is no walk at all.
+        one = view.state.tab not in ("across", "pathways")
+        spread = propagation(view, [view.condition] if one else view.conditions)
+        notes = [*spread.notes, *(note for note in spread.reach if note.names)]
+        unmatched += [Note(str(n), n.names, True) for n in notes if "This run lacks" not in n.text]
     return element("div", note_list([found, *unmatched]), "seeds")

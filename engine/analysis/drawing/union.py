@@ -44,7 +44,7 @@ class EdgeUnion:
     def __len__(self) -> int:
         return len(self.ends)
 
-    def __getitem__(self, rows: slice | Bools) -> "EdgeUnion":
+    def __getitem__(self, rows: slice | Bools | Ints) -> "EdgeUnion":
         arrays = self.ends, self.partial_correlation, self.evidence, self.called
         return EdgeUnion(self.networks, *(array[rows] for array in arrays))  # type: ignore[arg-type]
 
@@ -86,6 +86,6 @@ def union(result: Result, networks: Sequence[str]) -> EdgeUnion:
 
 
 def run_atlas(result: Result, aspect: float = WIDE) -> Atlas:
-    """One map of the genes for all of a run's networks."""
-    edges = union(result, list(result.networks)).edges
+    """One map of the genes for all of a run's networks, whatever the cut."""
+    edges = union(result.at_cut(result.parameters.edge_rule()[1]), list(result.networks)).edges
     return atlas(result.module_labels, edges.ends[: EDGES_A_GENE * len(result.genes)], aspect)
