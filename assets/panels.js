@@ -129,11 +129,10 @@
   }
 
   // A figure's point carries the effect of a click on it.
-  const listening = new WeakSet();
+  const clicked = ({ points }) => points[0].customdata && app.perform(points[0].customdata);
   addEventListener("pointerover", ({ target }) => {
     const plot = target.closest?.(".js-plotly-plot");
-    if (!plot?.on || listening.has(plot._ev)) return;
-    listening.add(plot._ev);
-    plot.on("plotly_click", ({ points }) => points[0].customdata && app.perform(points[0].customdata));
+    plot?.removeListener?.("plotly_click", clicked);
+    plot?.on?.("plotly_click", clicked);
   });
 })();

@@ -75,6 +75,6 @@ def methods(view: View) -> list[Component]:
     return [
         html.P(text.paragraph, className="prose"),
         html.Ol([html.Li(reference) for reference in text.references], className="hint"),
-        html.P(f"This command reproduces the run.{files}", className="hint"),
+        html.P(command.claim + files, className="hint"),
         html.Pre(command.line),
     ]
