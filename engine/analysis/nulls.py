@@ -30,8 +30,8 @@ def degree_pools(degrees: Ints, seeds: Ints, smallest: int) -> Ints:
     return np.searchsorted([0, *reversed(tops)], degrees)
 
 
-def variance_inflation(values: Floats, first: Floats, second: Floats) -> float:
-    """How much co-expression widens the chance correlation of two properties of the genes.
+def variance_inflation(values: Floats, first: Floats, others: Floats) -> Floats:
+    """How much co-expression widens the chance correlation of a property of the genes with others.
 
     With r the genes' correlations in `values` (samples × genes), each kernel K of r, r² and r⁴ adds
     (x'Kx)(y'Ky) / ‖K‖² for the standardised properties x and y, where K is centred and has no
@@ -40,8 +40,8 @@ def variance_inflation(values: Floats, first: Floats, second: Floats) -> float:
     """
     profiles = standardise(values).astype(np.float32) / np.float32(len(values) ** 0.5)
     genes = len(first)
-    sides = np.column_stack([standardise(np.column_stack([first, second])), np.ones(genes)])
-    applied, squares = np.empty((3, genes, 3)), np.zeros(3)
+    sides = np.column_stack([standardise(np.column_stack([first, others])), np.ones(genes)])
+    applied, squares = np.empty((3, *sides.shape)), np.zeros(3)
     for start in range(0, genes, GENES_AT_A_TIME):
         rows = slice(start, start + GENES_AT_A_TIME)
         kernel = profiles[:, rows].T @ profiles
@@ -50,13 +50,13 @@ def variance_inflation(values: Floats, first: Floats, second: Floats) -> float:
             applied[power, rows] = kernel @ sides.astype(np.float32)
             kernel *= kernel
             squares[power] += kernel.sum(dtype=float)
-    sums, forms = applied[:, :, 2], np.einsum("kgs,gs->ks", applied, sides)
-    mean = forms[:, 2] / (genes * (genes - 1))
+    sums, forms = applied[:, :, -1], np.einsum("kgs,gs->ks", applied, sides)
+    mean = forms[:, -1] / (genes * (genes - 1))
     norms = squares - 2 * (sums**2).sum(axis=1) / genes + mean**2 * (genes - 1) * (genes - 2)
-    excess = (forms[:, :2] + genes * mean[:, None]).clip(0)
-    return 1 + float((excess.prod(axis=1) / (genes * norms.clip(1e-9))).sum())
+    excess = (forms[:, :-1] + genes * mean[:, None]).clip(0)
+    return 1 + excess[:, 0] / (genes * norms.clip(1e-9)) @ excess[:, 1:]
 
 
-def deflated(p_value: float, inflation: float) -> float:
+def deflated(p_value: Floats, inflation: Floats) -> Floats:
     """The p-value once its χ² is divided by the inflation, as in genomic control."""
-    return float(chdtrc(1, chdtri(1, p_value) / inflation))
+    return chdtrc(1, chdtri(1, p_value) / inflation)

@@ -55,9 +55,8 @@ def drivers_among_hubs(
     listed[matched(result.dataset, drivers, "listed genes", notes)] = True
     if listed.all():
         raise InputError("The list holds every gene of this run, so there is none to compare with.")
-    members, tests, curves = sparse.csr_array(listed[None]), list[dict](), []
+    members, tests, curves = sparse.csr_array(listed[None]), [], []
     for name, depths in ranked(central.values, ties="max").astype(int).items():
-        (context or Context()).report(len(tests) / central.values.shape[1])
         test = kolmogorov_smirnov(members, depths.to_numpy())
         ranks = central.ranks[name][listed].sort_values(kind="stable")
         tests.append(
@@ -66,8 +65,8 @@ def drivers_among_hubs(
                 "listed": len(ranks),
                 "median_rank": ranks.median(),
                 "statistic": test.statistic[0],
+                "p_value": test.p_value[0],
             }
-            | _p_value(result.dataset, test.p_value[0], central.ranks[name], listed)
         )
         curve = {
             "network": name,
@@ -76,7 +75,8 @@ def drivers_among_hubs(
             "share_of_listed": ranks.rank(method="max") / len(ranks),
         }
         curves.append(pd.DataFrame(curve))
-    return _check(tests, curves, notes)
+    inflation = _inflation(result.dataset, pd.Series(listed, central.ranks.index), central.ranks)
+    return _check(tests, curves, inflation, notes)
 
 
 def score_against_centrality(
@@ -107,7 +107,7 @@ def score_against_centrality(
         scores = read_scores(Path(scores))
     score = _scores_here(dataset, scores, notes)
     size = max(1, min(group, len(score) // 3))
-    tests, groups = list[dict](), []
+    tests, groups, inflation = list[dict](), [], list[float]()
     for name, ranks in central.ranks.loc[score.index].items():
         (context or Context()).report(len(tests) / central.values.shape[1])
         ordered = np.sort(ranks)
@@ -127,15 +127,16 @@ def score_against_centrality(
                 "median_most": high.median(),
                 "median_least": low.median(),
                 "auc": test.auc,
+                "p_value": test.p_value,
             }
-            | _p_value(dataset, test.p_value, score[most | least].rank(), most[most | least])
         )
+        inflation += _inflation(dataset, score[most | least].rank(), most[most | least])
         side = np.where(most, "Most central", "Least central")
         columns = {"network": name, "group": side, "rank": ranks, "score": score}
         groups.append(pd.DataFrame(columns)[most | least].sort_values("rank", kind="stable"))
     if not tests:
         raise InputError(f"All scored genes have the same {central.measure}. Score more genes.")
-    return _check(tests, groups, notes)
+    return _check(tests, groups, inflation, notes)
 
 
 def _scores_here(dataset: Dataset, scores: Mapping[str, float], notes: list[Note]) -> pd.Series:
@@ -154,19 +155,23 @@ def _scores_here(dataset: Dataset, scores: Mapping[str, float], notes: list[Note
     return score.set_axis(pd.Index(dataset.genes, name="gene")[score.index.to_numpy(int)])
 
 
-def _p_value(dataset: Dataset, plain: float, first: pd.Series, second: Any) -> dict[str, float]:
-    """A test's p-value, allowing for co-expression among the genes that index `first`."""
+def _inflation(dataset: Dataset, first: pd.Series, others: Any) -> list[float]:
+    """The variance inflation among the genes that index `first`, if the samples are there."""
     if not len(dataset.values):
-        return {}
+        return []
     values = dataset.values[:, [dataset.position[gene] for gene in first.index]]
     with one_blas_thread():
-        return {"p_value": deflated(plain, variance_inflation(values, first, second))}
+        return variance_inflation(values, first, others).tolist()
 
 
-def _check(tests: list[dict], genes: list[pd.DataFrame], notes: list[Note]) -> HubCheck:
+def _check(
+    tests: list[dict], genes: list[pd.DataFrame], inflation: list[float], notes: list[Note]
+) -> HubCheck:
     table = pd.DataFrame(tests)
-    if "p_value" in table:
-        table["q_value"] = benjamini_hochberg(table["p_value"].to_numpy())
+    plain = table.pop("p_value").to_numpy()
+    if inflation:
+        p_values = deflated(plain, np.array(inflation))
+        table = table.assign(p_value=p_values, q_value=benjamini_hochberg(p_values))
     else:
         notes.append(Note("There are no p-values: they need the samples, which were withheld"))
     return HubCheck(table, pd.concat(genes).reset_index(), tuple(notes))

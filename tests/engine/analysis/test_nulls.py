@@ -34,7 +34,7 @@ def test_variance_inflation_matches_its_dense_definition(seed, genes):
         expected += max(x @ kernel @ x, 0) * max(y @ kernel @ y, 0) / genes / (kernel**2).sum()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("engine.analysis.nulls.GENES_AT_A_TIME", 16)
-        assert variance_inflation(values, 3 * x + 1, y) == pytest.approx(expected, rel=1e-3)
+        assert variance_inflation(values, 3 * x + 1, y) == pytest.approx([expected], rel=1e-3)
 
 
 def test_random_seeds_find_no_pathway_and_luminal_ones_find_oestrogen(run, monkeypatch):
