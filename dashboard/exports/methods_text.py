@@ -26,5 +26,9 @@ def methods_text(result: Result) -> MethodsText:
         f"condnet {__version__} with {METHODS[result.method].cited_as}.",
         *result.parameters.describe(result),
     ]
+    if "edge_cut" in result.diagnostics:
+        name, cut = result.edge_rule
+        reported = f"The edges reported are the pairs with a {name} above {cut:g}."
+        sentences += ["The cut above applied while learning.", reported]
     paragraph = " ".join(sentences)
     return MethodsText(paragraph, references(paragraph))

@@ -44,7 +44,8 @@ def test_random_seeds_find_no_pathway_and_luminal_ones_find_oestrogen(run, monke
     assert best["title"].str.startswith("Estrogen response").all()
     assert best["p_value"].max() < 0.01
     assert best["q_value"].min() < 0.05
-    cycle = engine.nearby_pathways(run, ["CDK1", "PLK1", "AURKA", "BUB1", "CCNB2"], "all").table
+    mitotic = ["CDK1", "PLK1", "AURKA", "BUB1", "CCNB2", "CDC20", "MKI67", "TOP2A", "BIRC5", "RRM2"]
+    cycle = engine.nearby_pathways(run, mitotic, "all").table
     assert cycle["title"][0] in ("E2F targets", "G2M checkpoint")
     assert cycle["q_value"][0] < 0.05
 
