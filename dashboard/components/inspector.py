@@ -13,9 +13,7 @@ from dashboard.figures.genes import Groups, expression_boxes, scatter_plots
 from dashboard.figures.theme import Figure, module_colour
 from dashboard.store.memory import open_union
 from dashboard.view import Empty, View
-from engine.analysis.drawing.union import evidence_of
 from engine.messages import InputError, count
-from engine.results.result import PROBABILITY_FLOOR
 
 Inspector = Callable[[View], tuple[Any, list[Component]]]
 """Returns a title and what goes under it."""
@@ -151,9 +149,9 @@ def support(view: View) -> Component:
             "A lower Mp searches more pairs.",
             {"Tune Mp": {"page": "learn", "inspect": None}},
         )
-    pairs, evidence = open_union(view.result, tuple(view.result.networks)), evidence_of(view.result)
+    pairs, evidence = open_union(view.result, tuple(view.result.networks)), view.result.edge_rule[0]
     pair = pairs.among(np.array([a, b]))
-    absent = f"< {min(PROBABILITY_FLOOR, evidence.cut)}" if evidence.name == "probability" else "0"
+    absent = f"< {view.result.lowest_cut}" if evidence == "probability" else "0"
     rows = []
     for k, name in enumerate(pairs.networks):
         value, partial = pair.evidence[:, k].sum(), pair.partial_correlation[:, k].sum()
@@ -167,7 +165,7 @@ def support(view: View) -> Component:
         ]
         rows.append(html.Tr(cells, className="called" if pair.called[:, k].any() else ""))
     view.say("Partial r allows for the genes' neighbours in that condition's own network.")
-    headings = ["Condition", evidence.name.capitalize(), "Partial r"]
+    headings = ["Condition", evidence.capitalize(), "Partial r"]
     head = html.Thead(html.Tr([html.Th(heading) for heading in headings]))
     for name, network in view.result.networks.items():
         own = network.pairs[(network.pairs["a"] == a) & (network.pairs["b"] == b)]

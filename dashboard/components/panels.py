@@ -128,6 +128,8 @@ class Panel:
             answer |= {"state": "waiting", "job": status(site, waiting.job), "again": 0.02}
         except InputError as error:
             advice = error.advice if isinstance(error, Empty) else {}
+            if not advice and "no edges" in str(error) and "learned" in vars(view):
+                advice = view.more_edges  # An analysis found nothing to work on.
             here = {"page": query.get("page", [""])[0]}
             advice = {label: effect for label, effect in advice.items() if effect != here}
             answer |= {"state": "empty", "message": str(error), "advice": advice}

@@ -7,6 +7,7 @@ from typing import Any
 from dashboard.jobs import tasks
 from dashboard.jobs.job import Job
 from dashboard.jobs.tasks import Changes
+from dashboard.limits import GUEST
 from dashboard.site import Site
 from dashboard.store.entries import Entry, new_id
 from dashboard.store.memory import stored_key
@@ -39,7 +40,11 @@ def start_run(
     facts = {"data": view.data_name}
     if draft:
         facts["tuned_from"] = view.run.facts.get("tuned_from", view.run.id)
-    entry = Entry(owner=view.visitor, name=name, draft=draft, source=view.data.source, facts=facts)
+    # A guest must not fill the disk of someone's own computer.
+    passing = draft or (view.site.access.personal and view.visitor.startswith(GUEST))
+    entry = Entry(
+        owner=view.visitor, name=name, draft=passing, source=view.data.source, facts=facts
+    )
     job = Job(
         view.visitor,
         f"{METHODS[method].title} on {view.data_name}",

@@ -18,7 +18,7 @@ from dashboard.figures.theme import (
     module_colour,
 )
 from engine.analysis.drawing.atlas import Atlas
-from engine.analysis.drawing.union import EdgeUnion, evidence_of
+from engine.analysis.drawing.union import EdgeUnion
 from engine.arrays import Bools, Floats, Ints
 from engine.messages import count
 from engine.results.modules import Modules
@@ -59,9 +59,9 @@ def explorable(
     `titles` name the modules. `explorer` holds the default `condition`, the network `nearest`
     to each condition, and for a neighbourhood its `seeds` and `steps`.
     """
-    evidence, module = evidence_of(result), result.module_labels[genes]
+    (evidence, cut), module = result.edge_rule, result.module_labels[genes]
     pairs = pairs.among(genes)
-    cuts = sorted({*(step / 100 for step in range(101)), evidence.cut})
+    cuts = sorted({*(step / 100 for step in range(101)), cut})
     ranked = np.sort(pairs.evidence, axis=0).T
     totals = [len(pairs) - np.searchsorted(column, cuts, side="right") for column in ranked]
     shown = pairs[:MOST_EDGES]
@@ -71,8 +71,8 @@ def explorable(
     colours = list(map(module_colour, range(-1, len(titles))))
     explorer |= {
         "networks": pairs.networks,
-        "evidence": evidence.name,
-        "cut": evidence.cut,
+        "evidence": evidence,
+        "cut": cut,
         "cuts": cuts,
         "lowest": result.lowest_cut,
         "totals": [total.tolist() for total in totals],

@@ -23,7 +23,7 @@ from dashboard.lookups.groups import group_of
 from dashboard.state import MOST_STEPS
 from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import Empty, View
-from engine.analysis.drawing.union import EdgeUnion, evidence_of
+from engine.analysis.drawing.union import EdgeUnion
 from engine.arrays import Ints
 from engine.messages import count
 from engine.results.modules import Modules
@@ -124,7 +124,7 @@ def _nearest_first(view: View, pairs: EdgeUnion) -> tuple[EdgeUnion, Ints]:
 
 @content("network-controls")
 def controls(view: View) -> Component:
-    show, evidence = view.choice("show", _shows(view)), evidence_of(view.learned).name
+    show, evidence = view.choice("show", _shows(view)), view.learned.edge_rule[0]
     title, span, help_ = CUTS[evidence]
     detail = None
     if show == "module" and view.learned.modules and (names := view.learned.modules.names):
@@ -204,7 +204,7 @@ def network(view: View) -> Drawing:
     if show in ("module", "group"):
         genes = _module(view) if show == "module" else _group(view)
     else:
-        within = min(view.cut, evidence_of(result).cut)
+        within = min(view.cut, result.edge_rule[1])
         genes = _neighbourhood(view, pairs[pairs.evidence.max(axis=1) > within])
         if len(pairs.among(genes)) > MOST_EDGES:  # Too many to hold for every condition and cut.
             pairs, genes = _nearest_first(view, pairs)
@@ -222,7 +222,7 @@ def edges(view: View) -> pd.DataFrame:
     result, show, evidence = (
         view.learned,
         view.choice("show", _shows(view)),
-        evidence_of(view.learned).name,
+        view.learned.edge_rule[0],
     )
     own = open_union(result, (view.condition,))
     pairs = own[own.evidence[:, 0] > view.cut]

@@ -82,7 +82,7 @@ def header(view: View) -> list[Component]:
     if view.site.access.personal and view.visitor.startswith(GUEST):
         banners.append(AS_A_GUEST)
     with suppress(InputError):  # The page says what is wrong with the run.
-        if view.state.page not in ("data", "network") and view.state.run:
+        if view.state.page not in ("data", "modules", "network") and view.state.run:
             name, own = view.learned.edge_rule
             if view.cut != own:
                 undo = button(f"Go back to the run's own, {own:g}", {name: None}, "link")

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Lock, Thread
 
-from dashboard.limits import DISK_IS_FULL, GIGABYTE
+from dashboard.limits import DISK_IS_FULL, GIGABYTE, GUEST
 from dashboard.startup import give_back_memory
 from dashboard.store.entries import Entry, Store
 from dashboard.store.workspace import ADMINISTRATOR, FOLDERS, Workspace, run_facts
@@ -93,7 +93,7 @@ class Housekeeper:
             self._close_lists()
             needed = self._needed()
             for store in (self.workspace.runs, self.workspace.datasets):
-                _evict_drafts(store, needed)
+                _evict_drafts(store, needed, guests_as_one=self.most_bytes == float("inf"))
             self._evict_orphans(needed)
             self._clear_leftovers()
             self.workspace.stages.expire()
@@ -160,14 +160,15 @@ def _clear_if_old(path: Path) -> None:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def _evict_drafts(store: Store, needed: set[str]) -> None:
+def _evict_drafts(store: Store, needed: set[str], *, guests_as_one: bool) -> None:
     """Each visitor keeps their latest drafts. Whatever a job still reads stays, deleted or not."""
     counts: Counter[str] = Counter()
     for entry in sorted(
         (e for e in store.labels() if e.draft and not e.deleted), key=lambda e: -e.created
     ):
-        counts[entry.owner] += 1
-        spent = counts[entry.owner] > DRAFTS_KEPT or entry.created < time.time() - DRAFT_SECONDS
+        owner = GUEST if guests_as_one and entry.owner.startswith(GUEST) else entry.owner
+        counts[owner] += 1
+        spent = counts[owner] > DRAFTS_KEPT or entry.created < time.time() - DRAFT_SECONDS
         if spent and entry.id not in needed:
             with suppress(InputError):
                 store.remove(entry.id, entry.owner, only_draft=True)

@@ -38,6 +38,8 @@ def test_the_cut_and_the_condition_hold_everywhere(tab, run, shine):
     assert [len(aspect["edges"]) for aspect in aspects if "edges" in aspect] == [len(pairs)]
     report = tab.download("export-whole-run", "Report (HTML)").decode()
     assert f"<td>{len(pairs)}</td>" in report
+    assert "probability above 0.5" in report
+    assert "probability above 0.5" in tab.panel("export-methods").inner_text()
     assert "probability" not in tab.press("Go back to the run's own, 0.9").query
 
 

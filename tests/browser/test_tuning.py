@@ -88,8 +88,11 @@ def test_a_run_that_ends_unfollowed_joins_the_history(tab, fused, delayed):
 def test_the_form_and_the_modules_slider_follow_the_run(tab, fused, run):
     field = tab.open("learn", run=fused).panel("learn-start-settings").get_by_label(L1, exact=True)
     expect(field).to_have_value("0.3")
+    tab.panel("learn-start-settings").get_by_text("More settings").click()
+    level = tab.control("Level").locator("input").first
     for _ in range(2):
-        tab.press("Defaults")
+        tab.choose("Level", "lineage").press("Defaults")
+        expect(level).to_have_value("")
         expect(field).to_have_value("")
         field.fill("0.7")
 

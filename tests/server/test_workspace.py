@@ -112,6 +112,14 @@ def test_drafts_and_orphans_go_and_saved_work_stays(workspace):
     assert orphan not in sources
 
 
+def test_guests_share_their_drafts_room_where_nothing_else_bounds_the_disk(workspace):
+    for number in range(DRAFTS_KEPT + 2):
+        put(workspace.runs, owner=f"guest:{number}", draft=True)
+    for most_bytes, kept in [(1e9, DRAFTS_KEPT + 2), (None, DRAFTS_KEPT)]:
+        Housekeeper(workspace, most_bytes).sweep()
+        assert len(workspace.runs.ids()) == kept
+
+
 def test_only_old_leftovers_are_cleared(workspace):
     old, new = (workspace.runs.root / f"{files.PARTIAL}{name}" for name in ("old", "new"))
     for folder in (old, new):

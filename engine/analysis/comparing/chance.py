@@ -15,4 +15,5 @@ def one_sided_by_chance(
     shuffled = shuffled_dataset(result.dataset, a, b, seed=seed)
     settings = result.parameters.replace(result.chosen)
     relearned = run_method(shuffled, result.method, settings, context.part(0, 0.9))
+    relearned = relearned.at_cut(result.edge_rule[1])
     return compare(relearned, a, b, context=context.part(0.9, 1)).one_sided

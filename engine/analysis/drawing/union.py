@@ -15,19 +15,6 @@ EDGES_A_GENE = 3
 """A layout follows only the strongest edges, since more would pull it into a ball."""
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """What decides an edge in a run: a column of its pairs, and the cut that it must exceed."""
-
-    name: str
-    cut: float
-
-
-def evidence_of(result: Result) -> Evidence:
-    """The edges' `probability`, their `frequency` in subsamples, or else their `strength`."""
-    return Evidence(*result.edge_rule)
-
-
 @dataclass(frozen=True, eq=False)
 class EdgeUnion:
     """e pairs (`ends`, e × 2) in K networks. The other arrays are e × K, and 0 where one is absent.
@@ -67,7 +54,7 @@ class EdgeUnion:
 
 
 def union(result: Result, networks: Sequence[str]) -> EdgeUnion:
-    column = evidence_of(result).name
+    column = result.edge_rule[0]
     tables = [result.network(name).pairs for name in networks]
     codes = [pair_codes(table[["a", "b"]].to_numpy()) for table in tables]
     every = np.unique(np.concatenate(codes))
