@@ -60,7 +60,7 @@ def in_python(expression: pd.DataFrame, sheet: pd.DataFrame, genes: int, budget:
     calls: dict[str, Callable[[], Any]] = {
         "compare": lambda: engine.compare(result, "C0", "C1"),
         "layout": lambda: run_atlas(result),
-        "hubs": lambda: engine.top_hubs(engine.centralities(result, "degree")),
+        "hubs": lambda: engine.top_hubs(engine.centralities(result)),
         "propagate, Reactome": lambda: engine.propagate(result, seeds).enrichment(reactome),
         "disease": lambda: engine.disease_neighbourhoods(result, "all", result.genes[::20]),
         "validate": lambda: graph_properties(result, list(result.networks)),

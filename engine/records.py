@@ -19,7 +19,8 @@ ARGUMENTS = {
     "b": "Another condition. By default, all other samples.",
     "network": "A network's name. It may be left out if the run has only one.",
     "networks": "One network's name, or several. By default, all of them.",
-    "measure": "The centrality: 'degree', 'eigenvector', 'pagerank', 'betweenness' or 'closeness'.",
+    "measure": "The centrality: 'connectivity', or one of the called edges alone: 'degree', "
+    "'eigenvector', 'pagerank', 'betweenness' or 'closeness'.",
     "top": "The worst rank of a hub.",
     "sets": "Gene sets: 'hallmark', 'reactome', a GMT file, or lists of genes by name.",
     "fdr": "The false discovery rate.",

@@ -22,8 +22,8 @@ def add_run(parser: ArgumentParser) -> None:
 
 
 def add_measure(parser: ArgumentParser) -> None:
-    help_ = "degree (the default), eigenvector, pagerank, betweenness or closeness"
-    parser.add_argument("--measure", default="degree", metavar="NAME", help=help_)
+    help_ = "connectivity (the default), degree, eigenvector, pagerank, betweenness or closeness"
+    parser.add_argument("--measure", default="connectivity", metavar="NAME", help=help_)
 
 
 def add_sets(parser: ArgumentParser) -> None:

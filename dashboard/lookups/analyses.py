@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 import engine
-from dashboard.view import View
+from dashboard.view import Empty, View
+from engine.messages import InputError
 
 RATES = ["0.01", "0.05", "0.1", "0.2"]
 """The false discovery rates on offer."""
@@ -13,9 +14,18 @@ def chosen_measure(view: View) -> str:
     return view.choice("measure", engine.MEASURES)
 
 
-def centralities_of(view: View, networks: Sequence[str] = ()) -> engine.Centralities:
-    """The chosen measure in some networks: by default, the chosen ones."""
-    return view.analysis(engine.centralities, chosen_measure(view), networks or view.conditions)
+def centralities_of(
+    view: View, networks: Sequence[str] = (), measure: str | None = None
+) -> engine.Centralities:
+    """A measure in those of some networks that are not too sparse. Both default to the chosen."""
+    measure, networks = measure or chosen_measure(view), networks or view.conditions
+    central = view.analysis(engine.centralities, measure, networks)
+    try:
+        return central.rankable()
+    except InputError as error:
+        other = {} if measure == "connectivity" else {"Rank by connectivity": {"measure": None}}
+        offered = other if "measure" in view.state.used else {}
+        raise Empty(str(error), offered | view.more_edges) from None
 
 
 def modules_of(view: View) -> engine.Modules:

@@ -65,7 +65,9 @@ def test_propagate_compares_networks_and_finds_pathways(printed):
 
 def test_hubs_and_their_neighbours(printed, shine):
     adjacency = pd.DataFrame(dense(shine, "LumA"), shine.genes, shine.genes)
-    hubs = printed("hubs").set_index("gene").loc[adjacency.index]
+    best = engine.centralities(shine).ranks["LumA"].idxmin()
+    assert printed("hubs", "--network", "LumA")["gene"][0] == best
+    hubs = printed("hubs", "--measure", "degree").set_index("gene").loc[adjacency.index]
     assert hubs["degree_in_LumA"].tolist() == adjacency.sum().tolist()
     assert hubs["rank_in_LumA"].tolist() == stats.rankdata(-adjacency.sum()).tolist()
     hub = adjacency.sum().idxmax()
@@ -112,7 +114,8 @@ def test_validate(printed, shine, tmp_path):
     assert printed("validate", *one)["edges"].tolist() == [sum(degrees.values()) / 2] * 3
     assert printed("validate", *one, "--degrees")["genes"].sum() == 150
     assert printed("validate", *one, "--known", bundled.INTERACTIONS)["fold"][0] > 1
-    assert printed("validate", *one, "--scores", tmp_path / "scores.csv")["auc"][0] == 1
+    scored = printed("validate", *one, "--scores", tmp_path / "scores.csv", "--measure", "degree")
+    assert scored["auc"][0] == 1
     hubs = ",".join(sorted(degrees, key=degrees.get)[-10:])
     assert printed("validate", *one, "--drivers", hubs)["p_value"][0] < 1e-4
 

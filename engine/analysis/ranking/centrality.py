@@ -1,24 +1,31 @@
 """How central each gene is in each network."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import igraph
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from engine.analysis.evidence import connectivity, without_samples
 from engine.analysis.findings import Findings, Names, by_gene, check_range, with_edges
 from engine.analysis.graphs import graph_of, linked_components, seeded
 from engine.analysis.ranks import rank_differences, ranked, ranks_across
 from engine.arrays import Floats
 from engine.execution import Context
-from engine.messages import InputError, Note
+from engine.messages import InputError, Note, some
 from engine.records import record
 from engine.results.result import Result
 
+MEASURE = "connectivity"
 TOP = 25
 MOST_HUBS = 500
+
+FEWEST_LINKS = 4
+LEADERS = 5
+"""A network is too sparse to rank if its `LEADERS` best genes average under `FEWEST_LINKS`."""
 
 SEARCH_WORK = 500_000
 """Edges that igraph may visit in one call, during which no other Python thread runs."""
@@ -26,39 +33,49 @@ SEARCH_WORK = 500_000
 
 @dataclass(frozen=True)
 class Measure:
-    """A centrality. A `slow` one follows all shortest paths, so it is a cached stage."""
+    """A centrality, as a function of the run and a network's name."""
 
     summary: str
-    compute: Callable[[igraph.Graph, Context], Sequence[float] | Floats]
-    slow: bool = False
+    compute: Callable[[Result, str, Context], Floats]
 
 
 @record
 class Centralities:
-    """One measure, as genes × networks. A gene with no edge has 0."""
+    """One measure, as genes × networks. In the `sparse` ones, ranks are mostly ties and luck."""
 
     measure: str
     values: pd.DataFrame
+    degrees: pd.DataFrame
     notes: tuple[Note, ...] = ()
+    sparse: tuple[str, ...] = ()
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
         """1 is the most central gene of a network, and tied genes share their average rank."""
         return ranked(self.values)
 
+    def rankable(self) -> "Centralities":
+        """The same without the sparse networks. One must be left."""
+        if len(self.sparse) == self.values.shape[1]:
+            raise InputError(f"{_too_sparse(self.sparse)}.")
+        kept = self.values.columns.difference(self.sparse, sort=False)
+        return replace(self, values=self.values[kept], degrees=self.degrees[kept], sparse=())
+
     def hubs(self, top: int) -> pd.DataFrame:
-        """Whether each gene is a hub of each network: it has an edge, and a rank up to `top`."""
+        """Whether each gene is a hub of each network: it has a link, and a rank up to `top`."""
         check_range("top", top, 1, MOST_HUBS)
         return (self.ranks <= top) & (self.values > 0)
 
     def table(self, top: int = TOP) -> pd.DataFrame:
-        """Every gene's rank and centrality in each network, the most conserved hubs first.
+        """Every gene's rank, centrality and degree in each network, the most conserved hubs first.
 
         `hub_in` counts the networks where it is among the `top`. `change` is the score of
         `changes`.
         """
         hub_in = self.hubs(top).sum(axis=1)
-        table = ranks_across(self.ranks).join(self.values.add_prefix(f"{self.measure}_in_"))
+        table = ranks_across(self.ranks)
+        for title, values in {self.measure: self.values, "degree": self.degrees}.items():
+            table = table.join(values.add_prefix(f"{title}_in_"))
         table.insert(0, "hub_in", hub_in)
         table.insert(1, "conserved", hub_in == self.values.shape[1])
         return table.loc[hub_in.index[np.lexsort([self.ranks.mean(axis=1), -hub_in])]].reset_index()
@@ -96,33 +113,59 @@ def top_hubs(central: Centralities, top: int = TOP) -> Findings:
 
 def centralities(
     result: Result,
-    measure: str = "degree",
+    measure: str = MEASURE,
     networks: Names = None,
     *,
     context: Context | None = None,
 ) -> Centralities:
-    """How central each gene is in each network. Edges have no sign or weight here."""
+    """How central each gene is in each network.
+
+    Connectivity weighs edges and co-expression. The others see the called edges alone, without
+    sign or weight, and give 0 to a gene that has none.
+    """
     if measure not in MEASURES:
         raise InputError(f"There is no centrality '{measure}'. Use one of: {', '.join(MEASURES)}.")
-    notes: list[Note] = []
+    notes = without_samples(result.dataset) if measure == MEASURE else []
     chosen, context = with_edges(result, networks, notes), context or Context()
-    values, split = {}, []
-    for done, (name, network) in enumerate(chosen.items()):
-        pairs = network.ends
-        graph = graph_of(len(result.genes), pairs)
+    degrees = {name: network.degrees(len(result.genes)) for name, network in chosen.items()}
+    values, split, sparse = {}, [], []
+    for done, name in enumerate(chosen):
         step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Measuring {name}")
-        compute = partial(MEASURES[measure].compute, graph, step)
-        key = ("centrality", measure, len(result.genes), pairs)
-        linked = np.array(graph.degree()) > 0
-        values[name] = linked * np.array(
-            context.cached(key, compute) if MEASURES[measure].slow else compute()
-        )
-        if measure == "eigenvector" and (values[name][linked] == 0).any():
+        values[name] = MEASURES[measure].compute(result, name, step)
+        links = values[name] if measure == MEASURE else degrees[name]
+        if np.sort(links)[-LEADERS:].mean() < min(FEWEST_LINKS, len(links) / LEADERS):
+            sparse.append(name)
+        if measure == "eigenvector" and (values[name][links > 0] == 0).any():
             split.append(name)
     if split:
         text = "Eigenvector centrality is 0 away from a network's most tightly knit component"
         notes.append(Note(text, tuple(split)))
-    return Centralities(measure, by_gene(result.dataset, values), tuple(notes))
+    if sparse:
+        notes.append(Note(_too_sparse(sparse), caution=True))
+    tables = by_gene(result.dataset, values), by_gene(result.dataset, degrees)
+    return Centralities(measure, *tables, tuple(notes), tuple(sparse))
+
+
+def _too_sparse(names: Sequence[str]) -> str:
+    return (
+        f"{some(names)} {'is' if len(names) == 1 else 'are'} too sparse to have hubs or a shape: "
+        f"even the {LEADERS} best-linked genes average fewer than {FEWEST_LINKS} edges"
+    )
+
+
+def _of_graph(
+    summary: str, compute: Callable[[igraph.Graph, Context], ArrayLike], *, slow: bool = False
+) -> Measure:
+    """A measure of the called edges. A `slow` one follows all shortest paths, so it is cached."""
+
+    def measured(result: Result, name: str, context: Context) -> Floats:
+        pairs = result.networks[name].ends
+        graph = graph_of(len(result.genes), pairs)
+        key, call = ("centrality", summary, graph.vcount(), pairs), partial(compute, graph, context)
+        values = context.cached(key, call) if slow else call()
+        return (np.array(graph.degree()) > 0) * np.array(values)
+
+    return Measure(summary, measured)
 
 
 def _eigenvector(graph: igraph.Graph, _: Context) -> Floats:
@@ -158,9 +201,13 @@ def _closeness(graph: igraph.Graph, context: Context) -> Floats:
 
 
 MEASURES = {
-    "degree": Measure("The number of a gene's edges.", lambda graph, _: graph.degree()),
-    "eigenvector": Measure("High where a gene's neighbours are central too.", _eigenvector),
-    "pagerank": Measure("How often a random walk visits a gene.", lambda g, _: g.pagerank()),
-    "betweenness": Measure("How many shortest paths pass through a gene.", _betweenness, slow=True),
-    "closeness": Measure("The mean of 1 / distance to all other genes.", _closeness, slow=True),
+    MEASURE: Measure(
+        "A gene's edges, and its place in a tight programme. It repeats best in new samples.",
+        connectivity,
+    ),
+    "degree": _of_graph("The number of a gene's edges.", lambda graph, _: graph.degree()),
+    "eigenvector": _of_graph("High where a gene's neighbours are central too.", _eigenvector),
+    "pagerank": _of_graph("How often a random walk visits a gene.", lambda g, _: g.pagerank()),
+    "betweenness": _of_graph("How many shortest paths pass through it.", _betweenness, slow=True),
+    "closeness": _of_graph("The mean of 1 / distance to all other genes.", _closeness, slow=True),
 }

@@ -5,7 +5,7 @@ import pandas as pd
 
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import Findings, Names
-from engine.analysis.ranking.centrality import centralities
+from engine.analysis.ranking.centrality import MEASURE, centralities
 from engine.data.dataset import Dataset, standardise
 from engine.data.hierarchy import ROOT
 from engine.data.survival import cox, likely_columns, read_survival
@@ -63,7 +63,7 @@ def hub_survival(
     event: str | None = None,
     *,
     among: str = ROOT,
-    measure: str = "degree",
+    measure: str = MEASURE,
     networks: Names = None,
     context: Context | None = None,
 ) -> HubSurvival:

@@ -21,6 +21,8 @@ from tests.engine.analysis.builders import (
     scale_free_pairs,
 )
 
+OF_EDGES = [measure for measure in MEASURES if measure != "connectivity"]
+
 
 def star(centre, leaves):
     return [(centre, leaf) for leaf in leaves]
@@ -44,12 +46,12 @@ def test_centralities_match_their_definitions_on_disconnected_graphs(seed):
     }
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("engine.analysis.ranking.centrality.SEARCH_WORK", 1000)
-        for measure in MEASURES:
+        for measure in OF_EDGES:
             values = centralities(result, measure).values["one"]
             assert np.allclose(values, expected[measure] * (degrees > 0), atol=1e-8), measure
 
 
-@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("measure", OF_EDGES)
 def test_symmetric_genes_tie(measure):
     result = result_of(14, one=star(0, range(1, 6)) + star(6, range(7, 12)))
     ranks = centralities(result, measure).ranks["one"].to_numpy()
@@ -59,7 +61,7 @@ def test_symmetric_genes_tie(measure):
 
 def test_empty_networks_are_explained():
     result = result_of(5, full=[(0, 1)], empty=[])
-    central = centralities(result)
+    central = centralities(result, "degree")
     assert list(central.values) == ["full"]
     assert central.notes[0].names == ("empty",)
     assert len(top_hubs(central).table) == 2
@@ -73,7 +75,7 @@ def test_empty_networks_are_explained():
 
 def test_conserved_and_differential_hubs():
     shared = star(0, range(10, 30))
-    central = centralities(result_of(40, a=shared + star(1, range(20, 35)), b=shared))
+    central = centralities(result_of(40, a=shared + star(1, range(20, 35)), b=shared), "degree")
     table = top_hubs(central, top=2).table
     assert table[["gene", "conserved"]].to_numpy().tolist() == [[name(0), True], [name(1), False]]
     first = central.changes().iloc[0]
@@ -84,15 +86,24 @@ def test_differential_scores_follow_the_formula():
     result = result_of(80, **{k: scale_free_pairs(80, seed) for seed, k in enumerate("abc")})
     weighted = np.array([stats.rankdata(dense(result, k).sum(axis=0)) ** 25 for k in "abc"])
     shares = weighted / weighted.sum(axis=1, keepdims=True)
-    table = centralities(result).changes().sort_values("gene")
+    table = centralities(result, "degree").changes().sort_values("gene")
     assert np.allclose(table["score"], shares.max(axis=0) - shares.mean(axis=0))
 
 
 def test_a_ring_has_no_hubs():
     result = result_of(120, ring=[(gene, (gene + 1) % 120) for gene in range(120)])
-    for found in (top_hubs(centralities(result)), hub_pairs(result, "ring")):
+    for found in (top_hubs(centralities(result, "degree")), hub_pairs(result, "ring")):
         assert found.table.empty
         assert found.notes
+
+
+def test_a_sparse_network_is_not_ranked():
+    result = result_of(80, few=[(0, 1), (1, 2), (5, 6)], many=scale_free_pairs(80, 0))
+    central = centralities(result, "pagerank")
+    assert list(central.rankable().ranks) == ["many"]
+    assert central.notes[-1].caution and "few is too sparse" in central.notes[-1].text
+    with pytest.raises(InputError, match="few is too sparse"):
+        centralities(result, "degree", "few").rankable()
 
 
 def test_hub_pairs_match_set_intersections():

@@ -71,6 +71,6 @@ def test_degree_against_survival_is_spearmans_correlation(small_demo):
     result = Result("test", Settings(), small_demo, {"all": network})
     association = survival_association(small_demo, *likely_columns(small_demo.sheet), "Luminal")
     expected = stats.spearmanr(network.degrees(150), -np.log(association.table["p_value"]))
-    assert hub_survival(result, among="Luminal").spearman["all"] == pytest.approx(
+    assert hub_survival(result, among="Luminal", measure="degree").spearman["all"] == pytest.approx(
         expected.statistic
     )

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
@@ -89,20 +91,18 @@ def test_shuffling_matches_edge_swaps_and_discounts_hubs(scale_free):
 
 
 def test_drivers_among_hubs(scale_free):
-    central = centralities(scale_free)
+    central = centralities(scale_free, "degree")
     degrees = central.values["one"].to_numpy()
-    check = drivers_among_hubs(scale_free, names(range(0, 60, 3)))
+    test = partial(drivers_among_hubs, scale_free, measure="degree")
+    check = test(names(range(0, 60, 3)))
     listed = np.isin(np.arange(300), range(0, 60, 3))
     exact = stats.ks_2samp(degrees[listed], degrees[~listed], "less")
     assert check.table["statistic"][0] == pytest.approx(exact.statistic)
     assert check.table["p_value"][0] == pytest.approx(exact.pvalue, rel=0.2)
     assert check.genes["share_of_listed"].iloc[-1] == 1
-    assert (
-        drivers_among_hubs(scale_free, names(np.flatnonzero(degrees == 2)[:20])).table["p_value"][0]
-        == 1
-    )
+    assert test(names(np.flatnonzero(degrees == 2)[:20])).table["p_value"][0] == 1
     with pytest.raises(InputError, match="every gene"):
-        drivers_among_hubs(scale_free, scale_free.genes)
+        test(scale_free.genes)
 
 
 def test_a_score_is_compared_between_the_ends_of_the_ranking(scale_free):
@@ -115,12 +115,14 @@ def test_a_score_is_compared_between_the_ends_of_the_ranking(scale_free):
     assert check.table["p_value"][0] == pytest.approx(expected.pvalue, rel=0.2)
     assert len(check.genes) == 100
     with pytest.raises(InputError, match="not all equal"):
-        score_against_centrality(scale_free, dict.fromkeys(scale_free.genes, 1.0))
+        score_against_centrality(scale_free, dict.fromkeys(scale_free.genes, 1.0), measure="degree")
 
 
 def test_ties_are_never_split_between_the_groups():
     result = result_of(60, one=[(0, 1), (1, 2)])
-    row = score_against_centrality(result, {name(g): g for g in range(60)}).table.iloc[0]
+    row = score_against_centrality(
+        result, {name(g): g for g in range(60)}, measure="degree"
+    ).table.iloc[0]
     assert (row["most_central"], row["least_central"]) == (3, 57)
     with pytest.raises(InputError, match="same degree"):
-        score_against_centrality(result, {name(g): g for g in range(3, 60)})
+        score_against_centrality(result, {name(g): g for g in range(3, 60)}, measure="degree")
