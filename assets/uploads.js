@@ -1,4 +1,4 @@
-// Streams a chosen file to the server. dashboard/serving/uploads.py receives it.
+// Streams chosen files to the server. dashboard/serving/uploads.py receives it.
 (() => {
   const app = (window.condnet ??= {});
 
@@ -35,9 +35,44 @@
     }
   }
 
-  // Hands the stored files' ids to the button's action.
+  // Many files travel as one tar archive: a header of 512 bytes before each, in GNU's format.
+  function packed(files) {
+    const encode = (text) => new TextEncoder().encode(text);
+    const entry = (kind, content, size) => {
+      const header = new Uint8Array(512);
+      const fields = { 0: "file", 124: size.toString(8), 148: " ".repeat(8), 156: kind, 257: "ustar  " };
+      for (const [at, text] of Object.entries(fields)) header.set(encode(text), +at);
+      header.set(encode(`${header.reduce((sum, byte) => sum + byte, 0).toString(8)}\0`), 148);
+      return [header, content, new Uint8Array(-size & 511)];
+    };
+    const parts = files.flatMap((file) => {
+      const name = encode(file.place ?? file.name);
+      return [...entry("L", name, name.length), ...entry("0", file, file.size)];
+    });
+    return new File([...parts, new Uint8Array(1024)], `${files.length} files`);
+  }
+
+  // The files that were dropped, with those inside folders.
+  async function dropped(entry) {
+    if (entry.isFile) {
+      const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+      return [Object.assign(file, { place: entry.fullPath })];
+    }
+    const [reader, files] = [entry.createReader(), []];
+    const next = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    for (let batch; (batch = await next()).length; )
+      for (const inner of batch) files.push(...(await dropped(inner)));
+    return files.filter((file) => !file.name.startsWith("."));
+  }
+
+  // Hands the stored files' ids to the button's action: a matrix's, and perhaps a sheet's.
   async function uploadFiles(button, files) {
     const [effect, ids] = [JSON.parse(button.dataset.then), []];
+    if (files.length > 2) {
+      const named = files.filter(({ name }) => /samples|sheet|metadata|pheno|clinical|series_m/i.test(name));
+      const sheet = named.length === 1 ? named : [];
+      files = [packed(files.filter((file) => !sheet.includes(file))), ...sheet];
+    }
     for (const file of files) ids.push((await upload(button, "upload/file", file))?.id);
     if (ids.length && ids.every(Boolean)) app.perform(effect, ids);
   }
@@ -73,11 +108,15 @@
 
   // A file dropped anywhere else must not make the browser leave the page.
   for (const type of ["dragover", "drop"]) {
-    addEventListener(type, (event) => {
+    addEventListener(type, async (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       const zone = event.target.closest(".drop");
-      if (type === "drop" && zone) uploadFiles(zone, [...event.dataTransfer.files]);
+      if (type !== "drop" || !zone) return;
+      const found = [...event.dataTransfer.items]
+        .filter((item) => item.kind === "file")
+        .map((item) => (item.webkitGetAsEntry() ? dropped(item.webkitGetAsEntry()) : item.getAsFile()));
+      uploadFiles(zone, (await Promise.all(found)).flat());
     });
   }
 })();

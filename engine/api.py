@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from engine import bundled
@@ -13,7 +15,9 @@ from engine.data.dataset import Dataset
 from engine.data.limits import check_table
 from engine.data.lists import read_gene_sets, read_genes, read_pairs
 from engine.data.parameters import Preparation, Reading
+from engine.data.samples import as_text, match_samples
 from engine.data.sheets import index_sheet, open_sheet
+from engine.data.single_cells import MOST_HELD, are_cells, condensed, first_values, pieces_of
 from engine.data.source import Source, read_source
 from engine.execution import Context
 from engine.learning import run_method
@@ -64,13 +68,21 @@ def prepare(
 def _in_memory(expression: Any, samples: Table | None, reading: Reading) -> Source:
     unused, notes = reading.model_dump(exclude_defaults=True), list[Note]()
     if hasattr(expression, "to_df"):
-        check_table("The AnnData", *expression.shape)
         layer, column = unused.pop("layer", None), unused.pop("gene_column", None)
         for name, known in [(layer, expression.layers), (column, expression.var)]:
             if name is not None and name not in known:
                 raise InputError(f"The AnnData has no '{name}'. It has: {some(known) or 'none'}.")
         samples = expression.obs if samples is None else samples
         genes = expression.var[column] if column else expression.var_names
+        if isinstance(samples, pd.DataFrame) and np.prod(expression.shape) > MOST_HELD:
+            pieces = partial(pieces_of, (expression.layers[layer] if layer else expression.X).T)
+            cells = list(expression.obs_names)
+            sheet = match_samples(cells, as_text(samples), (), notes)
+            if are_cells(cells, sheet, first_values(pieces)):
+                columns = pd.Index(cells).get_indexer(sheet.index)
+                sums, sheet = condensed(pieces, len(genes), sheet, columns)
+                return _in_memory(pd.DataFrame(sums, genes, sheet.index), sheet, Reading(**unused))
+        check_table("The AnnData", *expression.shape)
         expression = expression.to_df(layer).T.set_axis(genes)
     if not isinstance(expression, pd.DataFrame):
         raise InputError(
@@ -79,7 +91,8 @@ def _in_memory(expression: Any, samples: Table | None, reading: Reading) -> Sour
     if isinstance(samples, str | Path):
         file = open_sheet(Path(samples), unused.pop("samples_worksheet", None))
         names, notes = list(map(str, expression.columns)), list(file.notes)
-        samples = index_sheet(file, names, unused.pop("sample_column", None), notes)
+        own = {name: unused.pop(name, None) for name in ("sample_column", "class_order")}
+        samples = index_sheet(file, names, Reading.build(**own), notes)
     if unused:
         raise InputError(
             f"Only files are read with {some(unused)}. Give a data frame as genes × samples."

@@ -17,7 +17,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = (
         "%(prog)s EXPRESSION [--samples SHEET --by COLUMN[,COLUMN...]] --out DIR [options]"
     )
-    parser.add_argument("expression", type=Path, metavar="EXPRESSION", help="genes × samples")
+    parser.add_argument(
+        "expression",
+        type=Path,
+        nargs="+",
+        metavar="EXPRESSION",
+        help="genes × samples, or the samples' files",
+    )
     parser.add_argument("--samples", type=Path, metavar="SHEET", help="one row for each sample")
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="a new folder")
     parser.add_argument("--method", choices=METHODS, default="shine", help="(default: shine)")

@@ -8,10 +8,11 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
+from engine.data.cells import plain
 from engine.data.identifiers import placeholders, share_known, share_symbols
 from engine.data.names import spelling
 from engine.data.samples import as_text
-from engine.data.table import POSITION, Table, plain
+from engine.data.table import POSITION, Table
 from engine.messages import InputError, Note, count, some
 
 _SYMBOLS = re.compile(r"(external|hugo|hgnc|mgi)?(gene)?symbols?|(external)?genenames?")
@@ -107,6 +108,19 @@ def used_samples(name: str, table: Table, used: Collection[str], notes: list[Not
     text = f"Ignored repeats and odd cells of {name} that the sample sheet does not list"
     notes.append(Note(text, tuple(names[unusable].unique())))
     return table.with_columns(np.flatnonzero(~unusable))
+
+
+def without_decoys(table: Table, notes: list[Note]) -> Table:
+    """Leave out the rows that a search engine for proteins marks as decoys or contaminants."""
+    marked = np.zeros(len(table.labels), dtype=bool)
+    for title, cells in table.labels.items():
+        flag = re.search(r"reverse|contaminant|onlyidentified", plain(title))
+        marked |= cells.eq("+") if flag else cells.str.match(r"CON__|REV__|(?i:cont(am)?|decoy)_")
+    if not marked.any() or marked.mean() > 0.5:
+        return table
+    names = tuple(table.labels.iloc[marked, 0])
+    notes.append(Note(f"Left out {count(len(names), 'row')} of decoys or contaminants", names))
+    return table.with_rows(np.flatnonzero(~marked))
 
 
 def gene_names(

@@ -29,7 +29,12 @@ NO_NUMBER = NO_SYMBOL | {"–", "—", ".", "?", "none", "n.a.", "nd", "n.d.", "
 
 _SPACERS = " '’\u00a0\u202f"
 _LOOSE = re.compile(rf"[-+−]?(\d[\d.,{_SPACERS}]*|[.,]\d+)(e[-+−]?\d+)?|[-+]?inf", re.IGNORECASE)
-_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_PLAIN = r"(?i)^([-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|-inf)$"
+
+
+def plain(name: str) -> str:
+    """A column's name in lower case, without spaces or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def is_number(cell: str) -> bool:

@@ -4,8 +4,8 @@ import re
 
 import pandas as pd
 
+from engine.data.cells import plain
 from engine.data.samples import as_numbers, one_spelling
-from engine.data.table import plain
 from engine.messages import InputError, Note, count
 
 _BATCH = r"batch|plate|^run|run$|lane|flowcell|chip|slide|^lot|^kit|site|cent(er|re)|cage|litter"

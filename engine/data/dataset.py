@@ -24,7 +24,7 @@ FEWEST_POOLED = 2 * FEWEST_COMPARED
 
 DEEDS = (
     *("Left out", "Kept", "Filled", "Raised", "Turned", "Divided", "Took", "Stabilised", "Gave"),
-    *("Treated", "Paired", "Averaged", "Regressed", "Replaced", "Winsorised"),
+    *("Treated", "Paired", "Averaged", "Regressed", "Summed", "Replaced", "Winsorised"),
 )
 
 CONSTANT = 1e-10

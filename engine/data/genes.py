@@ -19,7 +19,8 @@ BLOCK = 2**18
 SUMMARY = re.compile(
     r"X?__\w+|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"  # HTSeq
     r"|N_(unmapped|multimapping|noFeature|ambiguous)"  # STAR
-    r"|(grand )?totals?:?|sum|mean|average",
+    r"|(grand )?totals?:?|sum|mean|average|median|sd|sem|st(d|andard)?.?dev.*|%?cv%?"
+    r"|(max |plate )?(lod|l?loq|uloq)|missing (data|freq).*",
     re.IGNORECASE,
 )
 

@@ -156,12 +156,15 @@ def _undo_dates(names: list[str], notes: list[Note]) -> list[str]:
     return [restored.get(name, name) for name in names]
 
 
-def _single_symbols(names: list[str], notes: list[Note]) -> list[str]:
+def single_symbol(name: str) -> str:
     """Cut 'TP53|7157' to its symbol, and a probe's 'DDR1 /// MIR4640' to its first gene."""
-    cut = {name: name.partition("///")[0].strip() for name in names if "///" in name}
-    cut |= {
-        name: found[found.lastindex or 0] for name in names if (found := _WITH_ID.fullmatch(name))
-    }
+    if found := _WITH_ID.fullmatch(name):
+        return found[found.lastindex or 0]
+    return re.split(r"///|;(?=\w)", name)[0].strip() if "/" in name or ";" in name else name
+
+
+def _single_symbols(names: list[str], notes: list[Note]) -> list[str]:
+    cut = {name: symbol for name in names if (symbol := single_symbol(name)) != name}
     if cut:
         text = f"Kept the first symbol of {count(len(cut), 'name')} with several parts"
         notes.append(Note(text, tuple(sorted(cut))))

@@ -3,6 +3,10 @@
 from engine.messages import InputError
 
 MAX_FILE_BYTES = 2 * 10**9
+MAX_HDF5_BYTES = 50 * 10**9
+"""It is read in pieces."""
+MAX_FILES = 100_000
+"""In a folder or an archive."""
 MAX_UNPACKED_BYTES = 4 * 10**9
 MAX_EXPANSION = 300
 """How many times its size a file may unpack to, past 10 MB."""
@@ -15,6 +19,9 @@ MAX_MEASURED_GENES = 250_000
 """The genes, transcripts or probes of a file."""
 MAX_SAMPLES = 50_000
 MAX_VALUES = 250 * 10**6
+MAX_CELLS = 2 * 10**6
+MAX_SPARSE_VALUES = 5 * 10**9
+"""Of single cells, which are summed as they are read."""
 MAX_TEXT_CELLS = 10**7
 """Of a sample sheet or a list."""
 

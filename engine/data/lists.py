@@ -4,21 +4,20 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from engine.data.cells import MISSING, decimal_mark, is_number, is_text, parse_numbers
+from engine.data.cells import MISSING, decimal_mark, is_number, is_text, parse_numbers, plain
 from engine.data.genes import SUMMARY
-from engine.data.identifiers import share_known, share_symbols
+from engine.data.identifiers import share_known, share_symbols, single_symbol
 from engine.data.rows import HEAD, Row, all_rows, commonest, extent, read_rows
-from engine.data.table import plain
-from engine.messages import InputError
+from engine.messages import InputError, Note, some
 from engine.settings import GeneSets, Pairs
 
-_GENE = re.compile(r".*symbol.*|gene(s|name)?[ab12]?|preferredname[ab]?")
+_GENE = re.compile(r".*symbol.*|gene(s|name|assignment)?[ab12]?|preferredname[ab]?")
 _PROBE = re.compile(r"id(ref)?|probe(set)?(id|name)?")
 _SET = re.compile(r"(gene)?set(name)?|gsname|term(name)?|pathway(name)?|module|cluster|signature")
 _HEADER = re.compile(
@@ -33,6 +32,10 @@ _HEADER = re.compile(
     re.VERBOSE,
 )
 """Headings of columns of names, as `plain` writes them."""
+
+_RELATION = re.compile(r"[a-z]+([-_ ][a-z]+)*")
+_WEIGHT = re.compile(r"[,:]\s*-?\d*\.\d+(e-?\d+)?$|,-?[01]$")
+_SCORES = ("score", "stat|statistic|t|z", "(avg)?log2?(fc|foldchange)")
 
 Lines = list[tuple[Row, list[str]]]
 """Rows, each with its cells up to the last that is filled."""
@@ -64,7 +67,10 @@ class _List:
         return [cells[at] if at < len(cells) else "" for _, cells in self.rows]
 
     def holds_symbols(self, at: int) -> bool:
-        return at < len(self.columns) and share_symbols(filter(None, self.columns[at])) > MANY
+        return (
+            at < len(self.columns)
+            and share_symbols(map(single_symbol, filter(None, self.columns[at]))) > MANY
+        )
 
     def holds_numbers(self, at: int) -> bool:
         return sum(map(is_number, self.columns[at])) > sum(map(is_text, self.columns[at]))
@@ -77,6 +83,7 @@ class _List:
             title = self.title(at)
             return (
                 self.holds_symbols(at),
+                self.holds_symbols(at) and self.columns[at].count("") < 0.7 * len(self.columns[at]),
                 "symbol" in title,
                 bool(_GENE.fullmatch(title)),
                 share_known(self.columns[at]) > MANY,
@@ -100,7 +107,7 @@ def split_genes(text: str) -> tuple[str, ...]:
 
 def read_genes(path: Path) -> tuple[str, ...]:
     """The distinct names in a list, or in a table's column of genes."""
-    table = _with_any_header(_headed(_read(path)))
+    table = _with_any_header(_headed(_titled(_read(path))[1]))
     shares = [share_known(split_genes(" ".join(cells))) for cells in table.columns]
     all_genes = len(table.rows) == 1 or 2 * sum(share > MANY for share in shares) > len(shares)
     if all_genes and not table.header:
@@ -120,8 +127,7 @@ def read_pairs(path: Path) -> Pairs:
     table = _headed(_read(path))
     if _is_adjacency(table):
         raise InputError(f"{path.name} is a matrix of genes. List one pair of genes a row.")
-    between = table.holds_symbols(0) and table.holds_symbols(2) and not table.holds_symbols(1)
-    if not table.header and (between or ".sif" in path.name.lower()):
+    if not table.header and _is_sif(table):
         pairs = [(cells[0], partner) for _, cells in table.rows for partner in cells[2:]]
     else:
         first, second = _pair_columns(table)
@@ -132,6 +138,18 @@ def read_pairs(path: Path) -> Pairs:
     if not (kept := dict.fromkeys(pair for pair in pairs if all(map(_is_name, pair)))):
         raise InputError(f"{path.name} has no pairs. It needs two columns of names.")
     return tuple(kept)
+
+
+def _is_sif(table: _List) -> bool:
+    """Whether the second column holds a few words for relations, and the third holds partners."""
+    if len(table.columns) < 3 or (table.holds_numbers(2) and not table.holds_numbers(0)):
+        return False
+    first, middle, third = (set(cells) - {""} for cells in table.columns[:3])
+    if table.holds_symbols(1) or not middle.isdisjoint(first | third):
+        return False
+    few = 2 * len(middle) <= min(len(first), len(third))
+    words = all(map(_RELATION.fullmatch, middle)) and not all(map(_RELATION.fullmatch, first))
+    return few or words or (table.holds_symbols(0) and table.holds_symbols(2))
 
 
 def _is_adjacency(table: _List) -> bool:
@@ -145,7 +163,8 @@ def _pair_columns(table: _List) -> Sequence[int]:
         return 0, 1
     best, second = table.gene_columns[:2]
     # A platform's table may give each probe's symbol twice, where interactions have two genes.
-    same = [a == b for a, b in zip(table.columns[best], table.columns[second], strict=True)]
+    both = zip(table.columns[best], table.columns[second], strict=True)
+    same = [b in (a, "") for a, b in both]
     probes = [at for at in table.headed(_PROBE) if at != best]
     if probes and (not table.holds_symbols(second) or 2 * sum(same) > len(same)):
         return probes[0], best
@@ -156,7 +175,9 @@ def read_gene_sets(path: Path) -> GeneSets:
     """Sets from GMT, from a table with a set and its genes a row, or from a column for each."""
     sets: dict[str, list[str]] = {}
     for name, members in _members(_read(path)):
-        genes = (gene.strip() for cell in members for gene in re.split("[,;]", cell))
+        genes = (
+            gene.strip() for cell in members for gene in re.split("[,;]", _WEIGHT.sub("", cell))
+        )
         sets.setdefault(" ".join(name.split()), []).extend(genes)
     found = {name: kept for name, genes in sets.items() if name and (kept := _distinct(genes))}
     if not found:
@@ -172,7 +193,11 @@ def _members(lines: Lines) -> list[tuple[str, Sequence[str]]]:
     table = _headed(lines)
     rows, width = [cells for _, cells in table.rows], len(table.columns)
     if width < 2:
-        return []
+        title, genes = _titled(lines)
+        return [(title, [cells[0] for _, cells in genes])]
+    top = [cells for row, cells in lines if not row.is_comment]
+    if len(top) > 2 and not table.header and _is_gmx(top):
+        return list(zip(top[0], zip_longest(*top[2:], fillvalue=""), strict=False))
     pairs = [cells[:2] for cells in rows if len(cells) > 1]
     second_is_gene = share_symbols(second for first, second in pairs if first != second) > MANY
     names = list(filter(None, table.columns[0]))
@@ -192,16 +217,44 @@ def _members(lines: Lines) -> list[tuple[str, Sequence[str]]]:
     return [(cells[0], cells[1 if second_is_gene else 2 :]) for cells in rows]
 
 
+def _is_gmx(rows: list[list[str]]) -> bool:
+    """Whether descriptions run along the second row, and names of genes under them."""
+    described = [bool(re.search(r"(?i)^(n/?a|null|)$|[ :/]", cell)) for cell in rows[1]]
+    below = [cell for cells in rows[2:HEAD] for cell in cells[:2]]
+    return all(described) and not any(re.search(r"(?i)^na$|[ :/]", cell) for cell in below)
+
+
+def _titled(lines: Lines) -> tuple[str, Lines]:
+    """The title that a GRP file has above its genes, if there is one, and the other lines."""
+    (first, (title, *more)), *rest = lines
+    body = [(row, cells) for row, cells in rest if not row.is_comment and row.text[0] != ">"]
+    genes = [cells[0] for _, cells in body[:HEAD]]
+    if not more and genes and not share_known([title]) and not _HEADER.fullmatch(plain(title)):
+        described = rest[0] is not body[0] and (
+            rest[0][0].text[0] == ">" or "://" in rest[0][0].text
+        )
+        unlike = (
+            "_" in title and not any("_" in gene for gene in genes) and share_known(genes) > MANY
+        )
+        if (described or unlike) and not first.is_comment:
+            return title, body
+    return "", lines
+
+
 def _heads_gmt(cells: list[str]) -> bool:
     name, second, *_ = *map(plain, filter(None, cells[:3])), "", ""
     return second == "description" and bool(_HEADER.fullmatch(name)) and not _GENE.fullmatch(name)
 
 
-def read_scores(path: Path) -> dict[str, float]:
+def read_scores(
+    path: Path, column: str | None = None, notes: list[Note] | None = None
+) -> dict[str, float]:
     """Each gene's number. A gene that is listed repeatedly gets its score furthest from zero."""
     table = _with_any_header(_headed(_read(path)))
     gene = table.gene_columns[0]
-    texts = table.column(_score_column(path.name, table, gene))
+    texts = table.column(
+        _score_column(path.name, table, gene, column, [] if notes is None else notes)
+    )
     values, bad = parse_numbers(pa.array(texts), decimal_mark(path.name, texts))
     scores: dict[str, float] = {}
     for at, (name, value) in enumerate(zip(table.column(gene), values.tolist(), strict=True)):
@@ -215,24 +268,34 @@ def read_scores(path: Path) -> dict[str, float]:
     return scores
 
 
-def _score_column(name: str, table: _List, gene: int) -> int:
-    """The one column of numbers that are not ids, or else the one that is headed as a score."""
+def _score_column(name: str, table: _List, gene: int, chosen: str | None, notes: list[Note]) -> int:
+    """The `chosen` column, or the one of numbers that are not ids, or the best of a test's."""
+    if chosen:
+        if not (named := table.headed(re.compile(re.escape(plain(chosen))))):
+            raise InputError(f"{name} has no column '{chosen}'. It has: {some(table.header, 30)}.")
+        return named[0]
     found = [at for at in range(len(table.columns)) if at != gene and table.holds_numbers(at)]
     if not found:
         raise InputError(f"{name} needs a column of genes, then a column of numbers.")
     ids = [at for at in table.headed(_HEADER) if table.title(at) != "x"]
     found = [at for at in found if at not in ids and not table.numbers_rows(at)]
-    found = [at for at in found if table.title(at) == "score"] or found
+    headed = ([at for at in found if re.fullmatch(words, table.title(at))] for words in _SCORES)
+    if len(found) > 1 and len(found := next(filter(None, headed), found)) == 1:
+        notes.append(Note(f"Took '{table.header[found[0]]}' of {name} as the score"))
     if len(found) != 1:
         raise InputError(
             f"It is not clear which column of {name} holds the scores. "
-            "Call that column 'score', or delete the other columns of numbers."
+            "Call that column 'score', or name it (--score-column)."
         )
     return found[0]
 
 
 def _read(path: Path) -> Lines:
-    return [(row, _trimmed(row)) for row in all_rows(path.name, read_rows(path).rows)]
+    """A family's SOFT file goes on after its platform's table."""
+    rows = takewhile(
+        lambda row: not row.text.startswith("!platform_table_end"), read_rows(path).rows
+    )
+    return [(row, _trimmed(row)) for row in all_rows(path.name, rows)]
 
 
 def _headed(rows: Lines) -> _List:

@@ -1,7 +1,8 @@
 """Read a matrix from delimited text or a worksheet: the layout from its head, then the values."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -10,17 +11,22 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Bools, Floats
+from engine.arrays import Bools, Floats, Ints
 from engine.data import limits, portals
-from engine.data.cells import decimal_mark, is_number, is_text, parse_numbers
+from engine.data.cells import decimal_mark, is_number, is_text, parse_numbers, plain
+from engine.data.genes import SUMMARY
 from engine.data.identifiers import share_known
+from engine.data.measures import WIDEST_LONG
+from engine.data.names import spelling
 from engine.data.parameters import Reading
 from engine.data.rows import Row, commonest, distinct_names, extent, head_of, read_rows
-from engine.data.table import ANNOTATION, Table, label_columns, plain
+from engine.data.table import ANNOTATION, Table, label_columns
+from engine.data.workbooks import dated_number
 from engine.messages import InputError, Note, count
 
 BLOCK = 2**22
 """How many characters are parsed at once."""
+MOST_FOOTER_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,13 @@ def read_matrix(path: Path, reading: Reading, listed: Collection[str]) -> Table:
     """Read a matrix. `listed` has the spellings of the sample sheet's names."""
     opened = read_rows(path, reading.separator, reading.worksheet, reading.samples_worksheet)
     name, notes = path.name, list(opened.notes)
-    rows, described = portals.split_series(opened.rows)
+    rows, described = portals.split_geo(name, opened.rows)
     first = head_of(rows, lambda row: len(row.text))
+    if described and len(first) < 2:
+        raise InputError(
+            f"{name} describes its samples, but has no values. Download the series' supplementary "
+            "counts as the matrix, and give this file as the sample sheet."
+        )
     gct = portals.gct_shape(name, first)
     head = _find_head(name, first, reading.header_line, gct.sample_rows if gct else 0, notes)
 
@@ -60,7 +71,9 @@ def read_matrix(path: Path, reading: Reading, listed: Collection[str]) -> Table:
     mark = reading.decimal_mark or decimal_mark(name, cells)
 
     body = _full_rows(name, chain(head.body, rows), head, notes)
-    values, beside, faults = _parse(name, body, titles, text, numeric, mark)
+    values, beside, faults, lines = _parse(
+        name, body, titles, text, numeric, mark, bool(opened.worksheet)
+    )
     if gct:
         gct.check(name, len(values))
     labels = pd.DataFrame(beside, columns=[titles[at] for at in text], dtype=str)
@@ -75,9 +88,41 @@ def read_matrix(path: Path, reading: Reading, listed: Collection[str]) -> Table:
         "worksheet": opened.worksheet,
         "decimal_mark": mark,
     }
-    attributes = portals.series_sheet(described, names) if described else pd.DataFrame(about)
+    attributes = pd.DataFrame(about)
+    if len(facts := portals.geo_sheet(described)):
+        attributes = facts.reindex(names).reset_index(drop=True)
     labels = labels.drop(columns=empty)
-    return Table(values, names, labels, attributes, understood, tuple(notes), faults)
+    table = Table(values, names, labels, attributes, understood, tuple(notes), faults)
+    return _without_footer(name, table, lines, listed)
+
+
+def _without_footer(name: str, table: Table, lines: Ints, listed: Collection[str]) -> Table:
+    """Cut off last rows that are statistics, or that are set apart and named unlike the rest."""
+    if table.labels.columns.empty:
+        return table
+    names = table.labels.iloc[:, 0].tolist()
+    end, gaps = len(names), (np.flatnonzero(np.diff(lines) > 1) + 1).tolist()
+    apart = [gap for gap in gaps if end - gap <= min(MOST_FOOTER_ROWS, end / 3)]
+    above = set(map(_shape, names[: apart[0]])) if apart else set()
+    if len(gaps) < end / 4 and len(above) <= 3:
+        for gap in reversed(apart):
+            own = names[gap:end]
+            if not above.isdisjoint(map(_shape, own)) or share_known(own):
+                break
+            end = gap
+    extremes = {"min", "max"} if "min" in map(plain, names[-MOST_FOOTER_ROWS:]) else ()
+    while end > 1 and (SUMMARY.fullmatch(names[end - 1]) or plain(names[end - 1]) in extremes):
+        end -= 1
+    if not (footer := [at for at in range(end, len(names)) if spelling(names[at]) not in listed]):
+        return table
+    note = Note(f"Left out the rows at the foot of {name}", tuple(names[at] for at in footer))
+    kept = np.delete(np.arange(len(names)), footer)
+    return replace(table.with_rows(kept), notes=(*table.notes, note))
+
+
+def _shape(name: str) -> str:
+    """How a name is built: 'a0' for both 's01' and 'KO3'."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", name))
 
 
 def _padded(row: Row, width: int) -> list[str]:
@@ -102,6 +147,9 @@ def _find_head(
         )
     start = next((at for at, row in enumerate(rows) if _is_wide(row, width)), 0)
     stop = next((at for at in range(start + 1, len(rows)) if _has_values(rows[at])), start + 1)
+    if line == 0 or (line is None and _lacks_header(rows[start:])):
+        notes.append(Note(f"{name} has no header, so its samples are numbered", caution=True))
+        return _Head(Row(0, ""), ["", *(f"sample {n}" for n in range(1, width))], [], rows[start:])
     if line is None:
         above = [at for at in range(start, stop) if _is_wide(rows[at], width)] or [start]
         above = [at for at in above if not rows[at].is_comment] or above
@@ -109,6 +157,8 @@ def _find_head(
         _require_names(name, rows[at])
     elif (at := next((at for at, row in enumerate(rows) if row.line == line), -1)) < 0:
         raise InputError(f"Line {line} of {name} is blank or too far down to be the header.")
+    elif _lacks_header(rows[at:]) and not all(map(str.isdigit, rows[at].cells[1:])):
+        raise InputError(f"Line {line} of {name} holds a gene's values. For no header, say line 0.")
     stop = max(stop, at + 1 + known)
     about = [row for row in rows[start:stop] if row is not rows[at] and _is_wide(row, width)]
     about = [row for row in about if not row.is_comment and (line is None or row.line > line)]
@@ -132,6 +182,17 @@ def _has_values(row: Row) -> bool:
     return gaps_only or sum(map(is_number, cells)) > min(2, len(cells) / 3)
 
 
+def _lacks_header(rows: list[Row]) -> bool:
+    """Whether the first row has values, after a known gene or a name like those below it."""
+    corner, *cells = rows[0].cells
+    if not any(map(is_number, cells)) or sum(map(is_text, cells)) > len(cells) / 4:
+        return False
+    alike = [_shape(row.cells[0]) == _shape(corner) for row in rows[1:]]
+    numbered = re.search(r"\d", corner) and (is_text(corner) or corner.isdigit())
+    like_others = bool(numbered) and sum(alike) > len(alike) / 2
+    return like_others or bool(share_known([corner]) or SUMMARY.fullmatch(corner))
+
+
 def _require_names(name: str, header: Row) -> None:
     corner, *cells = header.cells
     if corner and not ANNOTATION.fullmatch(plain(corner)) and not any(map(is_text, cells)):
@@ -140,7 +201,7 @@ def _require_names(name: str, header: Row) -> None:
         if not numbered or corner.isdigit() or share_known([corner]):
             raise InputError(
                 f"Line {header.line} of {name} holds values where the columns' names should be. "
-                "Add a header, or confirm that this is it (--header-line)."
+                "Add a header, or say that there is none (--header-line 0) or that this is it."
             )
 
 
@@ -192,22 +253,30 @@ def _parse(
     text: list[int],
     numeric: list[int],
     mark: str,
-) -> tuple[Floats, list[list[str]], dict[tuple[int, int], str]]:
-    """The values, each row's cells of text, and the first fault of each row and each column.
+    styled: bool,
+) -> tuple[Floats, list[list[str]], dict[tuple[int, int], str], Ints]:
+    """The values, each row's cells of text, the first fault of each row and column, and the lines.
 
     Arrow splits and converts a block at a time. The values gather in one growing buffer, since
     joining blocks would hold them twice.
     """
     buffer, labels, faults = bytearray(), list[list[str]](), {}
+    lines = []
     is_numeric = np.isin(np.arange(len(titles)), numeric)
     for block in _blocks(rows):
-        limits.check_table(name, len(labels) + len(block), len(numeric))
+        lines.append(np.array([row.line for row in block]))
+        if len(numeric) > WIDEST_LONG:
+            limits.check_table(name, len(labels) + len(block), len(numeric))
         limits.check_limit(name, len(labels) * len(text), limits.MAX_TEXT_CELLS, "cells of text")
         cells = pc.split_pattern(pa.array([row.text for row in block]), "\t").flatten()
         words = pc.utf8_trim_whitespace(cells.filter(pa.array(np.tile(~is_numeric, len(block)))))
         labels += words.to_numpy(zero_copy_only=False).reshape(len(block), len(text)).tolist()
         cells = cells.filter(pa.array(np.tile(is_numeric, len(block))))
         values, bad = parse_numbers(cells, mark)
+        values, bad = values.copy(), bad & ~np.isneginf(values)
+        for at in np.flatnonzero(bad) if styled else ():
+            if (number := dated_number(cells[at].as_py())) is not None:
+                values[at], bad[at] = number, False
         for row, column in _firsts(bad.reshape(len(block), -1)):
             cell = cells[row * len(numeric) + column].as_py().strip()[:40]
             faults[len(labels) - len(block) + row, column] = (
@@ -218,11 +287,16 @@ def _parse(
         buffer += values.data
     if not labels:
         raise InputError(f"{name} has no rows of values.")
-    return np.frombuffer(buffer).reshape(len(labels), len(numeric)), labels, faults
+    return (
+        np.frombuffer(buffer).reshape(len(labels), len(numeric)),
+        labels,
+        faults,
+        np.concatenate(lines),
+    )
 
 
 def _firsts(bad: Bools) -> list[tuple[int, int]]:
-    rows, columns = np.flatnonzero(bad.any(axis=1)), np.flatnonzero(bad.any(axis=0))
+    rows, columns = (np.flatnonzero(bad.any(axis=axis)).tolist() for axis in (1, 0))
     across = zip(rows, bad[rows].argmax(axis=1), strict=True)
     return sorted({*across, *zip(bad[:, columns].argmax(axis=0), columns, strict=True)})
 

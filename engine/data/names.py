@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import takewhile
+from pathlib import PurePosixPath
 
 Forms = Callable[[str], Iterable[str]]
 """The ways in which a name might be written elsewhere."""
@@ -120,5 +121,18 @@ def _by_parts(long: list[str], short: list[str]) -> dict[str, str]:
     distinct = {
         frozenset(pairs) for pairs in cuts.values() if len({m for _, m in pairs}) == len(pairs)
     }
-    best, second, *_ = *sorted(distinct, key=len, reverse=True), frozenset(), frozenset()
-    return dict(sorted(best)) if len(best) > len(second) else {}
+    most = max(map(len, distinct), default=0)
+    best = [pairs for pairs in distinct if len(pairs) == most]
+    return dict(sorted(best[0])) if len(best) == 1 else {}
+
+
+def distinguishing(paths: Sequence[PurePosixPath]) -> list[str]:
+    """What sets each of these files apart: its name without what all share, or else its folder."""
+    names = [path.name.removesuffix(".gz") for path in paths]
+    if len(set(names)) < len(names):
+        varying = [own for own in zip(*(p.parts for p in paths), strict=False) if len(set(own)) > 1]
+        names = ["_".join(own) for own in zip(*varying, strict=True)]
+        return names if len(set(names)) == len(paths) else list(map(str, paths))
+    end = _shared_start([name[::-1] for name in names])[::-1]
+    end = found[0] if (found := re.search(r"[._ -].*|ReadsPerGene.*", end)) else ""
+    return [name.removesuffix(end) or name for name in names]

@@ -27,8 +27,13 @@ class Reading(Settings):
     sample_column: str | None = setting(
         None, "Sample names", "The column of the sample sheet that names the samples.", basic=True
     )
+    value_column: str | None = setting(
+        None,
+        "Measure",
+        "Which to read, such as counts or TPM, where the files have several for each sample.",
+    )
     header_line: int | None = setting(
-        None, "Header line", "The line of the matrix that names its columns.", ge=1
+        None, "Header line", "The line of the matrix that names its columns, or 0 for none.", ge=0
     )
     separator: Literal["tab", "semicolon", "bar", "comma", "space"] | None = setting(
         None, "Separator", "What separates the cells of the matrix, if it is a text file."
@@ -37,12 +42,20 @@ class Reading(Settings):
         None, "Decimal mark", "Whether one and a half is written 1.5 (point) or 1,5 (comma)."
     )
     worksheet: str | None = setting(
-        None, "Worksheet", "The tab of an Excel workbook that holds the matrix."
+        None, "Worksheet", "The tab of an Excel workbook, or the R object, that holds the matrix."
     )
     samples_worksheet: str | None = setting(
         None, "Worksheet of samples", "The tab of an Excel workbook that holds the sample sheet."
     )
-    layer: str | None = setting(None, "Layer", "The layer of an h5ad file to read in place of X.")
+    layer: str | None = setting(
+        None, "Layer", "The layer of an h5ad file to read: X, raw or another."
+    )
+    class_order: Literal["appearance", "number"] | None = setting(
+        None,
+        "Order of classes",
+        "Whether a CLS file names its classes in order of appearance, as GSEA reads it, or by "
+        "their numbers, as GenePattern does.",
+    )
 
 
 class Preparation(Settings):
@@ -151,6 +164,11 @@ class Preparation(Settings):
         "Find subjects",
         "Look for near-identical samples, and for the sheet's column of subjects, so that repeats "
         "do not count as new evidence.",
+    )
+    single_cells: Literal["auto", "yes", "no"] = setting(
+        "auto",
+        "Single cells",
+        "Whether the matrix holds single cells, which are summed by donor and cell type.",
     )
     min_samples: int = setting(
         10,

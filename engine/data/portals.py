@@ -1,9 +1,10 @@
-"""What is particular to GEO's series matrix, and to GCT and CLS."""
+"""What is particular to GEO's files, and to GCT and CLS."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, takewhile
+from itertools import chain, count, pairwise
 
 import pandas as pd
 
@@ -11,42 +12,76 @@ from engine.data import limits
 from engine.data.rows import Row
 from engine.messages import InputError
 
-_SERIES_FIELDS = ("title", "geo_accession", "source_name_ch1", "platform_id")
+_SAMPLE_FIELDS = re.compile(r"title|geo_accession|platform_id|description|source_name_ch\d")
+_GEO_START = re.compile(r"(?i)!(series|sample|dataset)_|\^(database|dataset|series|platform)\b")
 
 
-def split_series(rows: Iterator[Row]) -> tuple[Iterator[Row], list[Row]]:
-    """A series matrix's table, and its lines about the samples. Other files have none."""
-    described = []
+def is_geo(row: Row) -> bool:
+    """Whether a file's first row is that of a series matrix or a SOFT file."""
+    return _GEO_START.match(row.text) is not None
+
+
+def split_geo(name: str, rows: Iterator[Row]) -> tuple[Iterator[Row], list[Row]]:
+    """The table of a series matrix or a data set, and the lines above it. Other files have none."""
+    described: list[Row] = []
     for row in rows:
-        if row.text.startswith("!Sample_"):
-            described.append(row)
-        elif not row.text.lower().startswith("!series_"):
-            table = takewhile(lambda r: not r.text.startswith("!series_matrix_table_end"), rows)
-            return chain([row], table), described
+        if not (row.is_comment if described else is_geo(row)):
+            begun = bool(described) and described[-1].text.rstrip().endswith("_table_begin")
+            table = chain([row], rows)
+            return _to_its_end(name, table) if begun else table, described
+        if re.match(r"\^SAMPLE|!platform_table_begin", row.text):
+            raise InputError(
+                f"{name} is a SOFT file of a family or a platform. It serves as the table of ids; "
+                "for the values and samples, download the series matrix."
+            )
+        described.append(row)
+        limits.check_limit(name, len(described), limits.MAX_FILES, "lines of description")
     return rows, described
 
 
-def series_sheet(described: Sequence[Row], samples: Sequence[str]) -> pd.DataFrame:
-    """The sheet in a series matrix's header, with a row for each of the `samples`.
+def _to_its_end(name: str, rows: Iterator[Row]) -> Iterator[Row]:
+    for row, following in pairwise(chain(rows, [None])):
+        if row and re.match(r"!\w+_table_end", row.text):
+            return
+        if row and following:
+            yield row
+    raise InputError(f"{name} stops before its table ends. Download it again.")
 
-    Each characteristic is filed by its own key, as GEO shifts them where a sample lacks one.
+
+def geo_sheet(described: Sequence[Row]) -> pd.DataFrame:
+    """The samples by accession, from a series' characteristics or a data set's subsets.
+
+    Each characteristic is filed by its own key, as GEO shifts them where a sample lacks one. A key
+    that a sample repeats is numbered.
     """
-    fields: dict[str, dict[int, str]] = defaultdict(dict)
+    fields: dict[str, dict[object, str]] = defaultdict(dict)
+
+    def file(key: str, sample: object, value: str) -> None:
+        titles = chain([key], (f"{key} {number}" for number in count(2)))
+        fields[next(title for title in titles if sample not in fields[title])][sample] = value
+
+    subset: dict[str, str] = {}
     for row in described:
-        field, *cells = row.cells
-        field = field.removeprefix("!Sample_")
-        for sample, cell in enumerate(cells):
-            if field in _SERIES_FIELDS:
-                fields[field.removesuffix("_ch1")][sample] = cell
-            elif field.startswith("characteristics") and cell:
-                key, colon, value = cell.partition(":")
-                key = key.strip() + ("" if field.endswith("ch1") else " (channel 2)")
-                fields[key if colon else field][sample] = value.strip() if colon else cell
+        if found := re.match(r"!subset_(description|sample_id|type) = (.*)", row.text):
+            subset[found[1]] = found[2].strip()
+            if len(subset) == 3:
+                for accession in subset.pop("sample_id").split(","):
+                    file(subset["type"], accession.strip(), subset["description"])
+                subset.clear()
+        elif row.text.startswith("!Sample_"):
+            field, *cells = (cell.removeprefix("!Sample_") for cell in row.cells)
+            channel = " (channel 2)" * field.endswith("_ch2")
+            title = re.sub(r"_ch\d", "", field)
+            for sample, cell in enumerate(cells):
+                key, colon, value = map(str.strip, cell.partition(":"))
+                if title == "characteristics" and colon and key:
+                    file(key + channel, sample, value)
+                elif cell and (title == "characteristics" or _SAMPLE_FIELDS.fullmatch(field)):
+                    file(title + channel, sample, cell)
     sheet = pd.DataFrame(fields)
-    if "geo_accession" not in sheet:
-        return pd.DataFrame()
-    sheet = sheet.drop_duplicates("geo_accession").set_index("geo_accession")
-    return sheet.reindex(samples).reset_index(drop=True)
+    if "geo_accession" in sheet:
+        return sheet.drop_duplicates("geo_accession").set_index("geo_accession")
+    return sheet.rename_axis("geo_accession")
 
 
 @dataclass(frozen=True)
@@ -83,7 +118,7 @@ def is_cls(rows: Sequence[Row]) -> bool:
     return len(sizes) == 3 and all(map(str.isdecimal, sizes)) and len(rows) == 3
 
 
-def cls_classes(name: str, rows: Sequence[Row], samples: int) -> list[str]:
+def cls_classes(name: str, rows: Sequence[Row], samples: int, order: str | None) -> list[str]:
     """The class of each sample of a categorical CLS file, in the order of the matrix."""
     names, labels = rows[1].text.lstrip("# \t").split(), rows[2].text.split()
     if len(labels) != samples:
@@ -95,7 +130,14 @@ def cls_classes(name: str, rows: Sequence[Row], samples: int) -> list[str]:
     if set(seen) <= set(names):
         return labels
     if set(seen) <= set(numbers := [str(number) for number in range(len(names))]):
-        seen = numbers
+        if order is None and seen != numbers and len(seen) == len(names):
+            odd = next(label for at, label in enumerate(seen) if int(label) != at)
+            raise InputError(
+                f"In {name}, class {odd} is '{names[seen.index(odd)]}' to GSEA, which goes by "
+                f"appearance, and '{names[int(odd)]}' to GenePattern, by number. Say which is "
+                "meant (--class-order), or write the classes' names in place of the numbers."
+            )
+        seen = seen if order == "appearance" else numbers
     if len(seen) != len(names):
         raise InputError(
             f"Line {rows[1].line} of {name} names {len(names)} classes, "

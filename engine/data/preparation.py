@@ -20,6 +20,7 @@ from engine.data.robust import normal_scores, repair
 from engine.data.samples import as_text, label_samples, match_samples
 from engine.data.scale import rescale
 from engine.data.selection import listed_genes, select_genes
+from engine.data.single_cells import holds_cells, sum_cells
 from engine.data.subjects import averaged, find_subjects, merged_sheet
 from engine.execution import one_blas_thread
 from engine.messages import InputError, Note, count, some
@@ -39,11 +40,19 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
     check_limit("The matrix", len(expression), MAX_MEASURED_GENES, "genes")
     check_limit("The matrix", len(expression.columns), MAX_SAMPLES, "samples")
     _require_genes(len(expression), notes)
-    sheet, hierarchy = _samples(expression, sheet, settings, notes)
+    sheet = _samples(expression, sheet, settings, notes)
+    if holds_cells(expression, sheet, settings):
+        cells = expression.columns.get_indexer(sheet.index)
+        counts = _numbers(expression, np.arange(len(expression)), cells, notes)
+        sums, sheet, settings = sum_cells(counts, sheet, settings, notes)
+        expression = pd.DataFrame(sums.T, expression.index, sheet.index, copy=False)
+    sheet = measured_samples(expression, sheet, notes)
+    sheet, hierarchy = label_samples(sheet, settings.by, settings.relabel, notes)
+    _check_sizes(hierarchy, sheet.index, settings, notes)
     names = ["" if pd.isna(name) else str(name).strip() for name in expression.index]
     rows = gene_rows(names, notes)
     _require_genes(len(rows), notes)
-    values = _numbers(expression, rows, expression.columns.get_indexer(sheet.index))
+    values = _numbers(expression, rows, expression.columns.get_indexer(sheet.index), notes)
     names = to_symbols([names[row] for row in rows], settings, notes)
     compared = _large_leaves(hierarchy, settings.min_samples, FEWEST_COMPARED)
     rescaled = rescale(values, sheet.index, compared, hierarchy.groups, settings, notes)
@@ -110,17 +119,14 @@ def _large_leaves(hierarchy: Hierarchy, *sizes: int) -> list[Ints]:
 
 def _samples(
     expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Preparation, notes: list[Note]
-) -> tuple[pd.DataFrame, Hierarchy]:
-    """The sheet of the samples to use, sorted by name, and their conditions."""
+) -> pd.DataFrame:
+    """The sheet of the samples that pass the filters, sorted by name."""
     if sheet is None:
         if settings.by or settings.covariates or settings.where:
             raise InputError("Conditions and covariates come from a sample sheet. Give one.")
         sheet = pd.DataFrame(index=expression.columns)
     sheet = match_samples(list(expression.columns), as_text(sheet), columns_in_use(settings), notes)
-    sheet = measured_samples(expression, filter_samples(sheet, settings, notes), notes)
-    sheet, hierarchy = label_samples(sheet, settings.by, settings.relabel, notes)
-    _check_sizes(hierarchy, sheet.index, settings, notes)
-    return sheet, hierarchy
+    return filter_samples(sheet, settings, notes)
 
 
 def _sample_names(expression: pd.DataFrame) -> pd.Index:
@@ -133,7 +139,7 @@ def _sample_names(expression: pd.DataFrame) -> pd.Index:
     return samples
 
 
-def _numbers(expression: pd.DataFrame, rows: Ints, columns: Ints) -> Floats:
+def _numbers(expression: pd.DataFrame, rows: Ints, columns: Ints, notes: list[Note]) -> Floats:
     """A copy of those cells as samples × genes, or a refusal that names the first bad one."""
     try:
         values = expression.to_numpy(dtype=np.float64)[np.ix_(rows, columns)]
@@ -143,6 +149,11 @@ def _numbers(expression: pd.DataFrame, rows: Ints, columns: Ints) -> Floats:
         numbers = cells.apply(pd.to_numeric, errors="coerce")
         values = np.array(numbers.to_numpy(np.float64, na_value=np.nan), order="C")
         bad = ~(np.abs(values) <= LARGEST_VALUE) & cells.notna().to_numpy()
+    if bad.any() and (logs_of_zero := np.isneginf(values)).any():
+        values[logs_of_zero] = floor = values.min(where=np.isfinite(values), initial=LARGEST_VALUE)
+        text = f"Raised {count(logs_of_zero.sum(), 'cell')} of -Inf, the log of 0, to the lowest"
+        notes.append(Note(f"{text} value, {floor:.3g}", caution=True))
+        bad &= ~logs_of_zero
     if bad.any():
         row, column = np.unravel_index(bad.argmax(), bad.shape)
         row, column = rows[row], columns[column]

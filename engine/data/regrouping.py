@@ -12,7 +12,15 @@ from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
 from engine.messages import InputError, some
 
-FIXED = ("transform", "normalise", "min_count", "map_ids", "id_table", "centre_within")
+FIXED = (
+    "transform",
+    "normalise",
+    "min_count",
+    "map_ids",
+    "id_table",
+    "centre_within",
+    "single_cells",
+)
 """The settings that need the original files."""
 APPLIED = (
     *("where", "exclude_samples", "relabel", "parents", "cluster_conditions"),
@@ -45,7 +53,11 @@ def regroup(dataset: Dataset, settings: Preparation) -> Dataset:
         shown = dataset.expression[rows]
         adjusted[rows] = shown.mean(axis=0) + shown.std(axis=0) * dataset.values[rows]
     table = pd.DataFrame(adjusted.T, dataset.genes, dataset.sheet.index)
-    new = prepare(table, dataset.sheet, settings.replace({"transform": "none", "map_ids": False}))
+    new = prepare(
+        table,
+        dataset.sheet,
+        settings.replace({"transform": "none", "map_ids": False, "single_cells": "no"}),
+    )
     notes = tuple(dict.fromkeys(dataset.notes + new.notes))
     fixed = {name: getattr(settings, name) for name in FIXED}
     new = replace(new, preparation=new.preparation.replace(fixed), notes=notes)

@@ -20,7 +20,7 @@ HEAD = 200
 """How many rows decide a file's layout."""
 
 _ERRORS = "|".join(map(re.escape, EXCEL_ERRORS))
-_COMMENT = re.compile(rf"\s*(?!(?i:{_ERRORS})(\W|$))(#|!|//|```|sep=)")
+_COMMENT = re.compile(rf"\s*(?!(?i:{_ERRORS})(\W|$))(#|!|\^[A-Za-z]|//|```|sep=)")
 _BLANK = re.compile(r"[\s\x1a]*")
 
 Item = TypeVar("Item")
@@ -63,8 +63,10 @@ def read_rows(
         notes: list[Note] = []
         sheet = open_worksheet(path, worksheet, besides, notes)
         return Rows(starmap(Row, sheet_lines(sheet)), None, sheet.name, tuple(notes))
+    if kind == "archive":
+        raise InputError(f"{path.name} holds several files or none. Unpack it; give one file.")
     if kind != "text":
-        raise InputError(f"{path.name} is a {kind} file. Give this table as CSV, TSV or Excel.")
+        raise InputError(f"{path.name} is in {kind} format. Give this table as CSV, TSV or Excel.")
     lines = read_lines(path)
     head = head_of(lines, lambda line: len(line[1]))
     separator = separator or _separator([line for _, line in head])

@@ -30,7 +30,9 @@ def as_text(sheet: pd.DataFrame) -> pd.DataFrame:
 def _cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return " ".join(str(value).split()) if isinstance(value, str) or pd.notna(value) else ""
+    return (
+        " ".join(str(value).split()) if isinstance(value, str) or pd.isna(value) is not True else ""
+    )
 
 
 def _without_gaps(column: pd.Series) -> pd.Series:

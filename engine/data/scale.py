@@ -83,7 +83,7 @@ def recognise(values: Floats) -> Scale:
 def _has_background(values: Floats) -> bool:
     """Whether the negative values are few and small, as subtracting a background leaves them."""
     low, high = np.nanquantile(_few(values), [0.01, 0.99])
-    return np.mean(values < 0) <= MOST_NEGATIVE and high > -5 * low
+    return bool(np.mean(values < 0) <= MOST_NEGATIVE and high > -5 * low)
 
 
 def _zeros_are_gaps(values: Floats) -> bool:

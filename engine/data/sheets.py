@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,14 @@ import pandas as pd
 import pyarrow as pa
 
 from engine.data import limits, portals
-from engine.data.cells import DoubtfulMark, decimal_mark, is_number, is_text, parse_numbers
+from engine.data.cells import DoubtfulMark, decimal_mark, is_number, is_text, parse_numbers, plain
 from engine.data.files import format_of
+from engine.data.frames import r_sheet, read_parquet
 from engine.data.names import bridge, spelling
-from engine.data.parquet import read_frame
+from engine.data.parameters import Reading
 from engine.data.rows import Row, all_rows, commonest, distinct_names, extent, read_rows
 from engine.data.samples import as_text, column_named
-from engine.data.table import ANNOTATION, plain
+from engine.data.table import ANNOTATION
 from engine.messages import InputError, Note, count, some
 
 SMALL_BYTES = 2_000_000
@@ -46,18 +47,33 @@ class SheetFile:
 
 
 def open_sheet(path: Path, worksheet: str | None) -> SheetFile:
-    if format_of(path) == "parquet":
-        frame = as_text(read_frame(path, limits.MAX_TEXT_CELLS))
-        cells = [frame.columns, *frame.to_numpy()]
-        return SheetFile(path.name, [Row(at, "\t".join(row)) for at, row in enumerate(cells, 1)])
+    if (kind := format_of(path)) in ("Parquet", "R"):
+        frame = read_parquet(path, limits.MAX_TEXT_CELLS) if kind == "Parquet" else r_sheet(path)
+        return _of_frame(path.name, frame)
     opened = read_rows(path, worksheet=worksheet)
-    return SheetFile(path.name, all_rows(path.name, opened.rows), opened.worksheet, opened.notes)
+    first = list(islice(opened.rows, 1))
+    if first and portals.is_geo(first[0]):
+        described = portals.split_geo(path.name, chain(first, opened.rows))[1]
+        return _of_frame(path.name, portals.geo_sheet(described).reset_index())
+    rows = all_rows(path.name, chain(first, opened.rows))
+    return SheetFile(path.name, rows, opened.worksheet, opened.notes)
+
+
+def _of_frame(name: str, frame: pd.DataFrame) -> SheetFile:
+    cells = [(text := as_text(frame)).columns, *text.to_numpy()]
+    return SheetFile(name, [Row(at, "\t".join(row)) for at, row in enumerate(cells, 1)])
 
 
 def is_sheet(path: Path) -> bool:
     """Whether a small file clearly is a sample sheet: names, labels and few measurements."""
     try:
-        rows = open_sheet(path, None).rows if path.stat().st_size < SMALL_BYTES else []
+        if path.stat().st_size > SMALL_BYTES or format_of(path) == "R":
+            return False
+        if format_of(path) == "text":
+            table, described = portals.split_geo(path.name, read_rows(path).rows)
+            if described:
+                return len(list(islice(table, 2))) < 2
+        rows = open_sheet(path, None).rows
     except InputError:
         return False
     columns = [
@@ -71,18 +87,18 @@ def is_sheet(path: Path) -> bool:
 
 
 def index_sheet(
-    file: SheetFile, samples: Sequence[str], column: str | None, notes: list[Note]
+    file: SheetFile, samples: Sequence[str], reading: Reading, notes: list[Note]
 ) -> pd.DataFrame:
     """The sheet as text, indexed by `column`, or by the column that names most of the samples."""
     if portals.is_cls(file.rows):
-        classes = portals.cls_classes(file.name, file.rows, len(samples))
+        classes = portals.cls_classes(file.name, file.rows, len(samples), reading.class_order)
         notes.append(Note(f"Took the classes of {file.name} in the order of the matrix's samples"))
         return pd.DataFrame({"class": classes}, index=pd.Index(samples, name="sample"))
     table = _table(file, _spellings_here(file, samples), notes)
     found = _matches(samples, table.items())
     # Samples called 1, 2, 3 must not be matched to unnamed row numbers while a named column fits.
     best = max(found, key=lambda name: (found[name], not name.startswith("column ")))
-    column = column_named(table, column) if column else best
+    column = column_named(table, reading.sample_column) if reading.sample_column else best
     if not found[column]:
         raise InputError(
             f"The samples of the matrix ({some(samples, 3)}) are not in {file.name}, whose column "

@@ -2,9 +2,10 @@
 
 import filecmp
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -20,19 +21,23 @@ from engine.data.axes import (
     sample_names,
     turned,
     used_samples,
+    without_decoys,
     without_facts,
 )
+from engine.data.cells import plain
 from engine.data.dataset import Dataset
-from engine.data.files import format_of
-from engine.data.h5ad import read_h5ad
+from engine.data.files import files_in, format_of
+from engine.data.frames import read_parquet, read_r, table_of
 from engine.data.matrix import read_matrix
-from engine.data.names import bridge
+from engine.data.measures import joined, reshaped
+from engine.data.names import bridge, spelling
 from engine.data.parameters import Preparation, Reading
-from engine.data.parquet import read_parquet
 from engine.data.preparation import prepare
 from engine.data.samples import as_text, match_samples
 from engine.data.sheets import SheetFile, index_sheet, open_sheet
-from engine.data.table import Table, plain
+from engine.data.single_cells import condensed
+from engine.data.sparse import read_hdf5, read_libraries
+from engine.data.table import Table
 from engine.data.workbooks import worksheets
 from engine.files import read_json, read_table, write_json, write_table
 from engine.messages import InputError, Note, count, some, stored_notes
@@ -70,13 +75,28 @@ class Source:
         return replace(dataset, notes=self.notes + dataset.notes, origin=self.origin)
 
 
-def read_source(expression: Path, sheet: Path | None = None, reading: Reading = AS_FOUND) -> Source:
-    """Read a matrix and its sample sheet, in any of the formats of docs/data.md."""
-    name = expression.name
-    sheet_file = _open_sheet(expression, sheet, reading)
+def read_source(
+    expression: Path | Sequence[Path], sheet: Path | None = None, reading: Reading = AS_FOUND
+) -> Source:
+    """Read a matrix, or the files that make one, and its sheet, in any format of docs/data.md."""
+    paths = [expression] if isinstance(expression, Path) else list(expression)
+    name = paths[0].resolve().name if paths[0].is_dir() else paths[0].name
+    name = name if len(paths) == 1 else paths[0].resolve().parent.name
+    sheet_file = _open_sheet(paths[0], sheet, reading)
     listed = sheet_file.listed if sheet_file else frozenset()
     tab = sheet_file.worksheet if sheet_file else None
-    table = _read_table(expression, reading.model_copy(update={"samples_worksheet": tab}), listed)
+    with _opened(
+        name, paths, reading.model_copy(update={"samples_worksheet": tab}), listed
+    ) as table:
+        source = _source(name, table, sheet_file, reading)
+    corrected = reading.model_dump(mode="json", exclude_defaults=True)
+    origin = {"expression": name, "samples": sheet.name if sheet else None, "reading": corrected}
+    return replace(source, origin=origin)
+
+
+def _source(name: str, table: Table, sheet_file: SheetFile | None, reading: Reading) -> Source:
+    """Find the table's genes and samples, and their rows in the sheet."""
+    listed = sheet_file.listed if sheet_file else frozenset()
     notes = [*table.notes, *(sheet_file.notes if sheet_file else ())]
     genes_in = table.understood.get("genes_in") or reading.genes_in or find_genes(table, listed)
     understood = table.understood | {"genes_in": genes_in}
@@ -93,15 +113,26 @@ def read_source(expression: Path, sheet: Path | None = None, reading: Reading = 
     if table.attributes.size:
         text = f"Found facts about the samples in {name}"
         notes.append(Note(text, tuple(table.attributes)))
-    limits.check_limit(name, len(table.columns), limits.MAX_SAMPLES, "samples")
+    if not table.pieces:
+        limits.check_limit(name, len(table.labels), limits.MAX_MEASURED_GENES, "genes")
+        limits.check_limit(name, len(table.columns), limits.MAX_SAMPLES, "samples")
+        limits.check_limit(name, table.values.size, limits.MAX_VALUES, "values")
+        table = without_decoys(table, notes)
 
     chosen = reading.gene_column if genes_in == "rows" else None
     genes, column = gene_names(name, table.labels, chosen, notes)
     if genes_in == "rows":
         understood["gene_column"] = column
     samples = sample_names(name, table.columns, listed, notes)
-    given = index_sheet(sheet_file, samples, reading.sample_column, notes) if sheet_file else None
-    used = samples if given is None else bridge(samples, given.index)
+    # A sheet may describe the libraries that cells came from, in place of the cells.
+    libraries = table.attributes.get("library", pd.Series(dtype=str)).tolist()
+    by_library = bool(libraries) and not any(spelling(sample) in listed for sample in samples[:99])
+    keys = list(dict.fromkeys(libraries)) if by_library else samples
+    given = index_sheet(sheet_file, keys, reading, notes) if sheet_file else None
+    if given is not None and by_library:
+        title, given = given.index.name, match_samples(keys, given, (), notes)
+        given = given.reindex(libraries).set_axis(pd.Index(samples, name=title)).dropna(how="all")
+    used = samples if given is None or table.pieces else bridge(samples, given.index)
     table = used_samples(name, replace(table, columns=samples), used, notes)
     samples = list(table.columns)
     about = as_text(table.attributes.set_axis(samples)) if table.attributes.size else None
@@ -111,20 +142,22 @@ def read_source(expression: Path, sheet: Path | None = None, reading: Reading = 
                 f"{name} has {count(len(genes), 'gene')}, and the sample sheet {sheet_file.name} "
                 f"has {given.shape[1]:,} columns. They seem swapped: give the matrix first."
             )
-        understood |= {"sample_column": given.index.name, "samples_worksheet": tab}
+        understood |= {"sample_column": given.index.name, "samples_worksheet": sheet_file.worksheet}
         about = _joined(given.rename_axis("sample"), about)
-    index = pd.Index(genes, name="gene", dtype=str)
+    index, values = pd.Index(genes, name="gene", dtype=str), table.values
+    if table.pieces:
+        cells = match_samples(
+            samples, pd.DataFrame(index=samples) if about is None else about, (), notes
+        )
+        columns = pd.Index(samples).get_indexer(cells.index)
+        values, about = condensed(table.pieces, len(genes), cells, columns)
+        samples = list(about.index)
     return Source(
-        pd.DataFrame(table.values, index, pd.Index(samples, dtype=str), copy=False),
+        pd.DataFrame(values, index, pd.Index(samples, dtype=str), copy=False),
         about,
         table.labels.drop(columns=column).set_axis(index),
         reading.model_copy(update=understood),
         tuple(notes),
-        {
-            "expression": name,
-            "samples": sheet.name if sheet else None,
-            "reading": reading.model_dump(mode="json", exclude_defaults=True),
-        },
     )
 
 
@@ -134,9 +167,9 @@ def _joined(sheet: pd.DataFrame, own: pd.DataFrame | None) -> pd.DataFrame:
         return sheet
     own = own.loc[:, ~own.columns.str.casefold().isin(sheet.columns.str.casefold())]
     pairs = pd.Series(bridge(own.index, sheet.index), name="\0", dtype=str)
-    joined = sheet.join(own.join(pairs, how="inner").reset_index(names="\1").set_index("\0"))
-    names = joined.pop("\1").fillna(joined.index.to_series())
-    return joined.fillna("").set_axis(pd.Index(names, name="sample"))
+    both = sheet.join(own.join(pairs, how="inner").reset_index(names="\1").set_index("\0"))
+    names = both.pop("\1").fillna(both.index.to_series())
+    return both.fillna("").set_axis(pd.Index(names, name="sample"))
 
 
 def _open_sheet(expression: Path, sheet: Path | None, reading: Reading) -> SheetFile | None:
@@ -156,14 +189,35 @@ def _open_sheet(expression: Path, sheet: Path | None, reading: Reading) -> Sheet
     return open_sheet(sheet or expression, tab)
 
 
-def _read_table(path: Path, reading: Reading, listed: Collection[str]) -> Table:
-    match format_of(path):
-        case "h5ad":
-            return read_h5ad(path, reading)
-        case "parquet":
-            return read_parquet(path, reading, listed)
-        case _:
-            return read_matrix(path, reading, listed)
+@contextmanager
+def _opened(
+    name: str, paths: list[Path], reading: Reading, listed: Collection[str]
+) -> Iterator[Table]:
+    """The table in the files. Its pieces can be read as long as this is open."""
+    path, kind = paths[0], format_of(paths[0]) if len(paths) == 1 else "archive"
+    if kind == "archive":
+        with files_in(paths) as held:
+            if sparse := [f for f in held if re.search(r"\.mtx(\.gz)?$|matrix\.h5$", f.name)]:
+                yield read_libraries(name, sparse, held)
+            elif len(held) == 1:
+                (only,) = held.values()
+                if format_of(only) == "archive":
+                    raise InputError(f"{name} holds another archive. Unpack it first.")
+                with _opened(only.name, [only], reading, listed) as table:
+                    yield table
+            else:
+                yield joined(name, held, reading)
+    elif kind == "Matrix Market":
+        beside = {PurePosixPath(file.name): file for file in path.parent.iterdir()}
+        yield read_libraries(name, [PurePosixPath(path.name)], beside)
+    elif kind == "HDF5":
+        yield read_hdf5(path, reading)
+    else:
+        if kind == "Parquet":
+            table = table_of(name, read_parquet(path, limits.MAX_VALUES), reading, listed)
+        else:
+            table = (read_r if kind == "R" else read_matrix)(path, reading, listed)
+        yield table if "genes_in" in table.understood else reshaped(name, table, reading, listed)
 
 
 def save_source(source: Source, folder: Path) -> None:

@@ -8,14 +8,13 @@ import pandas as pd
 from scipy import sparse
 
 from engine.arrays import Floats, Ints
-from engine.data.cells import NO_NUMBER
+from engine.data.cells import NO_NUMBER, plain
 from engine.data.columns import DESIGN, measurement
 from engine.data.dataset import standardise
 from engine.data.genes import filled, members, per_gene
 from engine.data.parameters import Preparation
 from engine.data.replicates import near_identical
 from engine.data.samples import column_named, label_key
-from engine.data.table import plain
 from engine.messages import Note, count, some
 
 _SUBJECT = re.compile(

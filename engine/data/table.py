@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints
-from engine.data.cells import is_number, is_text
+from engine.data import limits
+from engine.data.cells import is_number, is_text, plain
 from engine.data.names import spelling
+from engine.data.single_cells import MOST_HELD, Pieces, are_cells, first_values
 from engine.messages import InputError, Note, some
 
 POSITION = re.compile(
@@ -23,7 +26,8 @@ ANNOTATION = re.compile(
     | id|idref|name|symbol|description|biotype|locus|cytoband|chr|chrom|chromosome|seqnames|strand
     | {POSITION.pattern}
     | gccontent|percentgc|gcpercent|basemean|aveexpr|logcpm|logfc|log2fc|log2foldchange|lfcse
-    | pvalue|pval|padj|adjpval|qvalue|fdr|total|sum|mean|average|median|index|(unnamed|column)\d+
+    | pvalue|pval|padj|adjpval|qvalue|fdr|total|sum|mean|average|median|sd|stdev
+    | index|(unnamed|column)\d+|reverse|(potential)?contaminant|onlyidentifiedbysite
     | age|sex|batch|group|condition|class|label|stage|grade|replicate|time|status|event|rin
     """,
     re.VERBOSE,
@@ -38,6 +42,7 @@ class Table:
     `labels` (r rows) holds the text beside the values, and `attributes` (c rows) the text above
     them. `understood` has the fields of `Reading` that the reader settled. `faults` says, by row
     and column, what is wrong with cells that are no numbers: it matters only if they are used.
+    A matrix of cells that is too large to hold comes in `pieces`, and `values` has no rows.
     """
 
     values: Floats
@@ -47,6 +52,16 @@ class Table:
     understood: dict[str, Any] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     faults: dict[tuple[int, int], str] = field(default_factory=dict)
+    pieces: Pieces | None = None
+
+    def with_rows(self, kept: Ints) -> "Table":
+        place = {old: new for new, old in enumerate(kept)} if self.faults else {}
+        return replace(
+            self,
+            values=self.values[kept],
+            labels=self.labels.iloc[kept].reset_index(drop=True),
+            faults={(place[r], c): fault for (r, c), fault in self.faults.items() if r in place},
+        )
 
     def with_columns(self, kept: Ints) -> "Table":
         place = {old: new for new, old in enumerate(kept)}
@@ -61,9 +76,21 @@ class Table:
         )
 
 
-def plain(name: str) -> str:
-    """A column's name in lower case, without spaces or punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
+def sparse_table(
+    name: str, pieces: Pieces, columns: Sequence[str], labels: pd.DataFrame, about: pd.DataFrame
+) -> Table:
+    """A table of genes in rows, whose `pieces` are put together unless they are many cells."""
+    shape = len(labels), len(columns)
+    limits.check_limit(name, shape[0], limits.MAX_MEASURED_GENES, "genes")
+    table = Table(np.empty((0, shape[1])), columns, labels, about, {"genes_in": "rows"})
+    large = shape[0] * shape[1] > MOST_HELD or shape[1] > limits.MAX_SAMPLES
+    if large and are_cells(columns, about, first_values(pieces)):
+        return replace(table, pieces=pieces)
+    limits.check_table(name, *shape)
+    values = np.zeros(shape)
+    for piece in pieces():
+        np.add.at(values, piece.coords, piece.data)
+    return replace(table, values=values)
 
 
 def label_columns(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, MergedCellsNotSupported
 
-from engine.data.files import format_of, refusing_damage
+from engine.data.files import format_of, open_whole, refusing_damage
 from engine.messages import InputError, Note, some
 
 
@@ -16,7 +16,7 @@ def worksheets(path: Path) -> tuple[str, ...]:
     """The tabs of a workbook. Any other file has none."""
     if format_of(path) != "workbook":
         return ()
-    with refusing_damage(path, CalamineError), path.open("rb") as file:
+    with refusing_damage(path, CalamineError), open_whole(path) as file:
         return tuple(CalamineWorkbook.from_filelike(file).sheet_names)
 
 
@@ -24,7 +24,7 @@ def open_worksheet(
     path: Path, wanted: str | None, besides: str | None, notes: list[Note]
 ) -> CalamineSheet:
     """The tab `wanted`, or else the largest. The tab `besides` is taken only as a last resort."""
-    with refusing_damage(path, CalamineError), path.open("rb") as file:
+    with refusing_damage(path, CalamineError), open_whole(path) as file:
         book = CalamineWorkbook.from_filelike(file)
         names = [n for n in book.sheet_names if not wanted or n.casefold() == wanted.casefold()]
         if not names:
@@ -80,3 +80,18 @@ def _shown(value: object) -> str:
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         value = value.date()
     return " ".join(str(value).split())
+
+
+def dated_number(cell: str) -> float | None:
+    """The number that a cell's style shows as a date, unless Excel may have made it of typing.
+
+    '1.5' can become the first of May of the year of typing, and '8.45' the first of August 1945.
+    """
+    try:
+        date = datetime.datetime.fromisoformat(f"1899-12-31 {cell}" if cell[2:3] == ":" else cell)
+        days = (date - datetime.datetime(1899, 12, 30)) / datetime.timedelta(days=1)
+    except (ValueError, TypeError):
+        return None
+    if 1995 <= date.year <= 2045 or (date.day == 1 and date.year >= 1930) or 1 < days < 2:
+        return None
+    return days - (days < 61)  # Excel counts a 29 February 1900.

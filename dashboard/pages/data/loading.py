@@ -25,7 +25,7 @@ from engine.simulate.parameters import Scenario
 FILES = {
     "matrix": (
         "Expression matrix",
-        "CSV, TSV, Excel, Parquet, GCT, GEO series matrix, featureCounts or h5ad. Counts are fine.",
+        "A table, GEO series, R or h5ad file. Or a file for each sample: all, their folder or zip.",
     ),
     "sheet": ("Sample sheet", "A row for each sample, with its name and its conditions. Optional."),
 }
@@ -108,7 +108,7 @@ def add_files(view: View, request: Request) -> Changes:
     box, files = request.arguments[0], _files(view)
     new = [view.workspace.sources.owned(id_, view.visitor) for id_ in request.value or ()]
     paths = {file.id: loading.uploaded(view.workspace, file) for file in new}
-    if len(new) > 2:
+    if len(new) > 2:  # The browser packs more into one.
         raise InputError(f"That is {len(new)} files. Give one matrix, and one sample sheet.")
     if runs := [file for file in new if is_archive(paths[file.id])]:
         if len(new) > 1:

@@ -29,9 +29,9 @@ def test_a_zip_of_one_file(read, tmp_path):
         read(path)
 
 
-@pytest.mark.parametrize("labels", ["1 1 0 0 0", "B B A A A", "x x y y y"])
+@pytest.mark.parametrize("labels", ["0 0 1 1 1", "B B A A A", "x x y y y"])
 def test_gct_with_cls(read, labels):
-    names = "B A" if "x" in labels else "A B"
+    names = "A B" if "A" in labels else "B A"
     source = read(GCT, f"5 2 1\n# {names}\n{labels}\n")
     assert source.sheet["class"].to_dict() == dict(zip(SAMPLES, "BBAAA", strict=True))
 
@@ -94,7 +94,7 @@ def test_h5ad_as_anndata_wrote_it(read):
         "age": ["30", "", "50", "60"],
         "weight": ["1.5", "2", "", "4"],
     }
-    with pytest.raises(InputError, match="layers are: by_column, dense"):
+    with pytest.raises(InputError, match="It has: X, by_column, dense"):
         read(path, layer="raw")
     with pytest.raises(InputError, match="damaged"):
         read(path.read_bytes()[:3000])

@@ -25,6 +25,8 @@ def file(tmp_path):
         "Gene\r\nIDS\r\n\r\nESR1\r\nIDS\r\n NKX2-1 ",
         "My favourite genes\n# from the screen\nIDS\nESR1\nNKX2-1\n",
         "IDS, ESR1, NKX2-1",
+        "HALLMARK_X\nIDS\nESR1\nNKX2-1\n",
+        "Mine\n> what it is\nIDS\nESR1\nNKX2-1\n",
         "IDS ESR1\nNKX2-1\n",
         '"","x"\n"1","IDS"\n"2","ESR1"\n"3","NKX2-1"\n',
         "rank;Entrez ID;Gene Symbol\n1;3423;IDS\n2;2099;ESR1\n3;7080;NKX2-1\n",
@@ -77,7 +79,8 @@ def test_an_adjacency_matrix_is_not_taken_for_pairs(file, corner):
 
 
 def test_sif_and_platform_tables(file):
-    assert read_pairs(file("A\tpp\tB\tC\nD\n", "net.sif")) == (("A", "B"), ("A", "C"))
+    assert read_pairs(file("A\tpp\tB\tC\nD\n")) == (("A", "B"), ("A", "C"))
+    assert read_pairs(file("YAL001C pp YBR123C\n")) == (("YAL001C", "YBR123C"),)
     table = "#ID = probe\nID\tGB_ACC\tGene Symbol\n1_at\tU48705\tDDR1\n2_at\tM1\t\n"
     assert read_pairs(file(table)) == (("1_at", "DDR1"),)
 
@@ -88,8 +91,10 @@ def test_sif_and_platform_tables(file):
         "ID\tGENE\tGENE_SYMBOL\tGENE_NAME\np7\t780\tDDR1\ta kinase\n",
         "#about a column\n" * 30 + "ID\tSpecies\tILMN_Gene\tSymbol\np7\thuman\tDDR1\tDDR1\n",
         "Gene Symbol,Gene Title,Probe Set ID\nDDR1,a kinase,p7\n",
+        "^Annotation\n!platform_table_begin\nID\tGene symbol\tUniGene symbol\tBand\n"
+        "p7\tDDR1\t\t6p\n!platform_table_end\n^SAMPLE = GSM1\np7\t5\n",
     ],
-    ids=["Agilent", "Illumina", "reordered"],
+    ids=["Agilent", "Illumina", "reordered", "GEO"],
 )
 def test_a_platform_table_gives_its_probes_and_symbols(file, table):
     assert read_pairs(file(table)) == (("p7", "DDR1"),)
@@ -109,6 +114,8 @@ def test_labels_that_could_be_headings_or_totals_are_kept(file):
         "one\tpathway\tA\tB\tC\ntwo\tpathway\tD\n",
         "one\tA\none\tB\ntwo\tD\none\tC\n",
         "gene,module\nA,one\nB,one\nC,one\nD,two\n",
+        "one\t\tA,1.0\tB,0.5\tC,1\ntwo\t\tD,-0.25\n",
+        "one\ttwo\nna\tabout it\nA\tD\nB\t\nC\t\n",
         "gs_cat,gs_name,gene_symbol\nH,one,A\nH,one,B\nH,one,C\nH,two,D\n",
     ],
 )
@@ -142,6 +149,8 @@ def test_gene_sets_as_people_type_them(file, content):
         '"","x"\n"TP53",-1.5\n"ESR1",2\n',
         "gene,rank,score\nTP53,2,-1.5\nESR1,1,2\n",
         "Details,Values\ngene,score\nTP53,-1.5\nESR1,2\n",
+        ",baseMean,log2FoldChange,stat,padj\nTP53,90,1,-1.5,0.1\nESR1,80,3,2,0.2\n",
+        ",baseMean,log2FoldChange,padj\nTP53,90,-1.5,0.1\nESR1,80,2,0.2\n",
         "hit,effect\nTP53,-1.5\nESR1,2\n",
         "symbol,entrez,evidence,score\nTP53,7157,text,-1.5\nESR1,2099,text,2\n",
     ],
@@ -158,7 +167,7 @@ def test_scores(file, content):
         (read_pairs, "A\tB\nC\nD\tE\n", "Line 2 of list.txt needs two names"),
         (read_gene_sets, "TP53\nESR1\n", "no gene sets"),
         (read_scores, "TP53\nESR1\n", "column of numbers"),
-        (read_scores, ",baseMean,log2FoldChange\nTP53,90,1\nMYC,80,2\n", "which column"),
+        (read_scores, ",day3,day9\nTP53,90,1\nMYC,80,2\n", "which column"),
         (read_scores, "TP53,high\nMYC,2\nKRAS,3\n", "Line 1 of list.txt has 'high'"),
         (read_scores, "gene,score\n,1.5\n,2\n", "both a gene and a number"),
         (read_scores, "A,1\nB,2\nC,high\n", "Line 3 of list.txt has 'high'"),
