@@ -9,8 +9,8 @@ import engine
 from benchmarks.common import data_parser, load, print_table, timed
 from engine import bundled
 from engine.analysis.drawing.layout import positions
-from engine.data.lists import read_genes, read_pairs
 from engine.data.survival import likely_columns
+from engine.reading.lists import read_genes, read_pairs
 
 
 def analyses(result: engine.Result) -> dict[str, Callable[[], object]]:

@@ -20,7 +20,7 @@ import engine
 from benchmarks.common import data_parser, load_tables, print_table
 from benchmarks.nulls import NULLS, Study, draw
 from engine import bundled
-from engine.data.lists import read_pairs
+from engine.reading.lists import read_pairs
 
 MOST_EDGES = 5
 HELD = 0.9

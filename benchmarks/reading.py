@@ -22,7 +22,7 @@ from benchmarks.common import print_table, timed
 from engine import bundled
 from engine.data.overview import overview
 from engine.data.parameters import Preparation
-from engine.data.source import read_source, save_source
+from engine.reading.source import read_source, save_source
 
 KINDS = ("logs", "counts", "quoted")
 

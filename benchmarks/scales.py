@@ -22,8 +22,8 @@ from engine.analysis.comparing.contrast import contrast
 from engine.analysis.scales.activity import module_members
 from engine.analysis.scales.rewiring import Rewiring
 from engine.analysis.scales.shuffling import SHUFFLES, splits
-from engine.data.lists import read_gene_sets
 from engine.execution import one_blas_thread
+from engine.reading.lists import read_gene_sets
 from engine.settings import Settings
 
 SPLITS = "clean,unequal sides,shifted means,unnamed replicates,pairs,one side noisier"

@@ -13,18 +13,18 @@ import pandas as pd
 from engine import bundled
 from engine.data.dataset import Dataset
 from engine.data.limits import check_table
-from engine.data.lists import read_gene_sets, read_genes, read_pairs
 from engine.data.parameters import Preparation, Reading
 from engine.data.samples import as_text, match_samples
-from engine.data.sheets import index_sheet, open_sheet
 from engine.data.single_cells import MOST_HELD, are_cells, condensed, first_values, pieces_of
-from engine.data.source import Source, read_source
 from engine.execution import Context
 from engine.learning import run_method
 from engine.messages import InputError, Note, some
 from engine.methods import METHODS, method_named
 from engine.modules import detection
 from engine.modules.parameters import ModuleSettings
+from engine.reading.lists import read_gene_sets, read_genes, read_pairs
+from engine.reading.sheets import index_sheet, open_sheet
+from engine.reading.source import Source, read_source
 from engine.records import with_options
 from engine.results.modules import Modules
 from engine.results.result import Result

@@ -36,10 +36,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from dashboard.cli.output import shown_progress, tell, tell_notes
-    from engine.data.source import read_source
     from engine.files import require_free
     from engine.learning import run_method
     from engine.messages import count
+    from engine.reading.source import read_source
     from engine.results.storage import save
 
     refuse_others(arguments, arguments.method, MODELS)

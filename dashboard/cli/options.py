@@ -71,7 +71,7 @@ def refuse_others(arguments: Namespace, label: str, models: dict[str, type[Setti
 
 def names(text: str) -> tuple[str, ...]:
     """Split 'A,B' or '"A, too",B', or read '@FILE' with one name a line."""
-    from engine.data.lists import read_genes
+    from engine.reading.lists import read_genes
 
     if text.startswith("@"):
         return read_genes(Path(text[1:]))

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from dashboard.parameters import Parameter, changed
-from engine.data.lists import read_gene_sets, read_genes, read_pairs
 from engine.data.parameters import Reading
 from engine.messages import InputError
+from engine.reading.lists import read_gene_sets, read_genes, read_pairs
 from engine.results.result import Result
 
 MOST_TYPED = 12

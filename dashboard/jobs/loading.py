@@ -13,9 +13,9 @@ from dashboard.store.workspace import TRUTH, Workspace
 from engine.data.dataset import Dataset
 from engine.data.parameters import Preparation, Reading
 from engine.data.regrouping import regroup
-from engine.data.source import Source, load_source, read_source, save_source
 from engine.execution import Context
 from engine.messages import InputError
+from engine.reading.source import Source, load_source, read_source, save_source
 from engine.results.storage import DATASET, load
 from engine.simulate.parameters import Scenario
 

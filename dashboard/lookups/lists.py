@@ -12,9 +12,9 @@ from dashboard.store.memory import open_list, open_sets
 from dashboard.store.workspace import Workspace
 from dashboard.view import View
 from engine import bundled
-from engine.data.lists import read_gene_sets, read_genes, read_pairs, read_scores
 from engine.files import read_json, write_json
 from engine.messages import InputError
+from engine.reading.lists import read_gene_sets, read_genes, read_pairs, read_scores
 
 
 @dataclass(frozen=True)

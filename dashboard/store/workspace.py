@@ -14,10 +14,10 @@ from dashboard.store.entries import DEMO, Entry, Store
 from engine import bundled
 from engine.data.dataset import Dataset
 from engine.data.parameters import Preparation
-from engine.data.source import Source, read_source, save_source
 from engine.execution import fingerprint
 from engine.files import new_folder
 from engine.messages import InputError
+from engine.reading.source import Source, read_source, save_source
 from engine.results.result import Result
 from engine.results.storage import DATASET, load, write_dataset, write_run
 

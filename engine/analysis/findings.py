@@ -8,8 +8,8 @@ import pandas as pd
 
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
-from engine.data.lists import read_genes
 from engine.messages import InputError, Note, count, some
+from engine.reading.lists import read_genes
 from engine.records import record
 from engine.results.result import Network, Result
 

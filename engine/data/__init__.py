@@ -1,1 +1,1 @@
-"""Reading, checking and preparing expression data, and the hierarchy of conditions."""
+"""Checking and preparing expression data, and the hierarchy of conditions."""

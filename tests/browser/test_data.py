@@ -172,3 +172,16 @@ def test_groups_are_left_out_by_a_click_and_renamed_one_at_a_time(tab, run, stud
         tab.page.keyboard.press("Tab")
         tab.press("Rename to it")
     assert {"Kidney · 60", "Carcinoma · 30", "Tumor · 30"} <= tree(tab)
+
+
+def test_files_of_one_sample_each_are_joined_with_their_sheet(tab, run, demo_tables, tmp_path):
+    counts = (2 ** demo_tables[0].iloc[:40, :24]).round().astype(int)
+    (folder := tmp_path / "download").mkdir()
+    for sample, column in counts.items():
+        column.to_csv(folder / f"{sample}.{'lông' * 30}.counts", sep="\t", header=False)
+    demo_tables[1].to_csv(folder / "samples.csv")
+    tab.open("data", run=run).upload("Expression matrix", sorted(folder.iterdir()))
+    preview = tab.panel("data-loading-preview").inner_text()
+    assert "40 genes × 24 samples" in preview
+    assert f"{counts.at['ABCE1', min(counts.columns)]:,}" in preview
+    assert "samples.csv" in tab.panel("data-loading-loader").inner_text()

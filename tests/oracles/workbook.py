@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 from pyxlsbwriter import XlsbWriter
 
-from tests.engine.data.tables import CLEAN, SHEET
+from tests.engine.reading.tables import CLEAN, SHEET
 
 HERE = Path(__file__).parent
 TABS = {"Values": CLEAN, "Samples": SHEET}

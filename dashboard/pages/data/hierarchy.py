@@ -19,8 +19,8 @@ from dashboard.store.memory import cached, open_dataset
 from dashboard.view import Empty, View
 from engine.data.hierarchy import ROOT
 from engine.data.samples import column_named, label_key, label_samples, one_spelling
-from engine.data.source import stored_sheet
 from engine.messages import InputError
+from engine.reading.source import stored_sheet
 from engine.results.storage import DATASET
 
 _stored_sheet = cached(4)(stored_sheet)

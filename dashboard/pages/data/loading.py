@@ -17,8 +17,8 @@ from dashboard.jobs.tasks import Changes
 from dashboard.store.entries import DEMO, Entry
 from dashboard.view import Empty, View
 from engine.data.parameters import Preparation, Reading
-from engine.data.sheets import is_sheet
 from engine.messages import InputError
+from engine.reading.sheets import is_sheet
 from engine.results.archive import is_archive
 from engine.simulate.parameters import Scenario
 

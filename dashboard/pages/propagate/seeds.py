@@ -20,8 +20,8 @@ from dashboard.components.pathways import SETS_HELP
 from dashboard.lookups.groups import Group, group_of
 from dashboard.lookups.lists import chosen_id, chosen_list, stored_list
 from dashboard.view import Empty, View
-from engine.data.lists import split_genes
 from engine.messages import InputError, Note, count, some
+from engine.reading.lists import split_genes
 
 SOURCES = {
     "hubs": "Top hubs",

@@ -11,8 +11,8 @@ from engine import bundled
 from engine.analysis.enriching.titles import title_of
 from engine.analysis.findings import names_of
 from engine.data.dataset import Dataset
-from engine.data.lists import read_gene_sets
 from engine.messages import InputError, Note, count, some
+from engine.reading.lists import read_gene_sets
 from engine.records import record
 
 SMALLEST_SET = 3

@@ -15,9 +15,9 @@ from engine.analysis.ranking.centrality import centralities
 from engine.analysis.ranks import ranked
 from engine.analysis.significance import kolmogorov_smirnov, rank_sum
 from engine.data.dataset import Dataset
-from engine.data.lists import read_scores
 from engine.execution import Context, one_blas_thread
 from engine.messages import InputError, Note, count
+from engine.reading.lists import read_scores
 from engine.records import record
 from engine.results.result import Result
 

@@ -8,8 +8,8 @@ import pandas as pd
 from engine.analysis.findings import Findings, Names, with_edges
 from engine.analysis.nulls import degree_pools
 from engine.arrays import Bools, Floats, Ints
-from engine.data.lists import read_pairs
 from engine.messages import InputError, Note, count, some
+from engine.reading.lists import read_pairs
 from engine.results.result import Result
 from engine.settings import Pairs
 

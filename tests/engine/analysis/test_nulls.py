@@ -8,7 +8,7 @@ from scipy import stats
 import engine
 from engine import bundled
 from engine.analysis.nulls import variance_inflation
-from engine.data.lists import read_pairs
+from engine.reading.lists import read_pairs
 
 
 @pytest.fixture(scope="module")

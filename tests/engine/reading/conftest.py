@@ -1,7 +1,7 @@
 import pytest
 
 from engine.data.parameters import Reading
-from engine.data.source import read_source
+from engine.reading.source import read_source
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import engine
 from engine.data.names import bridge
 from engine.data.parameters import Preparation
 from engine.messages import InputError
-from tests.engine.data.tables import CLEAN, CSV, GENES, SAMPLES, SHEET, SHEET_CSV, assert_clean
+from tests.engine.reading.tables import CLEAN, CSV, GENES, SAMPLES, SHEET, SHEET_CSV, assert_clean
 
 
 def prepared(source, **settings):

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from engine.data.samples import as_text
-from engine.data.sheets import is_sheet
 from engine.messages import InputError
-from tests.engine.data.tables import CLEAN, CSV, SAMPLES, SHEET, SHEET_CSV, assert_clean
+from engine.reading.sheets import is_sheet
+from tests.engine.reading.tables import CLEAN, CSV, SAMPLES, SHEET, SHEET_CSV, assert_clean
 
 SHEETS = {
     "decimal commas": SHEET.replace(r"\.", ",", regex=True).to_csv(sep=";"),

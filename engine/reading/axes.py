@@ -12,8 +12,8 @@ from engine.data.cells import plain
 from engine.data.identifiers import placeholders, share_known, share_symbols
 from engine.data.names import spelling
 from engine.data.samples import as_text
-from engine.data.table import POSITION, Table
 from engine.messages import InputError, Note, count, some
+from engine.reading.table import POSITION, Table
 
 _SYMBOLS = re.compile(r"(external|hugo|hgnc|mgi)?(gene)?symbols?|(external)?genenames?")
 _SAMPLES = re.compile(r"(sample|patient|subject|cellline)s?(id|name)?|barcode")

@@ -12,17 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.arrays import Bools, Floats, Ints
-from engine.data import limits, portals
+from engine.data import limits
 from engine.data.cells import decimal_mark, is_number, is_text, parse_numbers, plain
 from engine.data.genes import SUMMARY
 from engine.data.identifiers import share_known
-from engine.data.measures import WIDEST_LONG
 from engine.data.names import spelling
 from engine.data.parameters import Reading
-from engine.data.rows import Row, commonest, distinct_names, extent, head_of, read_rows
-from engine.data.table import ANNOTATION, Table, label_columns
-from engine.data.workbooks import dated_number
 from engine.messages import InputError, Note, count
+from engine.reading import portals
+from engine.reading.measures import WIDEST_LONG
+from engine.reading.rows import Row, commonest, distinct_names, extent, head_of, read_rows
+from engine.reading.table import ANNOTATION, Table, label_columns
+from engine.reading.workbooks import dated_number
 
 BLOCK = 2**22
 """How many characters are parsed at once."""

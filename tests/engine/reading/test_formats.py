@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from engine.messages import InputError
-from tests.engine.data.tables import CLEAN, CSV, GCT, GENES, SAMPLES, SHEET, assert_clean
+from tests.engine.reading.tables import CLEAN, CSV, GCT, GENES, SAMPLES, SHEET, assert_clean
 
 
 @pytest.mark.parametrize("table", [CLEAN, CLEAN.reset_index(), CLEAN.T, CLEAN.assign(length=7)])

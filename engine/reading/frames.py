@@ -13,12 +13,12 @@ import pyarrow.parquet as pq
 from scipy import sparse
 
 from engine.data import limits
-from engine.data.files import open_whole, refusing_damage
 from engine.data.parameters import Reading
-from engine.data.rows import HEAD, distinct_names
 from engine.data.samples import as_text
-from engine.data.table import Table, label_columns, sparse_table
 from engine.messages import InputError, Note, some
+from engine.reading.files import open_whole, refusing_damage
+from engine.reading.rows import HEAD, distinct_names
+from engine.reading.table import Table, label_columns, sparse_table
 
 
 def read_parquet(path: Path, most_cells: int) -> pd.DataFrame:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, MergedCellsNotSupported
 
-from engine.data.files import format_of, open_whole, refusing_damage
 from engine.messages import InputError, Note, some
+from engine.reading.files import format_of, open_whole, refusing_damage
 
 
 def worksheets(path: Path) -> tuple[str, ...]:

@@ -11,9 +11,9 @@ from typing import NamedTuple, TypeVar
 
 from engine.data import limits
 from engine.data.cells import EXCEL_ERRORS
-from engine.data.files import format_of, read_lines
-from engine.data.workbooks import open_worksheet, sheet_lines
 from engine.messages import InputError, Note
+from engine.reading.files import format_of, read_lines
+from engine.reading.workbooks import open_worksheet, sheet_lines
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 HEAD = 200

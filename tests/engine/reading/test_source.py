@@ -8,9 +8,9 @@ import pytest
 
 from engine import bundled
 from engine.data.parameters import Preparation
-from engine.data.source import load_source, read_source, save_source
 from engine.messages import InputError
-from tests.engine.data.tables import CLEAN, SHEET_CSV, assert_clean
+from engine.reading.source import load_source, read_source, save_source
+from tests.engine.reading.tables import CLEAN, SHEET_CSV, assert_clean
 
 
 def test_the_demo_reads_as_pandas_reads_it(demo_tables, demo):

@@ -14,9 +14,9 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.data.source import read_source
 from engine.messages import InputError
-from tests.engine.data.tables import BODY, CLEAN, CSV, GCT, GENES, SAMPLES, SHEET, assert_clean
+from engine.reading.source import read_source
+from tests.engine.reading.tables import BODY, CLEAN, CSV, GCT, GENES, SAMPLES, SHEET, assert_clean
 
 ORACLES = Path(__file__).parents[2] / "oracles"
 COUNTS = pd.DataFrame(np.arange(24.0).reshape(6, 4) * 7, CLEAN.index, ["a1", "a2", "b1", "b2"])

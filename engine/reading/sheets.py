@@ -13,16 +13,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from engine.data import limits, portals
+from engine.data import limits
 from engine.data.cells import DoubtfulMark, decimal_mark, is_number, is_text, parse_numbers, plain
-from engine.data.files import format_of
-from engine.data.frames import r_sheet, read_parquet
 from engine.data.names import bridge, spelling
 from engine.data.parameters import Reading
-from engine.data.rows import Row, all_rows, commonest, distinct_names, extent, read_rows
 from engine.data.samples import as_text, column_named
-from engine.data.table import ANNOTATION
 from engine.messages import InputError, Note, count, some
+from engine.reading import portals
+from engine.reading.files import format_of
+from engine.reading.frames import r_sheet, read_parquet
+from engine.reading.rows import Row, all_rows, commonest, distinct_names, extent, read_rows
+from engine.reading.table import ANNOTATION
 
 SMALL_BYTES = 2_000_000
 _ID = re.compile(r"(?i)id$|sample|mouse|animal|patient|subject|donor")

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from engine.data import files, matrix
-from engine.data.source import read_source
 from engine.messages import InputError
-from tests.engine.data.tables import (
+from engine.reading import files, matrix
+from engine.reading.source import read_source
+from tests.engine.reading.tables import (
     BODY,
     CLEAN,
     CSV,

@@ -9,7 +9,7 @@ import pytest
 
 from engine.data.parameters import Preparation
 from engine.messages import InputError
-from tests.engine.data.tables import CLEAN, CSV, SHEET, assert_clean
+from tests.engine.reading.tables import CLEAN, CSV, SHEET, assert_clean
 
 
 def test_a_workbook_with_a_title_a_date_and_its_sheet(read, tmp_path):

@@ -10,8 +10,9 @@ import pytest
 from scipy import io, sparse
 
 import engine
-from engine.data import single_cells, sparse as reader, table
+from engine.data import single_cells
 from engine.messages import InputError
+from engine.reading import sparse as reader, table
 
 GENES = [f"G{number:02}" for number in range(40)]
 

@@ -18,10 +18,10 @@ from engine.data.cells import decimal_mark, is_number, is_text, parse_numbers, p
 from engine.data.identifiers import share_known
 from engine.data.names import distinguishing, spelling
 from engine.data.parameters import Reading
-from engine.data.rows import HEAD, commonest, distinct_names, read_rows
 from engine.data.samples import as_text
-from engine.data.table import ANNOTATION, Table
 from engine.messages import InputError, Note, count, some
+from engine.reading.rows import HEAD, commonest, distinct_names, read_rows
+from engine.reading.table import ANNOTATION, Table
 
 WIDEST_LONG = 30
 """The most columns of numbers that a long table has."""

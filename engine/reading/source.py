@@ -15,7 +15,16 @@ import pyarrow.parquet as pq
 
 from engine import files
 from engine.data import limits
-from engine.data.axes import (
+from engine.data.cells import plain
+from engine.data.dataset import Dataset
+from engine.data.names import bridge, spelling
+from engine.data.parameters import Preparation, Reading
+from engine.data.preparation import prepare
+from engine.data.samples import as_text, match_samples
+from engine.data.single_cells import condensed
+from engine.files import read_json, read_table, write_json, write_table
+from engine.messages import InputError, Note, count, some, stored_notes
+from engine.reading.axes import (
     find_genes,
     gene_names,
     sample_names,
@@ -24,23 +33,14 @@ from engine.data.axes import (
     without_decoys,
     without_facts,
 )
-from engine.data.cells import plain
-from engine.data.dataset import Dataset
-from engine.data.files import files_in, format_of
-from engine.data.frames import read_parquet, read_r, table_of
-from engine.data.matrix import read_matrix
-from engine.data.measures import joined, reshaped
-from engine.data.names import bridge, spelling
-from engine.data.parameters import Preparation, Reading
-from engine.data.preparation import prepare
-from engine.data.samples import as_text, match_samples
-from engine.data.sheets import SheetFile, index_sheet, open_sheet
-from engine.data.single_cells import condensed
-from engine.data.sparse import read_hdf5, read_libraries
-from engine.data.table import Table
-from engine.data.workbooks import worksheets
-from engine.files import read_json, read_table, write_json, write_table
-from engine.messages import InputError, Note, count, some, stored_notes
+from engine.reading.files import files_in, format_of
+from engine.reading.frames import read_parquet, read_r, table_of
+from engine.reading.matrix import read_matrix
+from engine.reading.measures import joined, reshaped
+from engine.reading.sheets import SheetFile, index_sheet, open_sheet
+from engine.reading.sparse import read_hdf5, read_libraries
+from engine.reading.table import Table
+from engine.reading.workbooks import worksheets
 
 FORMAT = 1
 AS_FOUND = Reading()

@@ -17,14 +17,14 @@ import pandas as pd
 from scipy import sparse
 
 from engine.data import limits
-from engine.data.files import open_whole, refusing_damage, unpacked
 from engine.data.names import distinguishing
 from engine.data.parameters import Reading
-from engine.data.rows import all_rows, read_rows
 from engine.data.samples import as_text
 from engine.data.single_cells import Pieces, are_cells, first_values
-from engine.data.table import Table, sparse_table
 from engine.messages import InputError, Note, some
+from engine.reading.files import open_whole, refusing_damage, unpacked
+from engine.reading.rows import all_rows, read_rows
+from engine.reading.table import Table, sparse_table
 
 PIECE = 2**22
 """How many values are read at once."""

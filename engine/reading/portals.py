@@ -9,8 +9,8 @@ from itertools import chain, count, pairwise
 import pandas as pd
 
 from engine.data import limits
-from engine.data.rows import Row
 from engine.messages import InputError
+from engine.reading.rows import Row
 
 _SAMPLE_FIELDS = re.compile(r"title|geo_accession|platform_id|description|source_name_ch\d")
 _GEO_START = re.compile(r"(?i)!(series|sample|dataset)_|\^(database|dataset|series|platform)\b")

@@ -11,9 +11,9 @@ from hypothesis import given, strategies as st
 
 from engine.data import limits
 from engine.data.parameters import Preparation
-from engine.data.source import read_source
 from engine.messages import InputError
-from tests.engine.data.tables import BODY, CLEAN, CSV, GCT, HEADER, SHEET_CSV
+from engine.reading.source import read_source
+from tests.engine.reading.tables import BODY, CLEAN, CSV, GCT, HEADER, SHEET_CSV
 
 REFUSED = {
     "is empty": "\n\n",

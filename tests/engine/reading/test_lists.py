@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from engine import bundled
-from engine.data.lists import read_gene_sets, read_genes, read_pairs, read_scores, split_genes
 from engine.messages import InputError
+from engine.reading.lists import read_gene_sets, read_genes, read_pairs, read_scores, split_genes
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ import pyarrow as pa
 from engine.data.cells import MISSING, decimal_mark, is_number, is_text, parse_numbers, plain
 from engine.data.genes import SUMMARY
 from engine.data.identifiers import share_known, share_symbols, single_symbol
-from engine.data.rows import HEAD, Row, all_rows, commonest, extent, read_rows
 from engine.messages import InputError, Note, some
+from engine.reading.rows import HEAD, Row, all_rows, commonest, extent, read_rows
 from engine.settings import GeneSets, Pairs
 
 _GENE = re.compile(r".*symbol.*|gene(s|name|assignment)?[ab12]?|preferredname[ab]?")

@@ -1,0 +1,1 @@
+"""Read the files that people have into a `Source`, and their lists."""
