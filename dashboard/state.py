@@ -99,6 +99,8 @@ class State:
     sheet = Key("", of_run=True)
     # Modules
     mp = Optional(None, 0, 1, step=True, of_run=True)
+    trait = Key("", step=True)
+    within = Key("no", step=True)
     # Learn
     method = Key("", of_run=True)
     preset = Words([], "tab", of_run=True)
@@ -107,6 +109,7 @@ class State:
     show = Key("all", step=True)
     colour = Key("module")
     size = Key("degree")
+    overlay = Key("", step=True)
     # Compare
     against = Key("", "site", step=True)
     fdr = Key(str(engine.FDR), "site", step=True)

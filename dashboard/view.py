@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from dashboard.figures.theme import condition_colours
 from dashboard.jobs.analyses import Call, Stored, value_of
@@ -247,9 +247,11 @@ class View:
         shared between panels, so it must not be changed.
         """
         signature = inspect.signature(function)
+        first = next(iter(signature.parameters.values()))
         subject = (
             Stored(open_dataset, self.dataset_folder)
-            if next(iter(signature.parameters)) == "dataset"
+            if first.name == "dataset"
+            or (Dataset in get_args(first.annotation) and not self.state.run)
             else Stored(open_at_cut, self.run_folder, self.cut)
         )
         call = Call(function, signature.bind(subject, *arguments, **options).arguments)

@@ -1,5 +1,9 @@
 from .analysis.comparing.chance import one_sided_by_chance as one_sided_by_chance
 from .analysis.comparing.changes import edge_changes as edge_changes
+from .analysis.comparing.contrast import (
+    comparable as comparable,
+    suggested_pairs as suggested_pairs,
+)
 from .analysis.comparing.differences import (
     STATUSES as STATUSES,
     Comparison as Comparison,
@@ -11,7 +15,7 @@ from .analysis.comparing.partition import (
     Partition as Partition,
     partition as partition,
 )
-from .analysis.comparing.rewiring import regulation as regulation, rewired_genes as rewired_genes
+from .analysis.comparing.rewiring import rewired_genes as rewired_genes
 from .analysis.comparing.similarity import Similarity as Similarity, similarity as similarity
 from .analysis.enriching.enrichment import (
     Enrichment as Enrichment,
@@ -47,7 +51,10 @@ from .analysis.ranking.hubs import (
 )
 from .analysis.ranking.stability import hub_stability as hub_stability
 from .analysis.ranking.survival import HubSurvival as HubSurvival, hub_survival as hub_survival
-from .analysis.scales.activity import module_scores as module_scores
+from .analysis.scales.activity import (
+    describe_modules as describe_modules,
+    module_scores as module_scores,
+)
 from .analysis.scales.comparisons import (
     Differences as Differences,
     compare_genes as compare_genes,
@@ -56,9 +63,18 @@ from .analysis.scales.comparisons import (
     compare_networks as compare_networks,
     compare_pathways as compare_pathways,
     compare_relations as compare_relations,
-    describe_modules as describe_modules,
 )
-from .analysis.scales.summary import Summary as Summary, summarise as summarise
+from .analysis.scales.profiles import (
+    SetProfile as SetProfile,
+    gene_partners as gene_partners,
+    set_profile as set_profile,
+)
+from .analysis.scales.summary import (
+    Sentence as Sentence,
+    Summary as Summary,
+    summarise as summarise,
+    summarise_level as summarise_level,
+)
 from .analysis.scales.traits import (
     Traits as Traits,
     gene_correlations as gene_correlations,

@@ -149,5 +149,7 @@ def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
     letters = min(max((len(str(value)) for value in values.head(50)), default=0), 48)
     width = max(least, min(24 + 8 * letters, 150))
     sized: dict[str, Any] = {"flex": max(1, letters / 12), "minWidth": width}
-    sized |= {"cellRenderer": "Genes"} if name.endswith("genes") else {}
+    sized |= (
+        {"cellRenderer": "Genes"} if name.endswith("genes") or name.startswith("partners") else {}
+    )
     return column | sized | {"tooltipValueGetter": {"function": "longText(params.value)"}}

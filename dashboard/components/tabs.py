@@ -12,7 +12,7 @@ from dashboard.view import View
 Layout = Callable[[View], list[Component]]
 
 
-def tabbed(page: str, views: Mapping[str, tuple[str, Layout]]) -> Layout:
+def tabbed(page: str, views: Mapping[str, tuple[str, Layout]], needs: str = "learned") -> Layout:
     """The layout of a page. Each view has a name in the URL, a title and a layout."""
     titles = {name: title for name, (title, _) in views.items()}
 
@@ -25,7 +25,7 @@ def tabbed(page: str, views: Mapping[str, tuple[str, Layout]]) -> Layout:
     panels = [content(f"{page}-tabs")(tabs), content(f"{page}-body")(body)]
 
     def layout(view: View) -> list[Component]:
-        view.learned  # noqa: B018  Without a run, the whole page says what to do.
+        getattr(view, needs)  # Without the run or the dataset, the whole page says what to do.
         return [panel(view) for panel in panels]
 
     return layout

@@ -8,7 +8,8 @@ import pandas as pd
 from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import crossing, module_titles
-from dashboard.figures.theme import BLUE, GREY, RED, STRONG, WEAK, Figure, axis, blend, chart
+from dashboard.figures.scales import side_colours
+from dashboard.figures.theme import RED, STRONG, WEAK, Figure, axis, chart
 from engine import Comparison
 from engine.analysis.drawing.atlas import Atlas
 from engine.analysis.drawing.layout import positions
@@ -19,21 +20,6 @@ MOST_REWIRED = 15
 LABELLED = 4
 
 
-def side_colours(comparison: Comparison, colours: Mapping[str, str]) -> dict[str, str]:
-    """Each side's colour. What is left of a condition has none of its own."""
-    return {s.name: colours.get(s.name, "#9c755f") for s in (comparison.first, comparison.second)}
-
-
-def _regulated(comparison: Comparison, regulation: pd.DataFrame) -> tuple[np.ndarray, dict]:
-    """Each gene's colour by its change in expression, and the legend."""
-    change = regulation["difference"].where(regulation["direction"] != "unchanged", 0)
-    scale = [BLUE, "#adb5c3", RED]
-    shares = 0.5 + 0.5 * (change / (change.abs().quantile(0.95) or 1)).clip(-1, 1)
-    key = {"lower": scale[0], "no clear change": scale[1], "higher": scale[-1]}
-    title = f"Expression in {comparison.first.name}"
-    return np.array(blend(scale, shares)), graph.legend(title, key)
-
-
 def _effects(result: Result, edges: pd.DataFrame) -> list[dict]:
     return [
         {"inspect": ["difference", result.genes[a], result.genes[b]]}
@@ -42,7 +28,10 @@ def _effects(result: Result, edges: pd.DataFrame) -> list[dict]:
 
 
 def difference_network(
-    result: Result, comparison: Comparison, regulation: pd.DataFrame, colours: Mapping[str, str]
+    result: Result,
+    comparison: Comparison,
+    regulation: tuple[list[str], dict],
+    colours: Mapping[str, str],
 ) -> Drawing:
     """The supported differences, with the shared edges among their genes."""
     different = comparison.differences.head(MOST_DIFFERENCES)
@@ -51,7 +40,7 @@ def difference_network(
     shared = shared[shared["a"].isin(genes) & shared["b"].isin(genes)].head(len(genes))
     edges = pd.concat([shared, different])
     ends, sides = edges[["a", "b"]].to_numpy(), side_colours(comparison, colours)
-    fills, key = _regulated(comparison, regulation)
+    fills, key = regulation
     lines = {f"stronger in {name}": colour for name, colour in sides.items()}
     thick = max(4, len(genes) ** 0.5 / 1.5)  # More genes are drawn smaller.
     return graph.drawing(
@@ -59,7 +48,7 @@ def difference_network(
             genes,
             [result.genes[gene] for gene in genes],
             1.5 * positions(len(genes), np.searchsorted(genes, ends)),
-            colour=fills[genes],
+            colour=np.array(fills)[genes],
             size=8 + 0.8 * graph.node_sizes(degrees),
         ),
         graph.edges(
@@ -76,7 +65,7 @@ def one_side(
     result: Result,
     comparison: Comparison,
     side: str,
-    regulation: pd.DataFrame,
+    regulation: tuple[list[str], dict],
     atlas: Atlas,
     titles: list[str],
     colours: Mapping[str, str],
@@ -90,7 +79,7 @@ def one_side(
     ends, status = shown[["a", "b"]].to_numpy(), shown["status"].to_numpy()
     own = side_colours(comparison, colours)[name]
     lines = {f"stronger in {name}": own, "shared": STRONG, "undecided": WEAK}
-    fills, key = _regulated(comparison, regulation)
+    fills, key = regulation
     rewired = np.bincount(ends[status == "different"].ravel(), minlength=len(result.genes))
     return graph.drawing(
         graph.nodes(
@@ -135,9 +124,8 @@ def rewired_bars(genes: pd.DataFrame, sides: Mapping[str, str]) -> Figure:
 
 def degree_scatter(genes: pd.DataFrame) -> Figure:
     """Specific against shared degree. `genes` come the most rewired first."""
-    genes = genes[genes["different"] + genes["shared"] > 0]
+    genes = genes[genes["different"] > 0]
     nudge = np.random.default_rng(0).uniform(-0.22, 0.22, (2, len(genes))).round(2)
-    rewired = genes["different"] > 0
     across = genes["shared"].to_numpy() + nudge[0]
     below = across[:LABELLED].argsort().argsort() % 2  # Neighbouring labels take turns.
     points = {
@@ -145,11 +133,11 @@ def degree_scatter(genes: pd.DataFrame) -> Figure:
         "y": genes["different"] + nudge[1],
         "mode": "markers+text",
         "marker": {
-            "color": np.where(rewired, RED, GREY),
-            "size": np.where(rewired, 8, 5),
+            "color": RED,
+            "size": 7,
             "line": {"width": 0},
         },
-        "text": genes["gene"].where(rewired & (np.arange(len(genes)) < LABELLED), ""),
+        "text": genes["gene"].where(np.arange(len(genes)) < LABELLED, ""),
         "textposition": np.resize(np.where(below, "bottom center", "top center"), len(genes)),
         "textfont": {"size": 11},
         "cliponaxis": False,

@@ -24,6 +24,7 @@ BLUE, RED = "#2578dd", "#dc3545"
 # These run from weak to strong, so each has a twin that does so on a dark page.
 PALEST, WEAK, STRONG = "#f1f5fa", "#b9c0cd", "#66738a"
 SEQUENTIAL = ["#cfe3f2", "#7fc0d4", "#3a8fc0", "#2557a7", "#1b2a6b"]
+DIVERGING = ["#1f5fb8", "#79aee8", PALEST, "#f0907f", "#c4242f"]
 TWINS = {PALEST: "#232b3b", WEAK: "#5f6b82", STRONG: "#aab4c6"} | dict(
     zip(SEQUENTIAL, ["#3b4a68", "#305a92", "#2a70b8", "#2489d6", "#8ff3f5"], strict=True)
 )

@@ -13,10 +13,12 @@ class Page:
 
 PAGES = {
     "data": Page("Data", "What did I load, and which samples form which conditions?"),
-    "modules": Page("Modules", "Which genes move together, and what does Mp do?"),
+    "modules": Page("Modules", "Which genes move together, and which modules follow my traits?"),
     "learn": Page("Learn", "Which method and parameters, and can I trust the run?"),
     "network": Page("Network", "What does a condition look like, and who neighbours my gene?"),
-    "compare": Page("Compare", "Which edges are shared, and which really differ?"),
+    "compare": Page(
+        "Compare", "Do the conditions differ, and in which modules, pathways and genes?"
+    ),
     "hubs": Page("Hubs", "Which genes are central, and where does that change?"),
     "propagate": Page("Propagate", "What lies close to my genes, and in which pathways?"),
     "validate": Page("Validate", "Does this network look like biology?"),

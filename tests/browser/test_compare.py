@@ -8,7 +8,7 @@ from engine.analysis.comparing.partition import partition
 
 def test_differences_are_listed_inspected_and_checked_against_chance(tab, run, shine):
     expected = engine.compare(shine, "LumA", "Basal")
-    tab.open("compare", run=run)
+    tab.open("compare", run=run, tab="differences")
     table = pd.read_csv(io.BytesIO(tab.download("compare-differences-edges", "CSV")))
     assert len(table) == len(expected.differences) > 0
     drawn = tab.graph("compare-differences-network", "cy.edges('[width > 1]').length")
@@ -73,3 +73,55 @@ def test_a_bar_of_the_upset_plot_opens_its_edges(tab, run, shine):
 
     tab.choose("View", "Similarity")
     assert tab.figure("compare-similarity-degrees", "plot.data[0].z.length") == 7
+
+
+def test_findings_open_into_a_module_a_pathway_and_a_gene(tab, run, shine):
+    context = engine.Context()
+    summary = engine.summarise(shine, "LumA", "Basal", context=context)
+    modules = engine.compare_modules(shine, "LumA", "Basal", context=context).table
+    findings = tab.open("compare", run=run).panel("compare-findings")
+    text = " ".join(findings.inner_text().split())
+    assert all(sentence.text in text for sentence in summary.sentences)
+    assert "the networks of the 4 conditions differ" in text
+    assert not tab.page.locator("[data-state=empty]").count()
+    assert tab.figure("compare-sets-ranking", "plot.data[1].x") == modules["rewiring"].tolist()
+
+    tab.panel("compare-sets-ranking").locator(".barlayer .point").nth(1).click(force=True)
+    name = modules["name"][1]
+    assert tab.until("module").panel("compare-sets-heading").inner_text().startswith(name)
+    genes, first = tab.figure("compare-sets-correlations", "[plot.data[0].y, plot.data[0].z]")
+    columns = [shine.dataset.position[gene] for gene in genes]
+    values = shine.dataset.values[shine.dataset.hierarchy["LumA"].samples][:, columns]
+    assert abs(pd.DataFrame(values).corr() - pd.DataFrame(first)).max(axis=None) < 0.006
+    assert tab.figure("compare-sets-scores", "plot.data.map(box => box.x.length)") == [367, 117]
+    assert tab.graph("compare-sets-subnetwork", "cy.nodes().map(n => n.data('label'))") == genes
+    members = pd.read_csv(io.BytesIO(tab.download("compare-sets-members", "CSV")))
+    assert len(members) == modules["genes"][1]
+
+    label, pathway = next(iter(summary.by_scale["Pathways"][0].names.items()))
+    assert tab.press(label, findings).query["set"] == [pathway]
+    assert tab.panel("compare-sets-heading").inner_text().startswith(label)
+
+    gene = next(iter(summary.by_scale["Genes"][0].names))
+    tab.choose("View", "Findings").press(gene, findings)
+    assert f"{gene} changed its partners" in tab.panel("compare-genes-partners").inner_text()
+    table = pd.read_csv(io.BytesIO(tab.download("compare-genes-candidates", "CSV")))
+    assert (len(table), table["gene"][0]) == (150, gene)
+    assert {"module", "membership", "fold_change", "rewiring", "hub_rank"} < set(table)
+
+
+def test_a_small_study_compares_activity_and_has_no_empty_panel(tab, store, demo_tables):
+    sheet = demo_tables[1].groupby("pam50").head(6)
+    dataset = engine.prepare(demo_tables[0], sheet, by="pam50", top_genes=200)
+    tab.open("compare", run=store(engine.learn(dataset), "Six a group"), against="LumA")
+    text = tab.panel("compare-findings").inner_text()
+    assert "Basal and LumA have too few samples to test rewiring" in text
+    assert "Higher in LumA: " in text
+    assert len(tab.figure("compare-sets-expression", "plot.data[0].x")) == 12
+    for view in ("Findings", "Pathways", "Genes"):
+        assert not tab.choose("View", view).page.locator("[data-state=empty]").count()
+    assert tab.figure("compare-genes-expression", "plot.data.length") == 2
+    assert "Her2" in tab.choose("Condition", "Her2").figure(
+        "compare-genes-expression", "plot.data[0].name"
+    )
+    assert "Single edges need 10 samples" in tab.choose("View", "Edges").page.inner_text("main")

@@ -109,7 +109,7 @@ def test_a_run_leaves_as_one_file_and_opens_without_its_samples(tab, run, shine,
     assert tab.graph("network-network", "cy.edges('[!off]').length") == len(
         shine.networks["LumA"].edges
     )
-    assert "shared without" in tab.go("Compare").panel("compare-pair-totals").inner_text()
+    assert "shared without" in tab.go("Compare").panel("compare-findings").inner_text()
     assert "shared without" in tab.go("Data").panel("data-summary-samples").inner_text()
 
 

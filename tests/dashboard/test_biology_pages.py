@@ -112,9 +112,10 @@ def test_a_broken_link_is_explained(answers, shine, words):
 
 
 def test_a_module_is_titled_by_the_first_pathway_in_its_inspector(answers, shine):
-    def first_column(panel, **query):
+    def column(panel, number, **query):
         _, columns, rows, _ = answers(shine, [panel], **query)[panel]
-        return [row[columns[0]["field"]] for row in rows]
+        return [row[columns[number]["field"]] for row in rows]
 
-    module, title = next(m.split(" · ") for m in first_column("modules-listing") if " · " in m)
-    assert first_column("pathways-all-sets", inspect=["pathways", "module", module])[0] == title
+    titles = zip(column("modules-listing", 0), column("modules-listing", 1), strict=True)
+    module, title = next(pair for pair in titles if pair[1])
+    assert column("pathways-all-sets", 0, inspect=["pathways", "module", module])[0] == title

@@ -59,4 +59,5 @@ def test_chance_names_no_confounder(subtypes):
 
 def test_genes_chosen_by_a_real_difference_keep_it(demo_tables):
     dataset = engine.prepare(*demo_tables, by="lineage", select_by="difference", top_genes=50)
-    assert engine.regulation(dataset, "Luminal")["q_value"].max() < 1e-6
+    genes = engine.compare_genes(engine.learn(dataset, "overlap"), "Luminal").table
+    assert genes["activity_q_value"].max() < 1e-6

@@ -1,15 +1,18 @@
-"""Compare: which edges are shared, and which really differ."""
+"""Compare: whether conditions differ, and in which modules, pathways, genes and edges."""
 
 from dash.development.base_component import Component
 
 from dashboard.components.tabs import tabbed
-from dashboard.pages.compare import differences, partition, sides, similarity
+from dashboard.pages.compare import differences, findings, genes, partition, sides, similarity
 from dashboard.view import Empty, View
 
 _tabs = tabbed(
     "compare",
     {
-        "differences": ("Supported differences", differences.layout),
+        "findings": ("Findings", findings.layout),
+        "pathways": ("Pathways", findings.pathways_layout),
+        "genes": ("Genes", genes.layout),
+        "differences": ("Edges", differences.layout),
         "sides": ("Side by side", sides.layout),
         "partition": ("Edge overlap (untested)", partition.layout),
         "similarity": ("Similarity of networks", similarity.layout),

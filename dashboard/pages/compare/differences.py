@@ -12,26 +12,36 @@ from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures import comparison as figures
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure
+from dashboard.lookups.comparisons import chosen_pair, chosen_rate, colours_of
 from dashboard.pages.compare.pair import (
-    chosen_pair,
-    chosen_rate,
     comparison,
     controls,
     regulated,
+    require_edges,
     totals,
 )
 from dashboard.view import Empty, View
 
 
 def layout(view: View) -> list[Component]:
-    return [
-        controls(view),
-        totals(view),
-        null_check(view),
-        cards(network(view), most_rewired(view)),
-        status_picker(view),
-        cards(edges(view), degrees(view), genes(view)),
-    ]
+    return [controls(view), panels(view)]
+
+
+@content("compare-differences")
+def panels(view: View) -> list[Component]:
+    """The pictures of differences are left out if there is none."""
+    require_edges(view)
+    if comparison(view).differences.empty:
+        return [totals(view), null_check(view), status_picker(view), cards(edges(view))]
+    pictures = cards(network(view), most_rewired(view))
+    tables = cards(edges(view), degrees(view), genes(view))
+    return [totals(view), null_check(view), pictures, status_picker(view), tables]
+
+
+def _status(view: View) -> str:
+    """At first, the first kind of edge that there is."""
+    found = (status for status, number in comparison(view).counts.items() if number)
+    return view.choice("status", engine.STATUSES, next(found, None))
 
 
 def _rewired(view: View) -> pd.DataFrame:
@@ -39,13 +49,8 @@ def _rewired(view: View) -> pd.DataFrame:
 
 
 def _with_differences(view: View) -> engine.Comparison:
-    compared = comparison(view)
-    if compared.differences.empty:
-        raise Empty(
-            f"No difference is supported at a false discovery rate of {compared.fdr}. That does "
-            "not make the networks equal: more samples reveal more.",
-            view.upper_level,
-        )
+    if (compared := comparison(view)).differences.empty:
+        raise Empty("No single edge differs clearly.")
     return compared
 
 
@@ -123,7 +128,7 @@ def network(view: View) -> Drawing:
 )
 def most_rewired(view: View) -> Figure:
     compared = _with_differences(view)
-    return figures.rewired_bars(_rewired(view), figures.side_colours(compared, view.colours))
+    return figures.rewired_bars(_rewired(view), colours_of(view, compared))
 
 
 @content("compare-differences-status-picker")
@@ -132,8 +137,8 @@ def status_picker(view: View) -> Component:
     first, second = chosen_pair(view)
     rewired = ["pathways", "rewired", chosen_rate(view), first, second]
     pathways = button("Pathways of the rewired genes", {"inspect": list(filter(None, rewired))})
-    picker = segments("status", "Edges to list", statuses, view.choice("status", statuses))
-    return toolbar(picker, pathways)
+    picker = segments("status", "Edges to list", statuses, _status(view))
+    return toolbar(picker, pathways if comparison(view).counts["different"] else None)
 
 
 @table(
@@ -142,7 +147,7 @@ def status_picker(view: View) -> Component:
     "The surest differences come first. Click a row for both sides' samples.",
 )
 def edges(view: View) -> pd.DataFrame:
-    compared, status = comparison(view), view.choice("status", engine.STATUSES)
+    compared, status = comparison(view), _status(view)
     frame = compared.table()
     frame = frame[frame["status"] == status]
     if frame.empty:
@@ -161,29 +166,19 @@ def edges(view: View) -> pd.DataFrame:
 @figure(
     "compare-differences-degrees",
     "Specific against shared edges",
-    "Genes high up are rewired; genes to the right are hubs on both sides.",
+    "The genes on a specific edge. Those to the right are hubs on both sides.",
     5,
 )
 def degrees(view: View) -> Figure:
-    compared = comparison(view)
-    if not compared.counts["different"] + compared.counts["shared"]:
-        raise Empty("No edge is shared or different, so there is nothing to plot.")
+    _with_differences(view)
     return figures.degree_scatter(_rewired(view))
 
 
 @table(
     "compare-differences-genes",
     "Genes compared",
-    "Each gene's edges by status, beside its change in expression.",
+    "Each gene's edges by status.",
     7,
 )
 def genes(view: View) -> pd.DataFrame:
-    compared = comparison(view)
-    frame = _rewired(view)[["gene", *engine.STATUSES]]
-    change = regulated(view)[["gene", "difference", "direction"]]
-    names = {"difference": "expression_change", "direction": f"in {compared.first.name}"}
-    frame = frame.merge(change.rename(columns=names), on="gene")
-    frame.attrs["help"] = {
-        "expression_change": "The difference of the means: on log2 data, the log2 fold change."
-    }
-    return frame
+    return _rewired(view)[["gene", *engine.STATUSES]]

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
@@ -12,75 +11,79 @@ from dashboard.components.controls import level_picker, select
 from dashboard.components.inspector import inspected_genes, inspects, support
 from dashboard.components.panels import content, figure
 from dashboard.figures.genes import scatter_plots
+from dashboard.figures.scales import expression_colours
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import RATES
-from dashboard.view import View
-
-REST = "(the rest)"
-
-
-def _opponents(view: View) -> dict[str, str]:
-    """The level's other networks, the rest, and then the conditions of other levels."""
-    hierarchy = view.dataset.hierarchy
-    names = [c.name for c in view.dataset.learnable() if c.path and c.name != view.condition]
-    labels = {name: view.sized(name) for name in names}
-    left = hierarchy.root.size - hierarchy[view.condition].size
-    rest = {REST: f"All the rest (n = {left})"} if left else {}
-    return {name: labels[name] for name in view.networks if name in labels} | rest | labels
-
-
-def chosen_pair(view: View) -> tuple[str, str | None]:
-    """At first, the largest condition stands against the largest of another branch."""
-    hierarchy, first = view.dataset.hierarchy, view.condition
-    others = [hierarchy[name] for name in view.networks if name != first]
-    furthest = max(
-        others, key=lambda c: (c.parent != hierarchy[first].parent, c.size), default=None
-    )
-    second = view.choice("against", _opponents(view), furthest.name if furthest else REST)
-    return first, None if second == REST else second
-
-
-def chosen_rate(view: View) -> float:
-    return float(view.choice("fdr", RATES))
+from dashboard.lookups.comparisons import (
+    REST,
+    chosen_pair,
+    chosen_rate,
+    colours_of,
+    compared,
+    first_options,
+    opponents,
+)
+from dashboard.view import Empty, View
 
 
 def comparison(view: View) -> engine.Comparison:
     return view.analysis(engine.compare, *chosen_pair(view), fdr=chosen_rate(view))
 
 
-def regulated(view: View) -> pd.DataFrame:
-    return view.analysis(engine.regulation, *chosen_pair(view))
+def regulated(view: View) -> tuple[list[str], dict[str, Any]]:
+    """Each gene's colour by its change in expression, and the legend."""
+    found = compared(view, engine.compare_genes)
+    genes = found.table.set_index("name").loc[list(view.dataset.genes)]
+    return expression_colours(genes, colours_of(view, found), chosen_rate(view))
+
+
+def require_edges(view: View) -> None:
+    """Say once, in place of a tab's panels, that the sides are too small for them."""
+    hierarchy, least = view.dataset.hierarchy, view.dataset.preparation.min_samples
+    for name in filter(None, chosen_pair(view)):
+        if hierarchy[name].size < least:
+            raise Empty(
+                f"Single edges need {least} samples a side, and {name} has {hierarchy[name].size}.",
+                {"Compare its activity": {"tab": None}},
+            )
 
 
 @content("compare-pair-controls")
 def controls(view: View) -> Component:
-    names = {name: view.sized(name) for name in view.networks}
+    names = first_options(view)
     first, second = chosen_pair(view)
     help_ = "The share of the reported differences that are expected to be false."
     nested = "If one condition contains the other, the inner one is compared with what is left."
     shuffles = view.state.shuffle
-    check = {"tab": "differences", "shuffle": shuffles + 1}
+    check = button(
+        "Shuffle again" if shuffles else "Null check: shuffle the labels", {"shuffle": shuffles + 1}
+    )
     return toolbar(
         level_picker(view),
         select("condition", "Condition", names, first, redraw=True, width=190),
-        select("against", "Against", _opponents(view), second or REST, nested, width=200),
+        select("against", "Against", opponents(view), second or REST, nested, width=200),
         select("fdr", "False discovery rate", RATES, str(chosen_rate(view)), help_, width=140),
-        button("Shuffle again" if shuffles else "Null check: shuffle the labels", check),
+        check if view.state.tab == "differences" else None,
     )
 
 
 @content("compare-pair-totals")
 def totals(view: View) -> Component:
-    compared = comparison(view)
-    first, second, counts = compared.first, compared.second, compared.counts
-    view.say(*compared.notes)
+    found = comparison(view)
+    first, second, counts = found.first, found.second, found.counts
+    view.say(*found.notes)
+    if not counts["different"]:
+        view.say(
+            "No single edge differs clearly, which can take hundreds of samples.",
+            advice={"See the modules": {"tab": None}},
+        )
     return stats(
         {
             f"samples: {first.name} against {second.name}": f"{first.size:,} : {second.size:,}",
             "different: condition-specific, with evidence": counts["different"],
             "shared: called in both, and not different": counts["shared"],
             "undecided: too little evidence either way": counts["undecided"],
-            "called on one side only: the papers' count, mostly noise": compared.one_sided,
+            "called on one side only: the papers' count, mostly noise": found.one_sided,
         }
     )
 
@@ -94,8 +97,8 @@ def difference(view: View) -> tuple[Any, list[Component]]:
 
 @content("compare-pair-verdict")
 def verdict(view: View) -> Component:
-    compared, (a, b) = comparison(view), sorted(inspected_genes(view, 2))
-    rows = compared.edges[(compared.edges["a"] == a) & (compared.edges["b"] == b)]
+    found, (a, b) = comparison(view), sorted(inspected_genes(view, 2))
+    rows = found.edges[(found.edges["a"] == a) & (found.edges["b"] == b)]
     if rows.empty:
         return html.P("Neither side calls this edge, and the test finds no difference.")
     edge = rows.iloc[0]
@@ -104,8 +107,8 @@ def verdict(view: View) -> Component:
         [
             html.Strong(f"{status} (q = {edge.q_value:.2g}). "),
             "Allowing for the same genes on both sides, as the test does, the partial correlation "
-            f"is {edge.partial_first:+.2f} in {compared.first.name} and {edge.partial_second:+.2f} "
-            f"in {compared.second.name}. Each network's own, below, allows for other genes.",
+            f"is {edge.partial_first:+.2f} in {found.first.name} and {edge.partial_second:+.2f} "
+            f"in {found.second.name}. Each network's own, below, allows for other genes.",
         ]
     )
 
@@ -117,6 +120,6 @@ def verdict(view: View) -> Component:
     12,
 )
 def scatter(view: View) -> Figure:
-    (a, b), compared = inspected_genes(view, 2), comparison(view)
-    groups = {side.name: side.samples for side in (compared.first, compared.second)}
+    (a, b), found = inspected_genes(view, 2), comparison(view)
+    groups = {side.name: side.samples for side in (found.first, found.second)}
     return scatter_plots(view.dataset, a, b, groups, view.colours)

@@ -20,7 +20,7 @@ from engine.messages import Note, count
 
 UNTESTED = Note(
     "This is the papers' view, and it is untested. An edge called in one condition only is often "
-    "chance, or a matter of sample size. See 'Supported differences' before calling it specific.",
+    "chance, or a matter of sample size. See 'Edges' before calling it specific.",
     caution=True,
 )
 

@@ -3,16 +3,22 @@
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import cards
-from dashboard.components.panels import graph
+from dashboard.components.panels import content, graph
 from dashboard.figures.comparison import one_side
 from dashboard.figures.graph import MOST_EDGES, Drawing
-from dashboard.pages.compare.pair import comparison, controls, regulated, totals
+from dashboard.pages.compare.pair import comparison, controls, regulated, require_edges, totals
 from dashboard.store.memory import open_atlas
 from dashboard.view import View
 
 
 def layout(view: View) -> list[Component]:
-    return [controls(view), totals(view), cards(first(view), second(view))]
+    return [controls(view), panels(view)]
+
+
+@content("compare-sides")
+def panels(view: View) -> list[Component]:
+    require_edges(view)
+    return [totals(view), cards(first(view), second(view))]
 
 
 def _side(view: View, side: str) -> Drawing:

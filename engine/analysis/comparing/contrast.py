@@ -1,5 +1,6 @@
 """The two sets of samples that a comparison sets against each other, and how to shuffle them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from engine.arrays import Ints
-from engine.data.dataset import Dataset, standardise
+from engine.data.dataset import FEWEST_COMPARED, Dataset, standardise
 from engine.data.hierarchy import ROOT, Condition, Hierarchy
 from engine.messages import InputError, Note, count
 from engine.records import record
@@ -42,7 +43,7 @@ def contrast(dataset: Dataset, a: str, b: str | None, least: int | None = None) 
     """Set condition `a` against `b`, or against all other samples if `b` is None.
 
     Where one contains the other, the outer one gives way to what is left of it. Each side needs
-    `least` samples: by default, as many as a network.
+    `least` subjects or, by default, as many samples as a network.
     """
     hierarchy = dataset.hierarchy
     chosen = hierarchy[a], hierarchy[ROOT if b is None else b]
@@ -58,9 +59,11 @@ def contrast(dataset: Dataset, a: str, b: str | None, least: int | None = None) 
             text = f"{outer.name} contains {inner.name}, which is therefore compared with the other"
             notes.append(Note(f"{text} {count(rest.size, 'sample')} of {outer.name}", (rest.name,)))
     for side in sides:
-        if side.size < (least := least or dataset.preparation.min_samples):
+        size = len(np.unique(dataset.subjects[side.samples])) if least else side.size
+        if size < (needed := least or dataset.preparation.min_samples):
             raise InputError(
-                f"A comparison needs {least} samples a side, and '{side.name}' has {side.size}. "
+                f"A comparison needs {needed} {'subjects' if least else 'samples'} a side, and "
+                f"'{side.name}' has {size}. "
                 "Choose a larger condition."
             )
     return Contrast(sides[0], sides[1], tuple(notes))
@@ -157,3 +160,30 @@ def shuffled_dataset(dataset: Dataset, a: str, b: str | None, *, seed: int = 0) 
         hierarchy=Hierarchy(levels, tuple(dataset.hierarchy.paths[row] for row in source)),
         notes=(*dataset.notes, Note(text, caution=True)),
     )
+
+
+def comparable(hierarchy: Hierarchy, depth: int) -> list[str]:
+    """The conditions of a level that are large enough for their activity to be compared.
+
+    Args:
+        hierarchy: A dataset's.
+        depth: The level, where 1 is the top.
+    """
+    most = hierarchy.root.size - FEWEST_COMPARED
+    return [c.name for c in hierarchy.level(depth) if FEWEST_COMPARED <= c.size <= most]
+
+
+def suggested_pairs(
+    hierarchy: Hierarchy, names: Sequence[str], first: str | None = None
+) -> list[tuple[str, str | None]]:
+    """One condition against each other, those of another branch and then the larger ones first.
+
+    Args:
+        hierarchy: A dataset's.
+        names: The conditions. One alone stands against the rest.
+        first: The one in focus. The default is the largest.
+    """
+    own = hierarchy[first or max(names, key=lambda name: hierarchy[name].size)]
+    others = [hierarchy[name] for name in names if name != own.name]
+    others.sort(key=lambda other: (other.parent == own.parent, -other.size))
+    return [(own.name, other.name) for other in others] or [(own.name, None)]

@@ -6,27 +6,58 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.comparing.contrast import Contrast
+from engine.analysis.enriching.enrichment import list_titles
 from engine.analysis.fdr import benjamini_hochberg
+from engine.analysis.findings import names_of
 from engine.analysis.scales.linear import slopes
 from engine.arrays import Floats, Ints
 from engine.data.covariates import covariate_design
 from engine.data.dataset import Dataset, standardise
-from engine.execution import one_blas_thread
+from engine.execution import Context, one_blas_thread
 from engine.messages import InputError, Note
 from engine.modules.eigengenes import eigengenes
+from engine.modules.parameters import ModuleSettings
 from engine.results.result import Result
 
 
-def module_scores(result: Result) -> pd.DataFrame:
+def module_scores(result: Result | Dataset, *, context: Context | None = None) -> pd.DataFrame:
     """Each module's eigengene, as samples × modules.
 
     The loadings come from the prepared values, and so by default from inside conditions. They are
     applied to the expression itself, which keeps the conditions' differences. A score is in the
     units of expression: a step of 1 in log2 values doubles the module's typical gene.
     """
+    result = with_modules(result, context)
     if not (members := module_members(result)):
         raise InputError("This run has no modules. Keep more genes, or allow smaller modules.")
     return scores_of(result.dataset, members, loaded=True)
+
+
+def describe_modules(result: Result | Dataset, *, context: Context | None = None) -> pd.DataFrame:
+    """Each module's `name`, number of `genes`, top Hallmark `pathway` and most central `hubs`."""
+    result = with_modules(result, context)
+    dataset, members = result.dataset, module_members(result)
+    lists = {name: names_of(dataset, genes) for name, genes in members.items()}
+    fits = result.modules.mm1 if result.modules else ()
+    hubs = (g[np.argsort(-fit[g])[:3]] for g, fit in zip(members.values(), fits, strict=True))
+    columns = {
+        "name": list(members),
+        "pathway": list_titles(dataset, "hallmark", lists) if lists else [],
+        "genes": [len(genes) for genes in members.values()],
+        "hubs": [names_of(dataset, genes) for genes in hubs],
+    }
+    return pd.DataFrame(columns)
+
+
+def with_modules(result: Result | Dataset, context: Context | None) -> Result:
+    """A dataset stands for a run with no networks, and the modules of the default settings."""
+    if isinstance(result, Result):
+        return result
+    from engine.modules.detection import find_modules
+
+    result.require_samples()
+    modules = find_modules(result, ModuleSettings(), context or Context())
+    return Result("", ModuleSettings(), result, {}, modules)
 
 
 def module_members(result: Result) -> dict[str, Ints]:
@@ -71,7 +102,7 @@ def activity(
         text = "Activity has no test: beside the covariates, too few subjects tell the sides apart"
         notes.append(Note(text, caution=True))
     elif genes:
-        p_values = dataset.allowing_for_selection(fit.moderated().p_values)
+        p_values = dataset.allowing_for_selection(fit.guarded_p_values)
     elif dataset.chosen_by_outcome:
         text = (
             f"Genes were chosen by {dataset.preparation.select_by}, so a set's activity has no test"

@@ -1,26 +1,24 @@
 """Compare conditions from the whole to the part: networks, modules, pathways and genes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from engine.analysis.comparing.contrast import Contrast, Side, contrast
-from engine.analysis.enriching.enrichment import list_titles
 from engine.analysis.enriching.gene_sets import Sets, gene_sets
 from engine.analysis.fdr import FDR, check_rate
 from engine.analysis.findings import Findings, names_of
 from engine.analysis.ranking.centrality import centralities
 from engine.analysis.scales import stages
-from engine.analysis.scales.activity import activity, module_members, scores_of
+from engine.analysis.scales.activity import activity, describe_modules, module_members, scores_of
 from engine.analysis.scales.shuffling import suffices
 from engine.data.dataset import FEWEST_COMPARED, Dataset
 from engine.execution import Context
 from engine.messages import InputError, Note, count, some
+from engine.records import record
 from engine.results.result import Result
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Differences:
     """A `table` of how the `first` side differs from the `second`, the largest findings first.
 
@@ -69,7 +67,7 @@ def compare_level(
         raise InputError(f"There is no such level. The levels are: {some(levels)}.")
     every = [Side(c.name, c.samples) for c in dataset.hierarchy.level(levels.index(level) + 1)]
     sides = [side for side in every if suffices(dataset, side)]
-    notes = stages.cautions(dataset, every) + stages.cautions(dataset, sides) * (len(sides) > 1)
+    notes = stages.cautions(dataset, every) + (stages.cautions(dataset, sides) if sides else [])
     table = pd.DataFrame([{"level": level, "conditions": tuple(side.name for side in sides)}])
     table = table.join(stages.of_level(result, sides, seed, context))
     return Findings(table, tuple(dict.fromkeys(notes)))
@@ -98,21 +96,6 @@ def compare_modules(
     scores = scores_of(dataset, members, loaded=True).to_numpy()
     table = describe_modules(result).join(activity(dataset, sides, scores, notes))
     return _ranked(sides, _with_changes(table.join(tests["modules"]), sides, fdr), fdr, notes)
-
-
-def describe_modules(result: Result) -> pd.DataFrame:
-    """Each module's `name`, number of `genes`, top Hallmark `pathway` and most central `hubs`."""
-    dataset, members = result.dataset, module_members(result)
-    lists = {name: names_of(dataset, genes) for name, genes in members.items()}
-    fits = result.modules.mm1 if result.modules else ()
-    hubs = (g[np.argsort(-fit[g])[:3]] for g, fit in zip(members.values(), fits, strict=True))
-    columns = {
-        "name": list(members),
-        "pathway": list_titles(dataset, "hallmark", lists) if lists else [],
-        "genes": [len(genes) for genes in members.values()],
-        "hubs": [names_of(dataset, genes) for genes in hubs],
-    }
-    return pd.DataFrame(columns)
 
 
 def compare_relations(

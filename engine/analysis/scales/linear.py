@@ -1,6 +1,6 @@
 """Linear models of many outcomes at once, whose errors respect subjects and unequal variances."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -27,6 +27,17 @@ class Slopes:
     def p_values(self) -> Floats:
         t = np.abs(self.slope) / np.sqrt(self.variance)
         return np.maximum(2 * stdtr(self.freedom, -t), np.finfo(float).tiny)
+
+    @property
+    def guarded_p_values(self) -> Floats:
+        """P-values that are never below limma's, nor rest on moderation alone.
+
+        Among genes kept for varying most, limma's are too small where samples are few (Bourgon et
+        al. 2010). So a variance may only grow, and the plain test has half the say.
+        """
+        shrunk = self.moderated()
+        grown = replace(shrunk, variance=np.maximum(shrunk.variance, self.variance)).p_values
+        return np.sqrt(grown) * np.sqrt(np.maximum(grown, self.p_values))
 
     def moderated(self) -> "Slopes":
         """Shrink the variances towards each other, as limma does (Smyth 2004)."""

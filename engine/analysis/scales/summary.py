@@ -1,7 +1,7 @@
-"""A comparison's findings in plain sentences."""
+"""Findings in plain sentences."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -13,6 +13,7 @@ from engine.analysis.scales.comparisons import Differences
 from engine.analysis.scales.shuffling import SHUFFLES
 from engine.execution import Context
 from engine.messages import Note, count
+from engine.records import record
 from engine.results.result import Result
 
 TELLING_SET = 10
@@ -20,14 +21,18 @@ TELLING_SET = 10
 
 @dataclass(frozen=True)
 class Sentence:
-    """What a comparison says at one `scale`, and whether that is a difference that was `found`."""
+    """What a comparison says at one `scale`, and whether that is a difference that was `found`.
+
+    `names` has the module, pathway or gene that each of some phrases of the text stands for.
+    """
 
     scale: str
     text: str
     found: bool
+    names: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Summary:
     """The `sentences` on two sides, from the whole to the part. Small sides test no rewiring."""
 
@@ -37,8 +42,16 @@ class Summary:
     sentences: tuple[Sentence, ...]
     notes: tuple[Note, ...]
 
+    @property
+    def by_scale(self) -> dict[str, list[Sentence]]:
+        scales = dict.fromkeys(sentence.scale for sentence in self.sentences)
+        return {scale: [s for s in self.sentences if s.scale == scale] for scale in scales}
+
     def __str__(self) -> str:
-        return "\n".join(f"{sentence.scale}: {sentence.text}" for sentence in self.sentences)
+        return "\n".join(
+            f"{scale}: {' '.join(sentence.text for sentence in sentences)}"
+            for scale, sentences in self.by_scale.items()
+        )
 
 
 def summarise(
@@ -71,8 +84,27 @@ def summarise(
     return Summary(network.first, network.second, tested, tuple(sentences), tuple(notes))
 
 
-def p_text(p_value: float) -> str:
-    """A p-value from shuffles, which cannot show less than one in their number."""
+def summarise_level(
+    result: Result, level: str | None = None, *, seed: int = 0, context: Context | None = None
+) -> tuple[Sentence, ...]:
+    """What `compare_level` finds, in a sentence, if it has more than two conditions to test.
+
+    Args:
+        level: One of the columns that the samples are grouped by. The default is the lowest.
+    """
+    row = comparisons.compare_level(result, level, seed=seed, context=context).table.iloc[0]
+    if len(row["conditions"]) < 3:
+        return ()
+    text = f"Taken together, the networks of the {len(row['conditions'])} conditions "
+    if differ := bool(row["p_value"] <= LEVEL):
+        text += f"differ ({_p(row['p_value'])}), and {row['most_distinct']} most surely."
+    else:
+        text += f"show no difference ({_p(row['p_value'])})."
+    return (Sentence(f"All of {row['level']}", text, differ),)
+
+
+def _p(p_value: float) -> str:
+    """Shuffles cannot show a p-value below one in their number."""
     return f"p {'≤' if p_value <= 1 / (1 + SHUFFLES) else '='} {p_value:.2g}"
 
 
@@ -84,12 +116,12 @@ def _network(found: Differences) -> Iterator[Sentence]:
         return
     apart = " apart from noise" * bool(row["noisier"])
     if differ := bool(row["p_value"] <= LEVEL):
-        text = f"The networks of {sides} differ{apart} ({p_text(row['p_value'])})."
+        text = f"The networks of {sides} differ{apart} ({_p(row['p_value'])})."
         if row["rewiring"] >= 0.005:
             text += f" A typical correlation moves by {row['rewiring']:.2f} beyond chance."
     else:
         text = f"As a whole, the networks of {sides} show no difference{apart}"
-        text += f" ({p_text(row['p_value'])}). More samples may find one."
+        text += f" ({_p(row['p_value'])}). More samples may find one."
     yield Sentence("Network", text, differ)
     if row["noisier"]:
         text = (
@@ -105,54 +137,50 @@ def _sets(noun: str, found: Differences, fdr: float) -> Iterator[Sentence]:
     table, scale = found.table, f"{noun.capitalize()}s"
     if tested := table["rewiring_q_value"].count():
         rewired = table[table["rewiring_q_value"] <= fdr]
-        verb = "changed partners" if noun == "gene" else f"{_be(rewired)} rewired"
-        most = _leading(rewired, noun)
-        text = f"{_share(rewired, tested, noun)} {verb}" + f", led by {_and(most)}" * bool(most)
-        yield Sentence(scale, f"{text}.", bool(most))
+        verb = "changed partners" if noun == "gene" else "rewired"
+        be = "" if noun == "gene" else "are " if len(rewired) > 1 else "is "
+        names = _leading(rewired, noun)
+        which = f"{', led by' if len(names) < len(rewired) else ':'} {_and([*names])}"
+        text = f"{_share(rewired, tested, noun)} {be}{verb}{which * bool(names)}."
+        yield Sentence(scale, text, bool(names), names)
     if tested := table["activity_q_value"].count():
         moved = table[table["activity_q_value"] <= fdr].sort_values("activity", key=abs)[::-1]
         what = "expression" if noun == "gene" else "activity"
-        text = f"{_share(moved, tested, noun)} differ{'s' * (len(moved) < 2)} in {what}."
+        text, names = f"{_share(moved, tested, noun)} differ{'s' * (len(moved) < 2)} in {what}.", {}
         for side, sign in ((found.first, 1), (found.second, -1)):
             higher = moved[sign * moved["activity"] > 0]
             if top := _leading(higher, noun):
                 rest = [f"{len(higher) - len(top):,} more"] * (len(higher) > len(top))
-                text += f" Higher in {side.name}: {_and(top + rest)}."
-        yield Sentence(scale, text, not moved.empty)
+                text += f" Higher in {side.name}: {_and([*top, *rest])}."
+                names |= top
+        yield Sentence(scale, text, not moved.empty, names)
 
 
 def _relations(found: Differences, fdr: float) -> Iterator[Sentence]:
     changed = found.table[found.table["q_value"] <= fdr]
     if not changed.empty:
-        a, b, _, _, first, second = changed.iloc[0]
-        text = (
-            f"{count(len(changed), 'pair')} of modules changed their relation. {a} and {b} "
-            f"correlate at {first:.2f} in {found.first.name} and at {second:.2f} in "
-            f"{found.second.name}."
-        )
-        yield Sentence("Modules", text.replace(" -", " −"), True)
+        a, b, *_ = best = changed.iloc[0]
+        sides = (found.first.name, found.second.name)
+        both = [f"{best[f'r_in_{side}']:.2f}".replace("-", "−") + f" in {side}" for side in sides]
+        text = f"{count(len(changed), 'pair')} of modules changed their relation: "
+        yield Sentence("Modules", f"{text}{a} and {b} correlate at {_and(both)}.", True)
 
 
-def _leading(table: pd.DataFrame, noun: str) -> list[str]:
-    """The first rows' labels. A pathway that has few genes here says little, and comes last."""
+def _leading(table: pd.DataFrame, noun: str) -> dict[str, str]:
+    """The first rows' names by their labels. A pathway with few genes here comes last."""
+    if noun == "gene":
+        return {name: name for name in table["name"].head(4)}
     if noun == "pathway":
         table = table.sort_values("genes", key=lambda genes: genes < TELLING_SET, kind="stable")
-    return [_label(row) for _, row in table.head(4 if noun == "gene" else 2).iterrows()]
-
-
-def _label(row: pd.Series) -> str:
-    """A gene's name, a pathway's title, or a module's name with what it is."""
-    if "hubs" in row:
-        return f"{row['name']} ({row['pathway'] or ', '.join(row['hubs'][:2])})"
-    return str(row.get("pathway", row["name"]))
+        return dict(zip(table["pathway"].head(2), table["name"], strict=False))
+    return {
+        f"{row['name']} ({row['pathway'] or ', '.join(row['hubs'][:2])})": row["name"]
+        for _, row in table.head(2).iterrows()
+    }
 
 
 def _share(found: pd.DataFrame, tested: int, noun: str) -> str:
     return f"{f'{len(found):,}' if len(found) else 'None'} of {count(tested, noun)}"
-
-
-def _be(found: pd.DataFrame) -> str:
-    return "are" if len(found) > 1 else "is"
 
 
 def _and(names: list[str]) -> str:

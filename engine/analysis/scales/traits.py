@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from engine.analysis.fdr import benjamini_hochberg
-from engine.analysis.scales.activity import module_scores
+from engine.analysis.scales.activity import module_scores, with_modules
 from engine.analysis.scales.linear import basis, indicators, slopes
 from engine.arrays import Floats
 from engine.data.columns import measurement
@@ -17,8 +17,9 @@ from engine.data.covariates import covariate_design
 from engine.data.dataset import FEWEST_COMPARED, FEWEST_POOLED, Dataset
 from engine.data.samples import as_numbers, column_named, one_spelling
 from engine.data.survival import Survival, cox, likely_columns, read_survival
-from engine.execution import one_blas_thread
+from engine.execution import Context, one_blas_thread
 from engine.messages import InputError, Note, count
+from engine.records import record
 from engine.results.result import Result
 
 MOST_GROUPS = 30
@@ -40,7 +41,7 @@ class Trait:
     survival: Survival | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Traits:
     """`table` has a row for each module and trait, the smallest p first.
 
@@ -55,7 +56,9 @@ class Traits:
     notes: tuple[Note, ...]
 
 
-def traits(result: Result, *, within_conditions: bool = False) -> Traits:
+def traits(
+    result: Result | Dataset, *, within_conditions: bool = False, context: Context | None = None
+) -> Traits:
     """Test every module's score against every usable column of the sample sheet.
 
     `r` is their correlation, given the covariates. For groups it is that of the `group` which
@@ -65,6 +68,7 @@ def traits(result: Result, *, within_conditions: bool = False) -> Traits:
     Args:
         within_conditions: Allow for the conditions, so that only differences inside them count.
     """
+    result = with_modules(result, context)
     dataset, scores = result.dataset, module_scores(result)
     notes: list[Note] = []
     usable = usable_traits(dataset, notes)

@@ -13,7 +13,7 @@ from engine.analysis.comparing.contrast import PermutationDesign, contrast, shuf
 from engine.analysis.comparing.differences import compare, null_check
 from engine.analysis.comparing.neighbourhoods import RIDGE, regress, unit_rows
 from engine.analysis.comparing.permutation import difference_test
-from engine.analysis.comparing.rewiring import edge_counts, regulation, rewired_genes
+from engine.analysis.comparing.rewiring import edge_counts, rewired_genes
 from engine.analysis.fdr import benjamini_hochberg
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
@@ -310,19 +310,6 @@ def test_rewired_genes_count_each_edge_at_both_ends(result, context):
     assert table.loc["g002", ["different", "shared", "only_second"]].tolist() == [1, 1, 1]
     assert table.loc["g004", ["stronger_first", "stronger_second"]].tolist() == [1, 0]
     assert (table["different"].sum(), len(table)) == (6, GENES)
-
-
-def test_regulation_matches_scipy_t_tests():
-    first = draw({}, 30)
-    second = first + 0.3 * draw({}, 30, seed=1) + np.linspace(-1, 1, GENES)
-    values, side = np.vstack([first, second]), np.repeat(["A", "B"], 30)
-    paired = regulation(dataset_of(values, side=side, patient=np.tile(range(30), 2)), "A", "B")
-    p_values = stats.ttest_rel(first, second).pvalue
-    np.testing.assert_allclose(paired["q_value"], stats.false_discovery_control(p_values))
-    assert paired["direction"].iloc[[0, -1]].tolist() == ["up", "down"]
-    unpaired = regulation(dataset_of(values, side=side, find=False), "A", "B")
-    p_values = 2 * stats.t.sf(np.abs(stats.ttest_ind(first, second, equal_var=False).statistic), 29)
-    np.testing.assert_allclose(unpaired["q_value"], stats.false_discovery_control(p_values))
 
 
 def test_comparing_needs_no_numba():

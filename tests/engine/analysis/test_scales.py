@@ -136,7 +136,7 @@ def test_each_kind_of_change_is_told_apart(planted):
 
     text = str(engine.summarise(planted, "A", "B", fdr=0.02, context=context))
     assert "The networks of A and B differ (p ≤ 0.005)" in text
-    assert "2 of 8 modules are rewired, led by m1" in text
+    assert "2 of 8 modules are rewired: m1" in text
     assert "Higher in A: m2" in text
     assert "No gene set has enough of these genes" in text
 

@@ -28,15 +28,19 @@ def tumours(demo_tables, from_r):
 
 
 @pytest.mark.parametrize("design", ["unpaired", "paired"])
-def test_genes_are_tested_as_limma_does(tumours, from_r, design):
+def test_genes_are_moderated_as_in_limma_and_then_guarded(tumours, from_r, design):
     matrix, sheet = tumours
     sheet = sheet.assign(pair=[f"P{number}" for number in range(12)] * 2)
     settings = {"pair_by": "pair"} if design == "paired" else {"find_subjects": False}
     dataset = engine.prepare(matrix, sheet, by="pam50", **settings)
     table = engine.compare_genes(Result("test", Settings(), dataset, {}), "Basal", "LumB").table
     table = table.set_index("name").loc[matrix.index]
-    expected = stats.false_discovery_control(from_r[design])
-    np.testing.assert_allclose(table["activity_q_value"], expected, rtol=1e-5)
+    subjects = np.arange(24) % (12 if design == "paired" else 24)
+    fit = slopes(matrix.to_numpy().T, np.repeat([1.0, 0], 12), np.empty((24, 0)), subjects)
+    np.testing.assert_allclose(fit.moderated().p_values, from_r[design], rtol=1e-5)
+    limma = stats.false_discovery_control(from_r[design])
+    assert (table["activity_q_value"] >= 0.999 * limma).all()
+    assert (table["activity_q_value"] < 0.05).sum() >= 0.9 * (limma < 0.05).sum() > 10
     change = matrix.iloc[:, :12].mean(axis=1) - matrix.iloc[:, 12:].mean(axis=1)
     np.testing.assert_allclose(table["activity"], change, atol=1e-9)
 

@@ -1,36 +1,29 @@
-"""Modules: which genes move together, and what Mp does."""
+"""How the modules were found, and how Mp extends them."""
 
-import numpy as np
-import pandas as pd
 from dash.development.base_component import Component
 
 from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import button, cards, stats, toolbar
 from dashboard.components.controls import select, slider
-from dashboard.components.panels import content, figure, table
-from dashboard.components.pathways import pathways_of
+from dashboard.components.panels import content, figure
 from dashboard.components.starting import start_run
-from dashboard.components.tables import LINKS
 from dashboard.figures import modules as figures
 from dashboard.figures.theme import Figure
 from dashboard.jobs.tasks import Changes
 from dashboard.lookups.analyses import modules_of
-from dashboard.store.memory import titled_modules
 from dashboard.view import Empty, View
 from engine import Extended, extend
 from engine.methods import METHODS
 from engine.modules.parameters import Extension, ModuleSettings
 from engine.results.modules import Detection, Modules
 
-TOP_GENES = 6
-
 
 def layout(view: View) -> list[Component]:
-    panels = [sizes, membership, scale_free, dendrogram, listing]
+    panels = [sizes, membership, scale_free, dendrogram]
     return [controls(view), totals(view), cards(*(panel(view) for panel in panels))]
 
 
-def _modules(view: View) -> Modules:
+def found_modules(view: View) -> Modules:
     modules = modules_of(view)
     if not modules.names:
         raise Empty(
@@ -55,7 +48,7 @@ def _mp(view: View) -> float:
 
 
 def _extended(view: View) -> Extended:
-    return extend(_modules(view), _mp(view), _learner(view)[1].keep_unassigned)
+    return extend(found_modules(view), _mp(view), _learner(view)[1].keep_unassigned)
 
 
 def _detection(view: View) -> Detection:
@@ -66,10 +59,12 @@ def _detection(view: View) -> Detection:
 
 @content("modules-controls")
 def controls(view: View) -> Component:
-    names, mp = _modules(view).names, Extension.model_fields["mp"]
+    names, mp = found_modules(view).names, Extension.model_fields["mp"]
     return toolbar(
         slider("mp", mp.title or "", _mp(view), (0, 1, 0.01), mp.description or ""),
-        select("module", "Module to plot", names, view.choice("module", names)),
+        select("module", "Module to plot", names, view.choice("module", names))
+        if view.state.tab == "found"
+        else None,
         button("Learn networks with this Mp", does(learn_with_mp), "primary"),
     )
 
@@ -98,18 +93,20 @@ def totals(view: View) -> Component:
     "modules-sizes",
     "Module sizes",
     "A lower Mp lets genes join further modules, so more pairs are searched.",
+    5,
 )
 def sizes(view: View) -> Figure:
-    return figures.module_sizes(_modules(view), _extended(view))
+    return figures.module_sizes(found_modules(view), _extended(view))
 
 
 @figure(
     "modules-membership",
     "Who joins a module",
     "Primary members always stay. Other genes join beyond the dashed line.",
+    7,
 )
 def membership(view: View) -> Figure:
-    modules = _modules(view)
+    modules = found_modules(view)
     module = modules.names.index(view.choice("module", modules.names))
     return figures.membership(modules, _extended(view), module, _mp(view), view.dataset.genes)
 
@@ -131,27 +128,3 @@ def scale_free(view: View) -> Figure:
 )
 def dendrogram(view: View) -> Figure:
     return figures.dendrogram(modules_of(view), _detection(view))
-
-
-@table(
-    "modules-listing",
-    "Modules",
-    "Each module's most typical genes are those closest to its first component.",
-)
-def listing(view: View) -> pd.DataFrame:
-    modules, genes = _modules(view), np.array(view.dataset.genes)
-    typical = [
-        ", ".join(genes[core][np.argsort(-mm1[core])[:TOP_GENES]])
-        for core, mm1 in zip(modules.core, modules.mm1, strict=True)
-    ]
-    links = [
-        {
-            "Pathways": pathways_of("module", name),
-            "Plot": {"module": name},
-            "Network": {"page": "network", "show": "module", "module": name},
-        }
-        for name in modules.names
-    ]
-    titles = titled_modules(view.dataset, modules)
-    columns = {"module": titles, "primary_members": modules.core.sum(axis=1)}
-    return pd.DataFrame(columns | {"typical_genes": typical, LINKS: links})

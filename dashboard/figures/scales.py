@@ -1,0 +1,351 @@
+"""How modules, pathways and genes differ between two conditions."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard.figures import graph
+from dashboard.figures.graph import Drawing
+from dashboard.figures.theme import (
+    ACCENT,
+    DIVERGING,
+    FAINT,
+    GREY,
+    STRONG,
+    WEAK,
+    Figure,
+    axis,
+    blend,
+    chart,
+    colour_scale,
+    showing,
+)
+from engine import SetProfile
+from engine.analysis.drawing.layout import positions
+
+Colours = Mapping[str, str]
+"""The two sides' colours by name, the first side first."""
+
+MOST_RANKED = 22
+MOST_LABELS = 14
+PATTERN = "#7048a8"
+CHOSEN = "rgba(66, 99, 235, 0.11)"
+
+
+def side_colours(found: Any, colours: Colours) -> dict[str, str]:
+    """Each side's colour. What is left of a condition has none of its own."""
+    return {side.name: colours.get(side.name, "#9c755f") for side in (found.first, found.second)}
+
+
+def set_label(row: Any, width: int = 28) -> str:
+    """A pathway's title, or a module's name and what it is."""
+    words = (
+        f"{row['name']} · {row['pathway'] or ', '.join(row['hubs'][:2])}"
+        if "hubs" in row
+        else row["pathway"]
+    )
+    return words if len(words) <= width else words[: width - 1].rstrip() + "…"
+
+
+def signed_colours(values: pd.Series, title: str, ends: Sequence[str]) -> tuple[list[str], dict]:
+    """Blue for low values and red for high ones, and the legend. `ends` names the two."""
+    reach = values.abs()[values.abs() > 0].quantile(0.95) if values.abs().max() > 0 else 1
+    scale = [DIVERGING[0], "#b4bbc9", DIVERGING[-1]]
+    fills = blend(scale, 0.5 + 0.5 * (values / reach).clip(-1, 1).fillna(0))
+    return fills, graph.legend(title, dict(zip([ends[0], "neither", ends[1]], scale, strict=True)))
+
+
+def expression_colours(genes: pd.DataFrame, sides: Colours, fdr: float) -> tuple[list[str], dict]:
+    """The colours of the rows of `compare_genes` or `compare_modules` by their activity."""
+    first, second = sides
+    change = genes["activity"].where(genes["activity_q_value"] <= fdr, 0)
+    return signed_colours(change, "Expression", [f"higher in {second}", f"higher in {first}"])
+
+
+def ranking(table: pd.DataFrame, sides: Colours, fdr: float, key: str, chosen: str) -> Figure:
+    """A row for each of the first sets: its rewiring if any is rewired, beside its activity."""
+    top, (first, second) = table.head(MOST_RANKED), sides
+    rows = {
+        "type": "bar",
+        "orientation": "h",
+        "y": np.arange(len(top)),
+        "customdata": [{key: name} for name in top["name"]],
+        "hoverinfo": "text",
+        "showlegend": False,
+        "width": 0.66,
+    }
+    higher = np.where(top["activity"] > 0, first, second)
+    fills = np.where(top["activity_q_value"] <= fdr, [sides[name] for name in higher], FAINT)
+    hints = [
+        f"{row['name']}: {abs(row['activity']):.2f} higher in {side}{_q(row['activity_q_value'])}"
+        for side, (_, row) in zip(higher, top.iterrows(), strict=True)
+    ]
+    traces = [rows | {"x": top["activity"], "marker": {"color": fills}, "hovertext": hints}]
+    reach = 1.08 * top["activity"].abs().max()
+    activity, more = axis("Activity", zerolinewidth=1.5, nticks=4, range=[-reach, reach]), {}
+    headings = [
+        _heading(words, sides[name], 0, "x")
+        | {"xanchor": anchor, "font": {"color": sides[name], "size": 11}}
+        for name, words, anchor in (
+            (second, f"◂ {second[:12]} ", "right"),
+            (first, f" {first[:12]} ▸", "left"),
+        )
+    ]
+    if (rewired := top["rewiring_q_value"] <= fdr).any():
+        kinds = [
+            next((c for n, c in sides.items() if f"tighter in {n}," in f"{change},"), PATTERN)
+            for change in top["change"]
+        ]
+        hints = [
+            f"{row['name']}: {row['change'] or 'not clearly rewired'}{_q(row['rewiring_q_value'])}"
+            for _, row in top.iterrows()
+        ]
+        marker = {"color": np.where(rewired, kinds, FAINT)}
+        traces.append(
+            rows | {"x": top["rewiring"], "marker": marker, "hovertext": hints, "xaxis": "x2"}
+        )
+        activity["domain"] = [0.44, 1]
+        more["xaxis2"] = axis("Rewiring", domain=[0, 0.38], rangemode="tozero", nticks=3)
+    at = np.flatnonzero(top["name"] == chosen)
+    band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": CHOSEN}
+    y = {
+        "tickvals": rows["y"],
+        "ticktext": [set_label(row) for _, row in top.iterrows()],
+        "range": [max(len(top), 10) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+        "anchor": "free",
+        "tickfont": {"size": 11},
+    }
+    return chart(
+        traces,
+        activity,
+        y,
+        610,
+        shapes=[band | {"y0": n - 0.5, "y1": n + 0.5, "line": {"width": 0}} for n in at.tolist()],
+        annotations=headings,
+        margin={"t": 20},
+        meta=showing(len(top), len(table), "modules" if key == "module" else "pathways"),
+        **more,
+    )
+
+
+def _q(q_value: float) -> str:
+    return "" if np.isnan(q_value) else f" (q = {q_value:.2g})"
+
+
+def _key(colours: Colours) -> list[dict[str, Any]]:
+    """Traces that only fill the legend."""
+    nothing = {"x": [None], "y": [None], "mode": "markers"}
+    return [
+        nothing | {"name": name, "marker": {"color": colour, "size": 10}}
+        for name, colour in colours.items()
+    ]
+
+
+def _tiles(z: Any, reach: float, title: str, **more: Any) -> dict[str, Any]:
+    bar = {"thickness": 10, "outlinewidth": 0, "len": 0.7, "title": {"text": title}, "nticks": 3}
+    scale = {"zmin": -reach, "zmax": reach, "colorscale": colour_scale(DIVERGING), "colorbar": bar}
+    return {"type": "heatmap", "z": np.round(z, 2)} | scale | more
+
+
+def _heading(text: str, colour: str, x: float, reference: str) -> dict[str, Any]:
+    place = {"xref": reference, "yref": "paper", "x": x, "y": 1, "yanchor": "bottom"}
+    font = {"color": colour, "size": 13, "weight": 600}
+    return place | {"text": text, "font": font, "showarrow": False}
+
+
+def _gene_axis(genes: Sequence[str]) -> dict[str, Any]:
+    ticks = {"tickfont": {"size": 11 if len(genes) <= 22 else 8.5}, "dtick": 1, "ticks": ""}
+    return {"type": "category", "autorange": "reversed", "showgrid": False} | ticks
+
+
+def correlation_maps(profile: SetProfile, sides: Colours) -> Figure:
+    """The genes' correlations on each side, in one order."""
+    genes = list(profile.genes)
+    effects = [
+        [{"inspect": ["edge", a, b] if a != b else ["gene", a]} for b in genes] for a in genes
+    ]
+    cells = {"x": genes, "y": genes, "customdata": effects}
+    cells["hovertemplate"] = "%{y} and %{x}: r = %{z}<extra></extra>"  # type: ignore[assignment]
+    traces = [
+        _tiles(own, 1, "r", xaxis=x, showscale=x == "x", **cells)
+        for own, x in zip(profile.correlations, ("x", "x2"), strict=True)
+    ]
+    across = axis("The same genes", type="category", showticklabels=False, showgrid=False, ticks="")
+    headings = [
+        _heading(f"{side.name} (n = {side.size:,})", sides[side.name], 0.5, f"{x} domain")
+        for side, x in ((profile.first, "x"), (profile.second, "x2"))
+    ]
+    return chart(
+        traces,
+        across | {"domain": [0, 0.485]},
+        _gene_axis(genes),
+        340,
+        xaxis2=across | {"domain": [0.515, 1]},
+        annotations=headings,
+        margin={"t": 24},
+    )
+
+
+def expression_map(profile: SetProfile, sides: Colours) -> Figure:
+    """Genes × samples, one side after the other."""
+    values, first = profile.expression, profile.first.size
+    effects = [[{"inspect": ["gene", gene]}] * len(values) for gene in values]
+    hover = "%{y} in %{x}: %{z} SD<extra></extra>"
+    cells = {"x": values.index, "y": values.columns, "customdata": effects, "hovertemplate": hover}
+    middles = first / 2, (first + len(values)) / 2
+    headings = [
+        _heading(f"{side.name} (n = {side.size:,})", sides[side.name], middle - 0.5, "x")
+        for side, middle in zip((profile.first, profile.second), middles, strict=True)
+    ]
+    divide = {
+        "type": "line",
+        "x0": first - 0.5,
+        "x1": first - 0.5,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+    }
+    return chart(
+        [_tiles(values.to_numpy().T, 2, "SD", **cells)],
+        axis("Samples", type="category", showticklabels=False, showgrid=False, ticks=""),
+        _gene_axis(profile.genes),
+        340,
+        annotations=headings,
+        shapes=[divide | {"line": {"color": STRONG, "width": 2}}],
+        margin={"t": 24},
+    )
+
+
+def score_boxes(
+    groups: Mapping[str, pd.Series], colours: Colours, title: str, height: int
+) -> Figure:
+    """Each group's samples as points, on a box."""
+    few = sum(map(len, groups.values())) <= 100
+    boxes = [
+        {
+            "type": "box",
+            "name": f"{name} ({len(scores):,})",
+            "x": scores,
+            "hovertext": scores.index,
+            "hoverinfo": "text+x",
+            "hoveron": "points",
+            "boxpoints": "all",
+            "pointpos": 0,
+            "jitter": 0.7,
+            "line": {"width": 1.2},
+            "marker": {"color": colours[name], "size": 7 if few else 4, "opacity": 0.65},
+        }
+        for name, scores in groups.items()
+    ]
+    y = {"autorange": "reversed", "type": "category"}
+    return chart(boxes, axis(title, zeroline=False), y, height, showlegend=False)
+
+
+def subnetwork(
+    profile: SetProfile, genes: pd.DataFrame, sides: Colours, fdr: float, *, apart: bool
+) -> Drawing:
+    """The strongest correlations among the genes. `apart` colours those that one side lacks."""
+    size, (first, second) = len(profile.genes), profile.correlations
+    weights = np.array([profile.first.size, profile.second.size])
+    pooled = np.abs(np.average(profile.correlations, axis=0, weights=weights))
+    strength = np.abs(profile.correlations).max(axis=0) if apart else pooled
+    np.fill_diagonal(strength, 0)
+    # Each gene keeps its two best partners, and the strongest other pairs join them.
+    kept = strength >= np.sort(strength, axis=None)[-min(3 * size, size * (size - 1))]
+    kept[np.arange(size)[:, None], np.argsort(-strength, axis=1)[:, :2]] = True
+    ends = np.argwhere(np.triu(kept | kept.T, 1))
+    r, s = first[tuple(ends.T)], second[tuple(ends.T)]
+    alone = apart & (np.abs(r - s) > np.maximum(np.abs(r), np.abs(s)) / 2)
+    rows = genes.set_index("name")
+    fills, key = expression_colours(rows, sides, fdr)
+    lines = {f"mainly in {name}": colour for name, colour in sides.items()} if apart else {}
+    names = [(profile.genes[a], profile.genes[b]) for a, b in ends]
+    return graph.drawing(
+        graph.nodes(
+            np.arange(size),
+            profile.genes,
+            1.6 * positions(size, ends),
+            colour=pd.Series(fills, rows.index)[list(profile.genes)],
+            size=6 + 0.7 * graph.node_sizes(np.bincount(ends.ravel(), minlength=size)),
+            effect=[{"inspect": ["gene", gene]} for gene in profile.genes],
+        ),
+        graph.edges(
+            ends,
+            colour=np.where(alone, np.where(np.abs(r) > np.abs(s), *sides.values()), WEAK),
+            width=(0.6 + 3 * strength[tuple(ends.T)] ** 2 + alone).round(1),
+            hint=[f"r = {one:.2f} and {other:.2f}" for one, other in zip(r, s, strict=True)],
+            effect=[{"inspect": ["edge", *pair]} for pair in names],
+        ),
+        [graph.legend("Correlated", lines | {"in both": WEAK}, "line"), key],
+        unlit=True,
+    )
+
+
+def _points(
+    x: pd.Series, y: pd.Series, names: pd.Series, fills: Any, large: Any, effects: list[Any]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Genes as points, the first on top, and labels for the first `large` ones that have room."""
+    trace = {
+        "x": x.round(3)[::-1],
+        "y": y.round(3)[::-1],
+        "mode": "markers",
+        "marker": {"color": fills[::-1], "size": np.where(large, 7, 4)[::-1], "line": {"width": 0}},
+        "hovertext": names[::-1],
+        "hoverinfo": "text",
+        "customdata": effects[::-1],
+    }
+    places = np.column_stack([v / (np.ptp(v) or 1) for v in (x.to_numpy(), y.to_numpy())])
+    named: list[int] = []
+    for at in np.flatnonzero(large)[: 5 * MOST_LABELS]:
+        clash = (np.abs(places[named] - places[at]) < (0.14, 0.06)).all(axis=1).any()
+        named += [at] * (len(named) < MOST_LABELS and not clash)
+    style = {"showarrow": False, "yshift": 11, "font": {"size": 11}}
+    labels = [{"x": x.iloc[at], "y": y.iloc[at], "text": names.iloc[at]} | style for at in named]
+    return trace, labels
+
+
+def gene_map(genes: pd.DataFrame, sides: Colours, fdr: float, chosen: str, most: int) -> Figure:
+    """Rewiring against the change in expression or, if no gene is rewired, a volcano plot."""
+    first, second = sides
+    keys = {f"higher in {name}": colour for name, colour in sides.items()}
+    if (genes["rewiring_q_value"] <= fdr).any():
+        genes = genes[genes["rewiring"] > 0].head(most)
+        y, title, keys = genes["rewiring"], "Rewiring", keys | {"changed partners": PATTERN}
+    else:
+        genes = genes.head(most)
+        y, title = -np.log10(genes["activity_q_value"].fillna(1)), "Evidence, −log10 q"
+    rewired, moved = (genes[f"{kind}_q_value"] <= fdr for kind in ("rewiring", "activity"))
+    higher = np.where(genes["activity"] > 0, *sides.values())
+    fills = np.where(rewired, PATTERN, np.where(moved, higher, FAINT))
+    effects = [{"gene": name} for name in genes["name"]]
+    large = (rewired if rewired.any() else moved).to_numpy()
+    trace, labels = _points(genes["activity"], y, genes["name"], fills, large, effects)
+    trace["marker"]["opacity"], at = 0.6, genes["name"] == chosen
+    ring = {"symbol": "circle-open", "size": 15, "color": ACCENT, "line": {"width": 2}}
+    marked = {"x": genes["activity"][at], "y": y[at], "mode": "markers", "marker": ring}
+    hidden = {"showlegend": False}
+    traces = [trace | hidden, marked | hidden | {"hoverinfo": "skip"}, *_key(keys)]
+    x = axis(f"Change in expression, {first} − {second}")
+    return chart(traces, x, axis(title), 420, annotations=labels, legend={"itemclick": False})
+
+
+def partner_map(partners: pd.DataFrame, gene: str, sides: Colours, most: int) -> Figure:
+    """Every other gene's correlation with `gene` on one side, against that on the other."""
+    shown = pd.concat([partners.head(most // 2), partners[most // 2 :: 1 + len(partners) // most]])
+    r, s = (shown[f"r_in_{name}"] for name in sides)
+    large = np.arange(len(shown)) < 2 * MOST_LABELS
+    fills = np.where(large, np.where(r.abs() > s.abs(), *sides.values()), FAINT)
+    effects = [{"inspect": ["edge", gene, other]} for other in shown["gene"]]
+    trace, labels = _points(r, s, shown["gene"], fills, large, effects)
+    x, y = (axis(f"Correlation with {gene} in {name}") for name in sides)
+    line, low, high = (
+        {"color": GREY, "width": 1, "dash": "dash"},
+        max(r.min(), s.min()),
+        min(r.max(), s.max()),
+    )
+    equal = {"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "line": line}
+    return chart([trace], x, y, 420, annotations=labels, shapes=[equal])
