@@ -53,6 +53,11 @@ class Tick:
         self.done = done
 
 
+def tick_between(tick: Callable[[float], None], begin: float, end: float, done: float) -> None:
+    """Report on the part of a task that takes it from `begin` to `end`."""
+    tick(begin + done * (end - begin))
+
+
 Work = Callable[[Any, Tick], Any]
 Calls = Sequence[tuple[Any, Tick]]
 

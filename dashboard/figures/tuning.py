@@ -24,11 +24,11 @@ def penalty_map(
     first = first[max(first.index(cells[x].min()) - 1, 0) :]  # Most small ones never run.
     shade = np.full((len(second), len(first)), None)
     words = np.full(shade.shape, "", dtype=object)
-    scores = cells["score"].where(cells["converged"].astype(bool))
+    scores = cells["score"].where(cells["flaw"] == "")
     for cell, rank in zip(grid["cells"], scores.rank(pct=True), strict=True):
         at = second.index(cell[y]), first.index(cell[x])
         shade[at] = None if np.isnan(rank) else 1 - rank
-        score = f"{name} {cell['score']:,.0f}" if cell["converged"] else "Not converged"
+        score = cell["flaw"] or f"{name} {cell['score']:,.0f}"
         place = ", ".join(f"{title} = {cell[setting]:.3g}" for setting, title in titles.items())
         words[at] = f"{place}\n{score}\n{cell['edges']:,} edges"
     heat = heat_map(

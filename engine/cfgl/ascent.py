@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import lapack
 
-from engine.cfgl.columns import make_feasible, update_columns
-from engine.cfgl.problem import Fit, Precisions, Problem
+from engine.cfgl.columns import make_feasible, mirror, update_columns
+from engine.cfgl.problem import Block, Fit, Precisions
 
 MOST_COLUMNS = 16
 """Columns a kernel call: those of one cache line."""
@@ -21,7 +21,7 @@ class Ascent:
     Those are `diagonals` (p × K), and `starts`, `rows` and `values` in compressed sparse columns.
     """
 
-    def __init__(self, problem: Problem, lambda1: float, lambda2: float) -> None:
+    def __init__(self, problem: Block, lambda1: float, lambda2: float) -> None:
         self.problem, self.lambda1, self.lambda2 = problem, lambda1, lambda2
         self.terms = problem.terms(lambda1, lambda2)
 
@@ -53,9 +53,8 @@ class Ascent:
             inverse *= scale[:, None]
             matrix += inverse
         make_feasible(self.terms, self.covariances)
-        upper = ~np.tri(problem.genes, dtype=bool)
         for matrix in self.covariances:
-            np.copyto(matrix, matrix.T, where=upper)
+            mirror(matrix)
         if any(lapack.spotrf(matrix.T, clean=False)[1] for matrix in self.covariances):
             return self.start_cold()
         return self._take(start.precisions)

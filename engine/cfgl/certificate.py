@@ -10,12 +10,12 @@ import numpy as np
 from scipy.linalg import lapack
 
 from engine.arrays import Floats
-from engine.cfgl.columns import make_feasible
-from engine.cfgl.problem import Fit, Precisions, Problem
+from engine.cfgl.columns import make_feasible, mirror
+from engine.cfgl.problem import LARGE, Block, Fit, Precisions
 
 
 def certify(
-    problem: Problem,
+    problem: Block,
     lambda1: float,
     lambda2: float,
     precisions: Precisions,
@@ -29,7 +29,8 @@ def certify(
     that edge's value. The gap then shrinks with the square of the error.
     """
     a, b, values = precisions.a, precisions.b, precisions.values.astype(float)
-    feasible = covariances.copy()
+    real = float if problem.genes <= LARGE else np.float32
+    feasible = covariances  # Its lower triangle is borrowed, and put back from the upper one.
     feasible[:, b, a] += (values / problem.weights).T
     make_feasible(problem.terms(lambda1, lambda2), feasible)
 
@@ -38,8 +39,9 @@ def certify(
     bound = 0.0
     for k, weight in enumerate(problem.weights):
         pause()
-        losses[k] -= _log_determinant(precisions.dense(k))
-        bound += weight * (_log_determinant(feasible[k].astype(float)) + problem.genes)
+        losses[k] -= _log_determinant(precisions.dense(k, real))
+        pause()
+        bound += weight * (_log_determinant(feasible[k].astype(real)) + problem.genes)
 
     links, patterns = problem.fusion.links, problem.fusion.patterns[a, b]
     apart = sum(
@@ -50,14 +52,17 @@ def certify(
     objective = float(problem.weights @ losses + penalty)
     # Rounding can leave the dual point just outside, which a large Θ turns into a bound too high.
     pulls = problem.weights * (feasible[:, b, a].astype(float) - problem.correlations[:, a, b]).T
+    for matrix in covariances:
+        mirror(matrix.T)
     bound -= max(2 * np.vdot(pulls, values) - penalty, 0)
     # Where that point is not definite, the cold start's V ⪰ c·I still gives a finite bound.
     least = problem.genes * problem.weights @ (1 + np.log(np.minimum(1, lambda1 / problem.weights)))
     gap = float(max(objective - max(bound, least), 0) / (problem.genes * problem.weights.sum()))
-    return Fit(lambda1, lambda2, precisions, losses, objective, gap, gap <= tolerance)
+    return Fit(lambda1, lambda2, precisions, losses, objective, gap, gap <= tolerance, 0, tolerance)
 
 
 def _log_determinant(matrix: Floats) -> float:
     """From the lower triangle, which it overwrites; −∞ unless the matrix is positive definite."""
-    factor, failed = lapack.dpotrf(matrix.T, overwrite_a=True, clean=False)
-    return -np.inf if failed else 2 * float(np.log(factor.diagonal()).sum())
+    cholesky = lapack.get_lapack_funcs("potrf", [matrix])
+    factor, failed = cholesky(matrix.T, overwrite_a=True, clean=False)
+    return -np.inf if failed else 2 * float(np.log(factor.diagonal(), dtype=float).sum())

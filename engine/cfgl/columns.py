@@ -237,3 +237,11 @@ def make_feasible(terms: Terms, covariances: Floats) -> None:
                 prox(numbers, places, lambda1, lambda2, links, patterns[j, i])
                 for k in range(conditions):
                     covariances[k, j, i] -= numbers[VALUE, k] / weights[k]
+
+
+def mirror(matrix: Floats) -> None:
+    """Copy the lower triangle to the upper one, in strips that stay in cache."""
+    for first in range(0, len(matrix), 64):
+        rows = slice(first, first + 64)
+        matrix[rows, rows.stop :] = matrix[rows.stop :, rows].T
+        matrix[rows, rows] = np.tril(matrix[rows, rows]) + np.tril(matrix[rows, rows], -1).T

@@ -15,7 +15,7 @@ from engine.data.dataset import Dataset
 from engine.execution import Context
 from engine.messages import InputError
 
-MOST_ENTRIES = 400_000_000
+MOST_ENTRIES = 1_300_000_000
 """The limit on conditions × genes²."""
 
 PROBES = 48
@@ -59,8 +59,8 @@ def check_size(conditions: int, genes: int) -> None:
 
 
 def fit_bytes(conditions: int, genes: int) -> float:
-    """What one fit allocates: S, V and the dual point, the patterns, and one factorisation."""
-    return (12.0 * conditions + 12) * genes**2
+    """What one fit allocates: S and V, the patterns, and one factorisation."""
+    return (8.0 * conditions + 8) * genes**2
 
 
 def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> StageCosts:
@@ -90,7 +90,7 @@ def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> StageCosts:
         )
         for every in (1, 2)
     )
-    memory = fit_bytes(count, genes) + (4.0 * count + 4) * genes**2
+    memory = fit_bytes(count, genes) + 4.0 * genes**2
     return StageCosts(screening, fits * whole, 0.7 * parameters.subsamples * half, memory)
 
 

@@ -1,4 +1,4 @@
-"""Score fits by their BIC and by an extended BIC of their edges, and choose among them."""
+"""Score fits by their marginal likelihood, extended BIC and BIC, and choose among them."""
 
 import math
 from collections.abc import Sequence
@@ -7,10 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from engine.cfgl.parameters import Glasso
+from engine.cfgl.marginal import Chance
+from engine.cfgl.parameters import CHANCE_SHARE, Glasso
 from engine.cfgl.problem import Fit, Problem
-from engine.cfgl.refit import refit_gain
+from engine.cfgl.refit import refit_gains
 from engine.execution import Tick
+
+ENOUGH_EVIDENCE = 0.75
+"""The extended BIC's choice has far fewer indirect edges. It stands if it holds this share of the
+best fit's evidence, which in small real studies it does not."""
+
+UNSHARED_PRICE = 2.0
+"""Edges that are picked in each condition alone fit its noise better. In the evidence, a pair pays
+this much times the share of the conditions that lack it."""
 
 FEW_CONDITIONS = 4
 """Each condition is another chance for noise to pick a pair. An edge's price covers this many."""
@@ -18,13 +27,16 @@ FEW_CONDITIONS = 4
 
 @dataclass(frozen=True)
 class Cell:
-    """A fit's row in the grid. `edges` is summed over the conditions."""
+    """A fit's row in the grid. `edges` and `chance_edges` are summed over the conditions."""
 
     lambda1: float
     lambda2: float
     bic: float
     ebic: float
+    evidence: float
     edges: int
+    chance_edges: float
+    noisy: bool
     converged: bool
     chosen: bool = False
 
@@ -36,10 +48,29 @@ class Criterion:
     problem: Problem
     sizes: Floats
     parameters: Glasso
+    chance: Chance
 
     def cell(self, fit: Fit, tick: Tick) -> Cell:
-        scores = self._bic(fit), self._ebic(fit, tick)
-        return Cell(fit.lambda1, fit.lambda2, *scores, fit.edges, fit.converged)
+        gain, evidence = refit_gains(
+            self.problem.profiles, self.sizes, fit.precisions, lambda: tick(1)
+        )
+        unshared = np.count_nonzero(fit.precisions.values.any(axis=1)) - fit.edges / len(self.sizes)
+        evidence -= UNSHARED_PRICE * unshared
+        scores = self._bic(fit), self._ebic(fit, gain), self.empty - evidence
+        chance, noisy = self.noise(fit.lambda1, fit.lambda2, fit.edges)
+        return Cell(fit.lambda1, fit.lambda2, *scores, fit.edges, chance, noisy, fit.converged)
+
+    def noise(self, lambda1: float, lambda2: float, edges: float) -> tuple[float, bool]:
+        """The edges that chance gives, and whether they rule out a fit with this many edges.
+
+        Screening frees pairs for being extreme, and so adds edges on noise too. No more edges are
+        therefore counted than there are candidates without it.
+        """
+        chance = float(self.chance.edges(lambda1, lambda2).sum())
+        if self.parameters.criterion != "evidence" or not edges:
+            return chance, False
+        counted = min(edges, self.chance.candidates(lambda1, lambda2).sum())
+        return chance, bool(not counted or chance > CHANCE_SHARE * counted)
 
     def _bic(self, fit: Fit) -> float:
         """Σ_k n_k [tr(SΘ) − log det Θ] + Σ_values log n, of the penalised fit (Lyu et al. 2018).
@@ -52,21 +83,19 @@ class Criterion:
             bic += float(np.log(sharing @ self.sizes) @ (1 / sharing.sum(axis=1)))
         return bic
 
-    def _ebic(self, fit: Fit, tick: Tick) -> float:
+    def _ebic(self, fit: Fit, gain: float) -> float:
         """The refit's deviance + 2·edges + 4γ·log C(candidates, pairs), after Chen and Chen 2008.
 
         Each edge pays Akaike's price for its value. A pair pays for having been picked from so
         many, but only once, however many conditions have it.
         """
-        correlations = self.problem.correlations
-        gain = refit_gain(correlations, self.sizes, fit.precisions, lambda: tick(1))
         tried = math.comb(self.problem.genes, 2) * max(len(self.sizes) / FEW_CONDITIONS, 1)
         found = np.count_nonzero(fit.precisions.values.any(axis=1))
         search = math.lgamma(tried + 1) - math.lgamma(found + 1) - math.lgamma(tried - found + 1)
         return self.empty - gain + 2 * fit.edges + 4 * self.parameters.gamma * search
 
     def score(self, cell: Cell) -> float:
-        return cell.ebic if self.parameters.criterion == "ebic" else cell.bic
+        return getattr(cell, self.parameters.criterion)
 
     @property
     def empty(self) -> float:
@@ -74,9 +103,14 @@ class Criterion:
         return float(self.problem.genes * self.sizes.sum())
 
     def choose(self, cells: Sequence[Cell]) -> Cell:
-        """The sparsest of the converged cells near the best score; of all, if none converged."""
-        usable = [cell for cell in cells if cell.converged] or cells
+        """The sparsest cell near the best score: converged and not noisy, if any is."""
+        converged = [cell for cell in cells if cell.converged] or cells
+        usable = [cell for cell in converged if not cell.noisy] or converged
         best = min(map(self.score, usable))
+        strict = min(usable, key=lambda cell: (cell.ebic, cell.lambda1))
+        enough = self.empty - strict.evidence >= ENOUGH_EVIDENCE * (self.empty - best)
+        if self.parameters.criterion == "evidence" and enough and not self.parameters.near_minimum:
+            return strict
         limit = best + self.parameters.near_minimum * max(self.empty - best, 0)
         near = [cell for cell in usable if self.score(cell) <= limit]
         return min(near, key=lambda cell: (cell.edges, self.score(cell), cell.lambda1))

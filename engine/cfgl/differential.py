@@ -11,7 +11,8 @@ The scale s is the one that brings the tails of Z closest to the standard normal
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -19,12 +20,17 @@ from scipy import sparse
 from scipy.special import ndtr, ndtri
 
 from engine.arrays import Floats, Ints
+from engine.cfgl.columns import mirror
 from engine.cfgl.lasso import regress_all
 from engine.data.dataset import Dataset, correlation
 from engine.data.hierarchy import Condition
 from engine.execution import Context, Tick, one_blas_thread, stage_key
 
 SCALES = np.arange(10, 0, -1) / 5
+MOST_PROBES = 1_200
+"""The scale is chosen on the pairs among at most this many genes."""
+
+STRIP = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +50,9 @@ class DifferentialTest:
         """The least t ≤ 2 sqrt(log p) whose estimated false discovery rate is at most `alpha`."""
         genes = len(self.z)
         highest = 2 * float(np.sqrt(np.log(genes)))
-        sizes, calls = np.abs(self.z).ravel(), genes * (genes - 1) // 2
+        least, calls = min(-float(ndtri(alpha / 2)), highest), genes * (genes - 1) // 2
+        rows = np.array_split(self.z, genes // STRIP + 1)
+        sizes = np.concatenate([own[own >= least] for own in map(np.abs, rows)])
         while True:
             threshold = min(-float(ndtri(alpha * calls / (genes * (genes - 1)))), highest)
             sizes = sizes[sizes >= threshold]
@@ -54,7 +62,10 @@ class DifferentialTest:
 
     def pairs(self, alpha: float) -> Ints:
         """The pairs that differ at this false discovery rate, as sorted rows (a, b) with a < b."""
-        a, b = np.divmod(np.flatnonzero(np.abs(self.z) >= self.threshold(alpha)), len(self.z))
+        threshold = self.threshold(alpha)
+        a, b = np.divmod(
+            np.flatnonzero((self.z >= threshold) | (self.z <= -threshold)), len(self.z)
+        )
         return np.column_stack([a, b])[a < b].astype(np.int32)
 
 
@@ -69,31 +80,39 @@ def differential_tests(
     dataset: Dataset, conditions: Sequence[Condition], context: Context
 ) -> Iterator[DifferentialTest]:
     """Test every two of the conditions, in no set order. They share each one's regressions."""
-    regressions = _regressions(dataset, conditions, context.part(0, 0.7))
+    genes = len(dataset.genes)
+    probes = np.arange(0, genes, -(-genes // MOST_PROBES))
+    split = 0.7 if len(probes) == genes else 0.3
+    paths = _regressions(dataset, conditions, SCALES, probes, context.part(0, split))
     contrasts = list(combinations(range(len(conditions)), 2))
     misfits = np.empty((len(SCALES), len(contrasts)))
     for at in range(len(SCALES)):
-        estimates = [own.estimate(at) for own in regressions]
+        estimates = [path[at].among(probes).estimate(slice(None)) for path in paths]
         for number, (first, second) in enumerate(contrasts):
-            context.report(0.7 + 0.25 * (at + number / len(contrasts)) / len(SCALES))
-            misfits[at, number] = _tail_misfit(_z(estimates[first], estimates[second]))
+            context.report(split + 0.1 * (at + number / len(contrasts)) / len(SCALES))
+            misfits[at, number] = _tail_misfit(_z(estimates[first], estimates[second]), genes)
         del estimates
 
     best = misfits.argmin(axis=0)
-    for at in np.unique(best):
-        chosen = [contrasts[number] for number in np.flatnonzero(best == at)]
-        needed = {k: regressions[k].estimate(at) for k in np.unique(chosen)}
-        for first, second in chosen:
+    used, rest = np.unique(best), context.part(split + 0.1, 0.95)
+    if len(probes) < genes:
+        paths = _regressions(dataset, conditions, SCALES[used], np.arange(genes), rest)
+    for (first, second), at in zip(contrasts, best, strict=True):
+        place = at if len(probes) == genes else np.searchsorted(used, at)
+        z = np.empty((genes, genes), dtype=np.float32)
+        for start in range(0, genes, STRIP):
             context.report(0.95)
-            yield DifferentialTest(
-                first, second, _z(needed[first], needed[second]), float(SCALES[at])
-            )
-        del needed
+            rows = slice(start, start + STRIP)
+            sides = (paths[side][place].estimate(rows) for side in (first, second))
+            z[rows, : rows.stop] = _z(*sides)
+        mirror(z)
+        yield DifferentialTest(first, second, z, float(SCALES[at]))
+        del z
 
 
 @dataclass(frozen=True, eq=False)
 class _Estimate:
-    """One condition's T and v (p × p)."""
+    """One condition's T and v."""
 
     precision: Floats
     variance: Floats
@@ -101,61 +120,72 @@ class _Estimate:
 
 @dataclass(frozen=True, eq=False)
 class _Regressions:
-    """One condition's genes × samples, its effective size, and its coefficients at each scale."""
+    """One condition's genes × samples, its effective size, and its coefficients at one scale.
+
+    A row of `coefficients` is one of the `genes`, and a column is any gene.
+    """
 
     profiles: Floats
     size: int
-    coefficients: list[sparse.csr_array]
+    coefficients: sparse.csr_array
+    genes: Ints
 
-    def estimate(self, at: int) -> _Estimate:
-        coefficients = self.coefficients[at]
-        residuals = self.profiles - coefficients @ self.profiles
+    def among(self, genes: Ints) -> "_Regressions":
+        return replace(self, coefficients=self.coefficients[genes], genes=genes)
+
+    @cached_property
+    def _parts(self) -> tuple[Floats, Floats, sparse.csr_array, sparse.csr_array]:
+        residuals = self.profiles[self.genes] - self.coefficients @ self.profiles
         spread = np.mean(residuals**2, axis=1)
-        constant = spread == 0
-        inverse = 1 / np.where(constant, 1, spread)
+        inverse = 1 / np.where(spread == 0, 1, spread)
         residuals *= (inverse / residuals.shape[1] ** 0.5)[:, None]
-        with one_blas_thread():
-            precision = residuals @ residuals.T
-        np.negative(precision, out=precision)
-        root = inverse / self.size**0.5
-        variance = np.outer(root, root)
-
-        terms = coefficients.copy()
+        terms = self.coefficients[:, self.genes]
         terms.data *= np.repeat(inverse, np.diff(terms.indptr))
         squares = terms.power(2) / (2 * self.size)
-        _add_both_ways(precision, -terms)
-        _add_both_ways(variance, squares)
-        variance[constant] = variance[:, constant] = np.inf
-        np.fill_diagonal(variance, np.inf)
+        roots = np.where(spread == 0, np.inf, inverse / self.size**0.5)
+        return residuals, roots, (terms + terms.T).tocsr(), (squares + squares.T).tocsr()
+
+    def estimate(self, rows: slice) -> _Estimate:
+        """For these rows, and the columns up to the last of them."""
+        residuals, roots, terms, squares = self._parts
+        columns = slice(rows.stop)
+        with one_blas_thread():
+            precision = -residuals[rows] @ residuals[columns].T
+        variance = np.outer(roots[rows], roots[columns])
+        for matrix, part in (
+            (precision, -terms[rows, columns]),
+            (variance, squares[rows, columns]),
+        ):
+            entries = part.tocoo()
+            matrix[entries.coords] += entries.data
+        np.fill_diagonal(variance[:, rows], np.inf)
         return _Estimate(precision, variance)
 
 
 def _regressions(
-    dataset: Dataset, conditions: Sequence[Condition], context: Context
-) -> list[_Regressions]:
+    dataset: Dataset, conditions: Sequence[Condition], scales: Floats, rows: Ints, context: Context
+) -> list[list[_Regressions]]:
+    """By condition and scale. Only the genes `rows` are regressed."""
     values = [dataset.standardised(condition).astype(np.float32) for condition in conditions]
     sizes = [dataset.effective_size(condition) for condition in conditions]
-    keys = [stage_key("screening lassos", dataset.key, c.name) for c in conditions]
+    keys = [stage_key("screening lassos", dataset.key, c.name, scales, rows) for c in conditions]
     paths = [context.cache.get(key) for key in keys]
     missing = [k for k, path in enumerate(paths) if path is None]
-    tasks = [(values[k], sizes[k]) for k in missing]
-    for k, path in zip(missing, context.map(_regress, tasks, [n for _, n in tasks]), strict=True):
+    tasks = [(values[k], sizes[k], scales, rows) for k in missing]
+    found = context.map(_regress, tasks, [sizes[k] for k in missing])
+    for k, path in zip(missing, found, strict=True):
         paths[k] = context.cache[keys[k]] = path
+    every = np.arange(len(dataset.genes))
     return [
-        _Regressions(np.ascontiguousarray(own.T), size, path)
-        for own, size, path in zip(values, sizes, paths, strict=True)
+        [_Regressions(profiles, size, coefficients, every) for coefficients in path]
+        for profiles, size, path in zip((own.T.copy() for own in values), sizes, paths, strict=True)
     ]
 
 
-def _regress(task: tuple[Floats, int], tick: Tick) -> list[sparse.csr_array]:
-    values, size = task
-    return regress_all(correlation(values), SCALES * np.sqrt(np.log(values.shape[1]) / size), tick)
-
-
-def _add_both_ways(matrix: Floats, terms: sparse.csr_array) -> None:
-    """Add the terms and their transpose, as one sum, which keeps the matrix exactly symmetric."""
-    both = (terms + terms.T).tocoo()
-    matrix[both.coords] += both.data
+def _regress(task: tuple[Floats, int, Floats, Ints], tick: Tick) -> list[sparse.csr_array]:
+    values, size, scales, rows = task
+    penalties = scales * np.sqrt(np.log(values.shape[1]) / size)
+    return regress_all(correlation(values), penalties, tick, rows)
 
 
 def _z(first: _Estimate, second: _Estimate) -> Floats:
@@ -163,11 +193,10 @@ def _z(first: _Estimate, second: _Estimate) -> Floats:
     return np.divide(first.precision - second.precision, np.sqrt(z, out=z), out=z)
 
 
-def _tail_misfit(z: Floats) -> float:
+def _tail_misfit(z: Floats, genes: int) -> float:
     """Σ (observed / expected − 1)² over ten tails, the widest being |Z| ≥ sqrt(log p)."""
-    genes = len(z)
     widest = float(np.sqrt(np.log(genes)))
     tails = np.arange(1, 11) / 10 * ndtr(-widest)
     large = np.sort(z[np.abs(z, out=z) >= widest])
     observed = (len(large) - np.searchsorted(large, -ndtri(tails))) / 2
-    return float(np.sum((observed / (tails * genes * (genes - 1)) - 1) ** 2))
+    return float(np.sum((observed / (tails * len(z) * (len(z) - 1)) - 1) ** 2))

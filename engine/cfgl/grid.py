@@ -12,8 +12,12 @@ from engine.cfgl.problem import Fit, Problem
 from engine.cfgl.solver import ROUGH_TOLERANCE, solve
 from engine.execution import Context, Tick
 
-RUNG = 0.8
-"""The ratio of one λ1 to the one before."""
+LADDER = (
+    *(1.25**power for power in range(20, 0, -1)),
+    *(0.92**power for power in range(9)),
+    *(0.44 * 0.8**power for power in range(28)),
+)
+"""The values of λ1. They are closest where small conditions go from no edges to noise."""
 
 NOISE_SHARE = 0.25
 """The ladder ends at this share of sqrt(log p / n), deep in the noise of a correlation."""
@@ -34,8 +38,8 @@ class Axes:
         cls, problem: Problem, samples: float, lambda1: float | None, lambda2: float | None
     ) -> "Axes":
         """A given penalty is its axis' only value. The ladder starts where there is no edge."""
-        rungs = [_rounded(RUNG**power) for power in range(-20, 31)]
-        top = min(rung for rung in rungs if rung >= problem.reach.max())
+        rungs = [*map(_rounded, LADDER)]
+        top = min(rung for rung in rungs if rung >= problem.weights.max())
         bottom = min(
             top, max(NOISE_SHARE * np.sqrt(np.log(problem.genes) / samples), LEAST_LAMBDA1)
         )
@@ -68,16 +72,24 @@ def search(criterion: Criterion, axes: Axes, context: Context, keep: Callable[[F
     for row, lambda1 in enumerate(axes.lambda1):
         step = context.part(row / len(axes.lambda1), (row + 1) / len(axes.lambda1))
         step.report(0, _partial(criterion, axes, cells))
+        if row:
+            above = {at: fit for at, fit in above.items() if not _hopeless(criterion, lambda1, at)}
+        if not above:
+            break
         tasks = [(criterion, lambda1, lambda2, start) for lambda2, start in above.items()]
         for fit, cell in map_fits(_fit_cell, tasks, criterion.problem, step):
             keep(fit)
             cells.append(cell)
             above[fit.lambda2] = fits[cell] = fit
         above = {at: fit for at, fit in above.items() if _may_win(at, cells, criterion)}
-        if not above:
-            break
     context.report(1, _partial(criterion, axes, cells))
     return Grid(axes, cells, fits[criterion.choose(cells)])
+
+
+def _hopeless(criterion: Criterion, lambda1: float, lambda2: float) -> bool:
+    """Whether chance rules out this fit and all denser ones, however many edges they may have."""
+    chance, noisy = criterion.noise(lambda1, lambda2, np.inf)
+    return noisy and chance > 1
 
 
 def _may_win(lambda2: float, cells: Sequence[Cell], criterion: Criterion) -> bool:
@@ -88,7 +100,7 @@ def _may_win(lambda2: float, cells: Sequence[Cell], criterion: Criterion) -> boo
     on while it is sparse, which is also cheap.
     """
     column = [cell for cell in cells if cell.lambda2 == lambda2]
-    if not column[-1].converged:
+    if not column[-1].converged or (column[-1].noisy and column[-1].chance_edges > 1):
         return False
     if len(column) < 2 or column[-1].edges < 2 * criterion.problem.genes * len(criterion.sizes):
         return True

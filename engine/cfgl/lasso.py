@@ -17,22 +17,24 @@ BLOCK = 32
 
 
 def regress_all(
-    correlation: Floats, penalties: Floats, tick: Callable[[float], None]
+    correlation: Floats, penalties: Floats, tick: Callable[[float], None], rows: Ints | None = None
 ) -> list[sparse.csr_array]:
     """Minimise ‖x_j − X b‖²/2n + λ‖b‖₁ with b_j = 0, given XᵀX/n (p × p, single precision).
 
     Returns a matrix for each of the falling `penalties`, whose row j is gene j's coefficients.
+    With `rows`, only those genes are regressed, and the other rows are empty.
     """
     genes = len(correlation)
     columns = np.empty((len(penalties), BLOCK * genes), dtype=np.int32)
     values = np.empty(columns.shape, dtype=np.float32)
-    sizes = np.empty((len(penalties), genes), dtype=np.int32)
+    rows = np.arange(genes) if rows is None else rows
+    sizes = np.zeros((len(penalties), genes), dtype=np.int32)
     found: list[list[tuple[Floats, Ints]]] = [[] for _ in penalties]
-    for first in range(0, genes, BLOCK):
-        tick(first / genes)
-        last = min(first + BLOCK, genes)
-        _paths(correlation, penalties, first, last, sizes, columns, values)
-        for at, entries in enumerate(sizes[:, first:last].sum(axis=1)):
+    for first in range(0, len(rows), BLOCK):
+        tick(first / len(rows))
+        block = rows[first : first + BLOCK]
+        _paths(correlation, penalties, block, sizes, columns, values)
+        for at, entries in enumerate(sizes[:, block].sum(axis=1)):
             found[at].append((values[at, :entries].copy(), columns[at, :entries].copy()))
     starts = np.pad(sizes, ((0, 0), (1, 0))).cumsum(axis=1, dtype=np.int32)
     return [
@@ -45,20 +47,19 @@ def regress_all(
 def _paths(
     correlation: Floats,
     penalties: Floats,
-    first: int,
-    last: int,
+    block: Ints,
     sizes: Ints,
     columns: Ints,
     values: Floats,
 ) -> None:
-    """Regress the genes from `first` to `last`, appending to each penalty's row of the outputs."""
+    """Regress a `block` of genes, appending to each penalty's row of the outputs."""
     genes = len(correlation)
     active = np.empty(genes, np.uint32)
     beta = np.empty(genes, np.float32)
     fitted = np.empty(genes, np.float32)
     violations = np.empty(genes, np.float32)
     entries = np.zeros(len(penalties), np.int64)
-    for j in range(first, last):
+    for j in block:
         size = 0
         for i in range(genes):
             fitted[i] = 0

@@ -11,6 +11,7 @@ from engine.cfgl.conditions import choose_conditions, condition_weights, unused_
 from engine.cfgl.cost import estimate
 from engine.cfgl.criteria import Cell, Criterion
 from engine.cfgl.grid import Axes, Grid, search
+from engine.cfgl.marginal import Chance
 from engine.cfgl.parameters import CRITERIA, Cfgl, Fgl, Glasso
 from engine.cfgl.problem import Fit, Problem
 from engine.cfgl.screening import screen
@@ -54,7 +55,7 @@ def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
     with one_blas_thread():
         problem = Problem.of([dataset.standardised(c) for c in conditions], weights, fusion)
     sizes = np.array([dataset.effective_size(c) for c in conditions], dtype=float)
-    criterion = Criterion(problem, sizes, parameters)
+    criterion = Criterion(problem, sizes, parameters, Chance.of(problem, sizes, parameters.seed))
     earlier = EarlierFits(context.cache, fingerprint(dataset.key, names, weights, fusion.key))
     fit, grid = _fit(criterion, earlier, fitting.part(0, 0.95))
 
@@ -68,7 +69,7 @@ def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
         "score_name": f"{CRITERIA[parameters.criterion]} (lower is better)",
         "objective": fit.objective,
         "duality_gap": fit.gap,
-        "tolerance": TOLERANCE,
+        "tolerance": fit.tolerance,
         "sweeps": fit.sweeps,
         "converged": fit.converged,
         "free_pairs": fusion.free_pairs,
@@ -83,7 +84,7 @@ def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
         diagnostics["converged"] = fit.converged and not stability.unconverged
         notes += report.stability_notes(stability, names)
     else:
-        networks = report.networks(fit, names)
+        networks = report.networks(fit, names, criterion.chance.edges(fit.lambda1, fit.lambda2))
     return Result(
         METHOD_NAMES[type(parameters)],
         parameters,
@@ -109,7 +110,7 @@ def _fit(criterion: Criterion, earlier: EarlierFits, context: Context) -> tuple[
             return start, None
     else:
         axes = Axes.of(problem, float(criterion.sizes.mean()), lambda1, lambda2)
-        choice = (parameters.criterion, parameters.gamma, parameters.near_minimum)
+        choice = (parameters.criterion, parameters.gamma, parameters.near_minimum, parameters.seed)
         grid = context.cached(
             ("grid", earlier.problem, axes, choice),
             lambda: search(criterion, axes, context.part(0, 0.9), earlier.keep),

@@ -10,7 +10,14 @@ if TYPE_CHECKING:
     from engine.results.result import Result, TuningGrid
 
 LEAST_LAMBDA1 = 0.001
-CRITERIA = {"ebic": "Extended BIC", "bic": "BIC"}
+CHANCE_SHARE = 0.02
+"""By default, shuffled genes may give at most this share of a fit's edges."""
+
+CRITERIA = {"evidence": "Marginal deviance", "ebic": "Extended BIC", "bic": "BIC"}
+
+
+def _flaw(cell: dict[str, Any]) -> str:
+    return "Too near noise" * cell.get("noisy", False) if cell["converged"] else "Not converged"
 
 
 class SideBySide(ModuleSettings):
@@ -52,12 +59,12 @@ class Glasso(SideBySide):
         "By the square root of sample size, an edge must be stronger to show in a small "
         "condition. Equal weights, as in the paper, fill small conditions with false edges.",
     )
-    criterion: Literal["ebic", "bic"] = setting(
-        "ebic",
+    criterion: Literal["evidence", "ebic", "bic"] = setting(
+        "evidence",
         "Choose penalties by",
-        "The score that weighs fit against size. The extended BIC refits the edges without "
-        "a penalty, and allows for the many pairs that are tried. The paper's plain BIC judges "
-        "the shrunken fit, and with many samples it keeps more false edges.",
+        "The score that weighs fit against size. The evidence keeps the signal of small studies, "
+        "while shuffled genes give almost no edges. The extended BIC keeps far fewer edges, and "
+        "more of them are direct. The paper's plain BIC keeps the most false ones.",
     )
     gamma: float = setting(
         0.5,
@@ -108,16 +115,22 @@ class Glasso(SideBySide):
             "titles": {"lambda1": "Sparsity λ1", "lambda2": "Similarity λ2"},
             "axes": {"lambda1": sorted({*lambda1}), "lambda2": sorted({*lambda2})},
             "score_name": CRITERIA[self.criterion],
-            "cells": [cell | {"score": cell[self.criterion]} for cell in cells],
+            "cells": [
+                cell | {"score": cell[self.criterion], "flaw": _flaw(cell)} for cell in cells
+            ],
         }
 
     def describe(self, result: "Result") -> Iterator[str]:
-        ebic = f"refitted extended BIC, γ = {self.gamma:g}"
-        chosen = f", chosen by {ebic if self.criterion == 'ebic' else 'BIC'}"
-        values = "; ".join(
-            f"λ{name[-1]} = {value:.3g}" + chosen * (getattr(self, name) is None)
-            for name, value in result.chosen.items()
-        )
+        chosen = {
+            "evidence": "marginal pseudo-likelihood (or extended BIC, where its choice kept three "
+            "quarters of that), among the fits at which shuffled genes gave "
+            f"under {CHANCE_SHARE:.0%} as many edges",
+            "ebic": f"refitted extended BIC, γ = {self.gamma:g}",
+            "bic": "BIC",
+        }[self.criterion]
+        values = ", ".join(f"λ{name[-1]} = {value:.3g}" for name, value in result.chosen.items())
+        if free := [f"λ{name[-1]}" for name in result.chosen if getattr(self, name) is None]:
+            values += f"; {' and '.join(free)} chosen by {chosen}"
         how = "equally" if self.weights == "equal" else "by the square root of their sample size"
         yield f"Off-diagonal entries were penalised ({values}), with conditions weighted {how}."
         if self.subsamples:

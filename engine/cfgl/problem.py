@@ -8,17 +8,18 @@ Over positive definite Θ¹..Θᴷ, minimise (Lyu et al. 2018)
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.data.dataset import correlation
 from engine.execution import fingerprint
 
 ALL_FUSED, NONE_FUSED = 0, 1
 """The first two patterns of every `Fusion`, for which the solver has shortcuts."""
+
+LARGE = 4_000
+"""Past this many genes in a block, factorising its matrices costs more than sweeping them."""
 
 
 @dataclass(eq=False)
@@ -72,34 +73,16 @@ class Terms(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    """The correlations S (K × p × p, in single precision), the weights w and the screening W."""
+class Block:
+    """The problem of some genes: S (K × p × p, in single precision), the weights w, and W."""
 
     correlations: Floats
     weights: Floats
     fusion: Fusion
 
-    @classmethod
-    def of(cls, standardised: Sequence[Floats], weights: Floats, fusion: Fusion) -> "Problem":
-        """The problem of each condition's standardised samples × genes."""
-        correlations = np.empty((len(weights), *fusion.patterns.shape), dtype=np.float32)
-        for matrix, values in zip(correlations, standardised, strict=True):
-            matrix[:] = correlation(values)
-        return cls(correlations, weights, fusion)
-
     @property
     def genes(self) -> int:
         return self.correlations.shape[1]
-
-    @cached_property
-    def reach(self) -> Floats:
-        """For each gene the largest |w_k Sᵏ_ij|. It has no edges once λ1 is that high."""
-        reach = np.zeros(self.genes)
-        for weight, matrix in zip(self.weights, self.correlations, strict=True):
-            sizes = np.abs(matrix)
-            np.fill_diagonal(sizes, 0)
-            np.maximum(reach, weight * sizes.max(axis=1), out=reach)
-        return reach
 
     def terms(self, lambda1: float, lambda2: float) -> Terms:
         fusion = self.fusion
@@ -107,15 +90,36 @@ class Problem:
             self.correlations, self.weights, lambda1, lambda2, fusion.patterns, fusion.links
         )
 
-    def among(self, genes: Ints) -> "Problem":
-        """The problem of these genes alone."""
-        if len(genes) == self.genes:
-            return self
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Each condition's `profiles` (p × n, whose products are S), the weights w, and W."""
+
+    profiles: Sequence[Floats]
+    weights: Floats
+    fusion: Fusion
+
+    @classmethod
+    def of(cls, standardised: Sequence[Floats], weights: Floats, fusion: Fusion) -> "Problem":
+        """The problem of each condition's standardised samples × genes."""
+        unit = [np.ascontiguousarray(own.T / len(own) ** 0.5, np.float32) for own in standardised]
+        return cls(unit, weights, fusion)
+
+    @property
+    def genes(self) -> int:
+        return len(self.profiles[0])
+
+    def block(self, genes: Ints) -> Block:
+        """The problem of these sorted genes alone."""
         correlations = np.empty((len(self.weights), len(genes), len(genes)), dtype=np.float32)
-        for block, matrix in zip(correlations, self.correlations, strict=True):
-            block[:] = matrix[genes].take(genes, axis=1)
-        patterns = self.fusion.patterns[genes].take(genes, axis=1)
-        return Problem(correlations, self.weights, Fusion(patterns, self.fusion.links))
+        for matrix, profiles in zip(correlations, self.profiles, strict=True):
+            own = profiles[genes]
+            np.matmul(own, own.T, out=matrix)
+            np.fill_diagonal(matrix, 1)
+        patterns = self.fusion.patterns
+        if len(genes) < self.genes:
+            patterns = patterns[np.ix_(genes, genes)]
+        return Block(correlations, self.weights, Fusion(patterns, self.fusion.links))
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,12 +153,18 @@ class Precisions:
         kept = (a >= 0) & (b >= 0)
         return Precisions(a[kept], b[kept], self.values[kept], self.diagonals[genes])
 
-    def placed(self, genes: Ints, total: int) -> "Precisions":
-        """The reverse of `among`: the other genes, up to `total`, stand alone."""
-        diagonals = np.ones((total, self.diagonals.shape[1]))
-        diagonals[genes] = self.diagonals
-        places = genes.astype(np.int32)
-        return Precisions(places[self.a], places[self.b], self.values, diagonals)
+    @classmethod
+    def joined(
+        cls, parts: Sequence[tuple[Ints, "Precisions"]], conditions: int, total: int
+    ) -> "Precisions":
+        """The reverse of `among`, for several sets of genes. The others stand alone."""
+        whole = cls.identity(conditions, total)
+        pieces = [(whole.a, whole.b, whole.values)]
+        for genes, part in parts:
+            whole.diagonals[genes], places = part.diagonals, genes.astype(np.int32)
+            pieces.append((places[part.a], places[part.b], part.values))
+        a, b, values = map(np.concatenate, zip(*pieces, strict=True))
+        return cls(a, b, values, whole.diagonals)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +173,7 @@ class Fit:
 
     `losses` holds each condition's tr(S Θ) − log det Θ. `gap` is the duality gap divided by Σw and
     by the number of genes that could have an edge: the objective is at most the whole gap above
-    its minimum.
+    its minimum. The fit has `converged` if that is within the `tolerance`.
     """
 
     lambda1: float
@@ -174,6 +184,7 @@ class Fit:
     gap: float
     converged: bool
     sweeps: int = 0
+    tolerance: float = 0.0
 
     @property
     def edges(self) -> int:

@@ -5,19 +5,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.cfgl.grid import Grid
 from engine.cfgl.problem import Fit
-from engine.cfgl.solver import TOLERANCE
 from engine.cfgl.stability import Stability, by_pair
 from engine.messages import Advice, Note, count
 from engine.results.result import Network, edge_table
 
 
-def networks(fit: Fit, names: Sequence[str]) -> dict[str, Network]:
+def networks(fit: Fit, names: Sequence[str], chance: Floats) -> dict[str, Network]:
     a, b = fit.precisions.a, fit.precisions.b
     return {
-        name: Network(edge_table(a[own != 0], b[own != 0], own[own != 0]))
-        for name, own in zip(names, fit.precisions.partial_correlations().T, strict=True)
+        name: Network(
+            edge_table(a[own != 0], b[own != 0], own[own != 0]), {"chance_edges": float(edges)}
+        )
+        for name, own, edges in zip(
+            names, fit.precisions.partial_correlations().T, chance, strict=True
+        )
     }
 
 
@@ -49,7 +53,7 @@ def fit_notes(fit: Fit, grid: Grid | None) -> list[Note]:
     if not fit.converged:
         text = (
             f"The fit did not converge: after {count(fit.sweeps, 'sweep')} its duality gap is "
-            f"{fit.gap:.1g}, above {TOLERANCE:g}. Its edges are unreliable; raise λ1"
+            f"{fit.gap:.1g}, above {fit.tolerance:g}. Its edges are unreliable; raise λ1"
         )
         notes.append(Note(text, (), True, _penalty(1, min(1.5 * fit.lambda1, 1))))
     return notes
@@ -69,8 +73,7 @@ def _grid_notes(fit: Fit, grid: Grid) -> list[Note]:
         text = "No edge improves the score enough, so the networks are empty"
         text += ". Set a lower λ1 by hand to see the strongest candidates"
         return [*notes, Note(text, advice=_penalty(1, 0.7 * fit.lambda1))]
-    tried = [c.lambda1 for c in grid.cells if c.lambda2 == fit.lambda2 and c.converged]
-    if len(axes.lambda1) > 1 and fit.lambda1 == min(tried, default=None):
+    if len(axes.lambda1) > 1 and fit.lambda1 == axes.lambda1[-1]:
         text = (
             f"The best λ1, {fit.lambda1:g}, is at the grid's border: a lower one may score better"
         )

@@ -2,18 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from engine.cfgl.ascent import Ascent
 from engine.cfgl.certificate import certify
-from engine.cfgl.problem import Fit, Precisions, Problem
+from engine.cfgl.marginal import blocks
+from engine.cfgl.problem import LARGE, Fit, Precisions, Problem
+from engine.execution import tick_between
 
 TOLERANCE = 1e-7
 """On `Fit.gap`. Fits from different starts then agree on over 99.9% of their edges."""
 
 ROUGH_TOLERANCE = 1e-5
-"""For fits that are only scored or counted: a grid's cells, and subsamples."""
+"""For fits that are only scored or counted: a grid's cells, and subsamples.
+
+Also for large blocks, whose gap is measured in single precision.
+"""
 
 MOST_SWEEPS = 200
 
@@ -45,27 +51,36 @@ def solve(
 ) -> Fit:
     """Fit at these penalties, from an earlier fit of the same problem if there is one.
 
-    The result is positive definite even where it has not converged. Genes that can have no edge
-    are set aside first: each adds 1 to a condition's loss.
+    The result is positive definite even where it has not converged. Blocks of genes that can have
+    no edge between them are solved apart, and a gene in none adds 1 to a condition's loss.
     """
     lambda1, lambda2 = float(lambda1), float(lambda2)
-    genes = np.flatnonzero(problem.reach > lambda1)
-    if len(genes):
-        ascent = Ascent(problem.among(genes), lambda1, lambda2)
-        if start and start.edges:
+    sets = blocks(problem, lambda1, lambda2, lambda: tick(0))
+    sizes = np.array([len(genes) for genes in sets])
+    marks = np.cumsum([0, *sizes**2]) / max(np.sum(sizes**2), 1)
+    if max(sizes, default=0) > LARGE:
+        tolerance = max(tolerance, ROUGH_TOLERANCE)
+    fits = []
+    for genes, begin, end in zip(sets, marks[:-1], marks[1:], strict=True):
+        ascent = Ascent(problem.block(genes), lambda1, lambda2)
+        if start and start.edges and len(genes) <= LARGE:
             ascent.start_from(replace(start, precisions=start.precisions.among(genes)))
         else:
             ascent.start_cold()
-        fit = _iterate(ascent, tolerance, tick)
-    else:
-        nothing = Precisions.identity(len(problem.weights), 0)
-        fit = Fit(lambda1, lambda2, nothing, 0 * problem.weights, 0.0, 0.0, True)
-    alone = problem.genes - len(genes)
-    return replace(
-        fit,
-        precisions=fit.precisions.placed(genes, problem.genes),
-        losses=fit.losses + alone,
-        objective=fit.objective + alone * float(problem.weights.sum()),
+        fits.append(_iterate(ascent, tolerance, partial(tick_between, tick, begin, end)))
+        del ascent
+    parts = [(genes, fit.precisions) for genes, fit in zip(sets, fits, strict=True)]
+    alone = np.full(len(problem.weights), problem.genes - sizes.sum(), dtype=float)
+    return Fit(
+        lambda1,
+        lambda2,
+        Precisions.joined(parts, len(problem.weights), problem.genes),
+        sum((fit.losses for fit in fits), alone),
+        float(sum(fit.objective for fit in fits) + problem.weights @ alone),
+        float(sizes @ [fit.gap for fit in fits] / max(sizes.sum(), 1)),
+        all(fit.converged for fit in fits),
+        max((fit.sweeps for fit in fits), default=0),
+        tolerance,
     )
 
 

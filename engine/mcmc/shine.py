@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from engine.arrays import Bools, Floats, Ints
 from engine.data.dataset import Dataset
-from engine.execution import Context, Tick, fingerprint, stage_key
+from engine.execution import Context, Tick, fingerprint, stage_key, tick_between
 from engine.mcmc.candidates import (
     Candidates,
     all_pairs,
@@ -236,14 +236,10 @@ def _run(chain: Chain, tick: Tick) -> list[Estimate]:
             start[np.isfinite(prior[start])],
             stop.sweeps,
             np.random.default_rng(int(fingerprint(search.seed, stop.name, chain.number), 16)),
-            partial(_tick_between, tick, begin, end),
+            partial(tick_between, tick, begin, end),
         )
     least = min(NEGLIGIBLE, parameters.cut)
     return [Estimate.of_chain(packed, posterior, least) for posterior in posteriors.values()]
-
-
-def _tick_between(tick: Tick, begin: float, end: float, done: float) -> None:
-    tick(begin + done * (end - begin))
 
 
 def _known_note(known: Ints, blocks: Bools, parameters: Shine) -> Note:

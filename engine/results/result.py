@@ -40,13 +40,14 @@ class NetworkDiagnostics(TypedDict, total=False):
 
     score: float
     agreement: float
+    chance_edges: float
     false_edges_bound: float
     power: int
     scale_free: float
 
 
 class TuningGrid(TypedDict):
-    """Fits along two settings. A cell has both, its `score`, its `edges` and `converged`."""
+    """Fits along two settings. A cell has both, its `score`, its `edges` and any `flaw`."""
 
     titles: dict[str, str]
     axes: dict[str, list[float]]

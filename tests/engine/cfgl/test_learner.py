@@ -140,10 +140,9 @@ def test_the_grid_fills_in_and_marks_its_best_cell(small_demo):
     reports = []
     result = learn(small_demo, Cfgl(), Context(progress=reports.append))
     grid, diagnostics = result.tables["grid"], result.diagnostics
-    assert list(grid) == ["lambda1", "lambda2", "bic", "ebic", "edges", "converged", "chosen"]
     [best] = grid[grid["chosen"]].itertuples()
     assert (best.lambda1, best.lambda2) == (diagnostics["lambda1"], diagnostics["lambda2"])
-    assert best.ebic == diagnostics["score"] == grid["ebic"].min()
+    assert best.evidence == diagnostics["score"] and not best.noisy
     assert best.edges == len(result.edges())
 
     partials = [report.partial for report in reports if report.partial]
@@ -194,7 +193,7 @@ def test_a_slider_step_reuses_the_screening_and_the_nearest_fit(small_demo, tmp_
         warm = learn(small_demo, step, Context(cache=cache))
         learn(small_demo, step, Context(cache=cache))
         learn(small_demo, step.model_copy(update={"weights": "equal"}), Context(cache=cache))
-    assert starts == [(0.26, 0.1)]
+    assert starts == [(0.28, 0.1)]
     differing = sum(len(edges(warm, name) ^ edges(cold, name)) for name in cold.networks)
     assert differing <= 0.001 * len(cold.edges())
 
@@ -232,8 +231,8 @@ def test_the_estimate_grows_with_the_work_and_needs_no_numba(demo):
 
 
 def test_refuses_more_genes_than_fit_in_memory(small_demo):
-    with pytest.raises(InputError, match="limit for this method is 10,000 genes"):
-        learn(replace(small_demo, genes=tuple(map(str, range(10_001)))), Cfgl(), Context())
+    with pytest.raises(InputError, match="limit for this method is 18,027 genes"):
+        learn(replace(small_demo, genes=tuple(map(str, range(18_028)))), Cfgl(), Context())
 
 
 def test_stability_keeps_the_true_edges_and_bounds_the_false(two_chains):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, strategies as st
 from scipy.special import ndtr, ndtri
 
+from engine.cfgl import differential
 from engine.cfgl.differential import SCALES, DifferentialTest, differential_test, differential_tests
 from engine.cfgl.lasso import regress_all
 from engine.cfgl.parameters import Cfgl
@@ -158,3 +159,11 @@ def test_patterns_store_the_screening_matrices(conditions, seed):
         for ends in [(a, b), (b, a)]:
             expected[*ends, first, second] = expected[*ends, second, first] = False
     np.testing.assert_array_equal(fusion.links[fusion.patterns], expected)
+
+
+def test_a_scale_chosen_on_some_genes_finds_the_same_pairs(rewired, monkeypatch):
+    whole = compare(rewired)
+    monkeypatch.setattr(differential, "MOST_PROBES", 30)
+    monkeypatch.setattr(differential, "STRIP", 16)
+    monkeypatch.setattr(differential, "SCALES", np.array([whole.scale]))
+    np.testing.assert_allclose(compare(rewired).z, whole.z, atol=0.01)

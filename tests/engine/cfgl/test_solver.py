@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, strategies as st
 from scipy.optimize import lsq_linear
 
-from engine.cfgl import solver
+from engine.cfgl import certificate, marginal, solver
 from engine.cfgl.problem import Fusion, Problem
 from engine.cfgl.prox import CURVATURE, PULL, VALUE, bound_pulls, prox, workspace
 from engine.cfgl.solver import TOLERANCE, solve
@@ -23,6 +23,10 @@ def problem_of(blocks, random=None, free=0.4):
             released = np.triu(random.random(fusion.patterns.shape) < free, 1)
             fusion.release(*np.nonzero(released), first, second)
     return Problem.of([standardise(block) for block in blocks], weights, fusion)
+
+
+def correlations(problem):
+    return problem.block(np.arange(problem.genes)).correlations
 
 
 def dense(fit):
@@ -88,7 +92,7 @@ def test_matches_cvxpy(conditions):
     off, objective = 1 - np.eye(genes), 0
     for k, theta in enumerate(thetas):
         objective += problem.weights[k] * (
-            cp.trace(problem.correlations[k] @ theta) - cp.log_det(theta)
+            cp.trace(correlations(problem)[k] @ theta) - cp.log_det(theta)
         )
         objective += lambda1 * cp.sum(cp.multiply(off, cp.abs(theta)))
         for other in range(k):
@@ -119,11 +123,11 @@ def test_without_fusion_each_condition_meets_its_own_optimality_conditions(tumou
     fit = solve(problem, lambda1, 0)
     assert_solved(fit)
     for k, precision in enumerate(dense(fit)):
-        pull = problem.weights[k] * (np.linalg.inv(precision) - problem.correlations[k])
+        pull = problem.weights[k] * (np.linalg.inv(precision) - correlations(problem)[k])
         signs = np.sign(precision - np.diag(precision.diagonal()))
         assert np.abs(pull).max() < lambda1 + 2e-3
         np.testing.assert_allclose(pull[signs != 0], lambda1 * signs[signs != 0], atol=2e-3)
-        loss = np.sum(problem.correlations[k] * precision) - np.linalg.slogdet(precision)[1]
+        loss = np.sum(correlations(problem)[k] * precision) - np.linalg.slogdet(precision)[1]
         assert fit.losses[k] == pytest.approx(loss)
 
 
@@ -192,3 +196,24 @@ def test_a_cancel_stops_it_within_a_sweep(tumours):
     with pytest.raises(Cancelled):
         solve(problem_of(tumours), 0.01, 0.01, tick=tick)
     assert ticks == [0] * 5
+
+
+def test_blocks_give_the_fit_of_the_whole(tumours, monkeypatch):
+    problem = problem_of(tumours, np.random.default_rng(1), 0.02)
+    monkeypatch.setattr(marginal, "SMALL_BLOCK", 4)
+    assert len(marginal.blocks(problem, 0.65, 0.05, lambda: None)) > 2
+    apart = solve(problem, 0.65, 0.05)
+    monkeypatch.setattr(solver, "blocks", lambda *_: [np.arange(problem.genes)])
+    whole = solve(problem, 0.65, 0.05)
+    assert apart.edges == whole.edges > 10
+    assert apart.objective == pytest.approx(whole.objective)
+    np.testing.assert_allclose(dense(apart), dense(whole), atol=1e-3)
+
+
+def test_a_large_block_is_certified_in_single_precision(tumours, monkeypatch):
+    exact = solve(problem_of(tumours), 0.2, 0.02)
+    for module in (solver, certificate):
+        monkeypatch.setattr(module, "LARGE", 5)
+    fit = solve(problem_of(tumours), 0.2, 0.02)
+    assert fit.converged and fit.tolerance == solver.ROUGH_TOLERANCE
+    assert fit.objective == pytest.approx(exact.objective, rel=2e-5)
