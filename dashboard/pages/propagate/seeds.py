@@ -70,7 +70,7 @@ def _seeds(view: View) -> Group:
         sets, titles = _sets(view)
         return group_of(view, ["set", sets, view.choice("set", titles)])
     if source == "hubs":
-        return group_of(view, ["hubs", "degree", str(SEED_HUBS), _hubs_of(view)])
+        return group_of(view, ["hubs", "connectivity", str(SEED_HUBS), _hubs_of(view)])
     return group_of(view, view.state.group if source == "group" else ["selection"])
 
 
