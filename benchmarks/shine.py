@@ -65,7 +65,7 @@ def main() -> None:
         title = preset or "defaults"
         first, second = (run(dataset, Context(), preset=preset, seed=seed) for seed in (1, 2))
         cpu = (first.cpu + second.cpu) / 2
-        ratio = {"times less CPU": peer.cpu / cpu} if peer else {}
+        ratio = {"speed-up": peer.cpu / cpu} if peer else {}
         speeds.append({"pipeline": title, "CPU s": cpu, "clock s": first.wall} | ratio)
         for name, network in first.value.networks.items():
             row = {

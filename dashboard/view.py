@@ -254,5 +254,7 @@ class View:
             or (Dataset in get_args(first.annotation) and not self.state.run)
             else Stored(open_at_cut, self.run_folder, self.cut)
         )
-        call = Call(function, signature.bind(subject, *arguments, **options).arguments)
+        return self.value(Call(function, signature.bind(subject, *arguments, **options).arguments))
+
+    def value(self, call: Call) -> Any:
         return value_of(call, self.site.pool, self.workspace.stages, self.visitor)

@@ -27,6 +27,9 @@ class Note:
     caution: bool = False
     advice: Advice | None = field(default=None, compare=False, repr=False)
 
+    def __repr__(self) -> str:
+        return f"<{'Caution' if self.caution else 'Note'}: {self}>"
+
     def __str__(self) -> str:
         return f"{self.text} ({some(self.names)})" if self.names else self.text
 

@@ -1,11 +1,16 @@
 """The manual's commands and examples run, and its links lead somewhere."""
 
+import ast
+import inspect
+import io
 import re
 import shlex
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import engine
@@ -15,7 +20,6 @@ from engine import bundled
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 NAMED_GENES = ["ESR1", "FOXA1", "GATA3", "CDK1", "PLK1", "AURKA", "BUB1"]
-NEEDS_A_SERVER = re.compile(r"condnet( open| account| --|$)|--scheduler|--publish\b")
 
 
 def blocks(page, language):
@@ -65,24 +69,76 @@ def among_files(files, tmp_path, monkeypatch):
     "page", [page for page in PAGES if commands(page)], ids=lambda page: page.name
 )
 @pytest.mark.usefixtures("among_files")
-def test_commands_run(page, capsys):
-    for words in commands(page):
-        if NEEDS_A_SERVER.search(" ".join(words)):
-            assert cli.parse(words[1:])  # The tests of the server run these.
-        else:
-            assert cli.main(words[1:]) == 0, capsys.readouterr().err
+def test_commands_run(page, capsys, monkeypatch, tmp_path):
+    """The server and the cluster are stood in for. Their own tests run the real ones."""
+    served = []
+    monkeypatch.setattr("dashboard.serving.server.serve", lambda *_, **how: served.append(how))
+    monkeypatch.setattr("dashboard.cli.serve.start_small", lambda: None)
+    monkeypatch.setattr("dashboard.cli.serve.user_data_path", lambda *_, **__: tmp_path / "own")
+    monkeypatch.setattr("engine.resuming.Cluster", LocalCluster)
+    monkeypatch.setattr("sys.stdin", io.StringIO("a password of my own"))
+    (tmp_path / "etc/condnet").mkdir(parents=True)
+    (tmp_path / "etc/condnet/password").write_text("the password of the lab")
+    for _, *words in commands(page):
+        here = [f"{tmp_path}{word}" if word.startswith("/") else word for word in words]
+        assert cli.main(here) == 0, capsys.readouterr().err
+        assert len(served) == (not words or words[0] == "open" or words[0].startswith("--"))
+        served.clear()
+
+
+class LocalCluster(ThreadPoolExecutor):
+    threads = 1
+
+    def __init__(self, _):
+        super().__init__(self.threads)
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if examples(page) and page.name != "python.md"],
+    ids=lambda page: page.name,
 )
 @pytest.mark.usefixtures("among_files")
-def test_examples_run(page):
+def test_examples_run_and_find_something(page):
     result = engine.load("DIR")
-    names = {"__name__": "example", "result": result, "dataset": result.dataset}
+    values = run_examples(page, result=result, dataset=result.dataset)
+    tables = [value.edges() if isinstance(value, engine.Result) else value for value in values]
+    assert values
+    assert not any(table.empty for table in tables if isinstance(table, pd.DataFrame))
+
+
+def run_examples(page, **names):
+    """The value of each assignment and expression of the page's examples, or what it defines."""
+    names["__name__"], values = "example", []
     for code in examples(page):
-        exec(compile(code, page.name, "exec"), names)
-    assert len(names) > 4
+        for statement in ast.parse(code).body:
+            before = dict(names)
+            if isinstance(statement, ast.Expr):
+                values.append(eval(ast.unparse(statement), names))
+            else:
+                exec(ast.unparse(statement), names)
+            if not isinstance(statement, ast.Import | ast.ImportFrom):
+                values += [value for name, value in names.items() if value is not before.get(name)]
+    return values
+
+
+def test_the_worked_analysis_finds_what_it_says(tmp_path, monkeypatch, capsys):
+    shutil.copytree(bundled.DATA, tmp_path / "data")
+    monkeypatch.chdir(tmp_path)
+    exec(examples(ROOT / "docs/python.md")[0], names := {})
+    assert capsys.readouterr().out.splitlines()[-1].startswith("Estrogen response")
+    assert len(names["differences"]) > 20
+    assert set(names["figures"]["Top hubs"].data[0].x) <= set(names["hubs"]["gene"])
+    names["dataset"] = engine.demo(top_genes=60)
+    exec(examples(ROOT / "docs/python.md")[1], names)
+    assert len(names["fit"].edges())
+    assert engine.load("from-python").edges().equals(names["result"].edges())
+
+
+def test_the_reference_lists_every_public_function():
+    functions = {name for name in engine.__all__ if inspect.isfunction(getattr(engine, name))}
+    table = (ROOT / "docs/python.md").read_text("utf-8").split("| Task |")[1].split("\n\n")[0]
+    assert set(re.findall(r"`(\w+)`", table)) == functions
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

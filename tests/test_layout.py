@@ -35,7 +35,7 @@ LAYERS = [
     "figures",
     "exports",
 ]
-LAYERS += ["state", "view", "lookups", "components", "pages", "serving", "cli"]
+LAYERS += ["state", "view", "lookups", "components", "pages", "notebook", "serving", "cli"]
 """The parts of the dashboard. Each may import only those before it."""
 
 

@@ -14,7 +14,7 @@ from engine.data.hierarchy import Condition, Hierarchy
 from engine.data.identifiers import as_symbols
 from engine.data.parameters import Preparation
 from engine.execution import fingerprint
-from engine.messages import InputError, Note
+from engine.messages import InputError, Note, count
 
 FEWEST_COMPARED = 3
 """The subjects that a condition needs for its mean expression to be compared."""
@@ -59,7 +59,8 @@ class Dataset:
     a subject may have several, such as tumour and normal. `effects` counts the coefficients that
     covariates took from each gene. If genes were kept for their link to the conditions or to
     survival, `candidates` counts those that they were chosen from. `origin` names the `expression`
-    and `samples` files, and any `reading` that the user corrected.
+    and `samples` files and any `reading` that the user corrected, and says
+    whether settings were `withheld` with the samples.
     """
 
     genes: tuple[str, ...]
@@ -74,11 +75,15 @@ class Dataset:
     candidates: int = 0
     origin: dict[str, Any] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        sizes = f"{count(len(self.genes), 'gene')} in {count(len(self.sheet), 'sample')}"
+        return f"<Dataset of {sizes}, with {count(len(self.notes), 'note')}>\n{self.hierarchy!r}"
+
     @cached_property
     def key(self) -> str:
         """A hash of the content, under which the dataset and its stages are cached."""
         samples = self.sheet.to_csv(), self.hierarchy.paths, self.subjects
-        report = self.preparation, self.notes, self.origin
+        report = self.preparation, list(map(vars, self.notes)), self.origin
         return fingerprint(self.genes, *samples, self.expression, self.values, *report)
 
     @cached_property
@@ -139,7 +144,8 @@ class Dataset:
 
     def without_samples(self) -> "Dataset":
         """The genes and the conditions' sizes, with nothing about any one sample."""
-        nothing = np.empty((0, len(self.genes)))
+        nothing, bare = np.empty((0, len(self.genes))), self.preparation.without_samples()
+        withheld = {"withheld": bare != self.preparation} if len(self.values) else {}
         return Dataset(
             self.genes,
             pd.DataFrame(index=pd.Index(map(str, range(len(self.sheet))), name="sample")),
@@ -147,11 +153,11 @@ class Dataset:
             nothing,
             np.arange(len(self.sheet)),
             Hierarchy(self.hierarchy.levels, tuple(sorted(self.hierarchy.paths))),
-            self.preparation.without_samples(),
+            bare,
             tuple(Note(note.text, (), note.caution) for note in self.notes),
             self.effects,
             self.candidates,
-            self.origin,
+            self.origin | withheld,
         )
 
     @cached_property

@@ -1,0 +1,1 @@
+from .notebook import plot as plot, show as show
