@@ -54,10 +54,11 @@
     app.assign(cy.nodes(), ({ id, module, membership }) => {
       const degree = degrees.get(id) ?? 0;
       modules.add(module);
-      const colour = byDegree ? explorer.scale[Math.floor(degree / band)] : explorer.modules.colours[module];
+      const own = byDegree ? explorer.scale[Math.floor(degree / band)] : explorer.modules.colours[module];
+      const colour = explorer.overlay?.[0][id] ?? own;
       const size = 7 + 3 * Math.round(6 * (byFit ? membership ** 2 : (degree / most) ** 0.8));
       const hint = `${degree} neighbour${degree === 1 ? "" : "s"}, module ${explorer.modules.titles[module]}`;
-      return { faded: !degree, colour, size, hint };
+      return { faded: !degree && !explorer.overlay, colour, size, hint };
     });
 
     const dot = (label, colour) => ({ label, colour, mark: "dot" });
@@ -67,9 +68,10 @@
       ? explorer.scale.map((colour, n) => dot(range(n), colour)).slice(0, Math.floor(most / band) + 1)
       : listed.slice(0, MODULES_IN_LEGEND).map((m) => dot(explorer.modules.titles[m], explorer.modules.colours[m]));
     const more = !byDegree && listed.length > MODULES_IN_LEGEND ? ` (largest ${MODULES_IN_LEGEND})` : "";
+    // The atlas writes each module's name above it.
+    const colouring = byDegree || !drawing.titles.length ? [{ title: byDegree ? "Neighbours" : `Module${more}`, items }] : [];
     graph.legends = [
-      // The atlas writes each module's name above it.
-      ...(byDegree || !drawing.titles.length ? [{ title: byDegree ? "Neighbours" : `Module${more}`, items }] : []),
+      ...(explorer.overlay?.slice(1) ?? colouring),
       { title: "Size", items: [dot(byFit ? "fit to its module" : `neighbours, up to ${most}`, "#9aa3b2")] },
       ...drawing.legends,
     ];
@@ -80,7 +82,7 @@
     const counted = cropped
       ? `showing the ${near ? "nearest" : "strongest"} ${number(edges.length)} of ${number(total)} edges. The table has them all`
       : `${number(edges.length)} edge${edges.length === 1 ? "" : "s"} among ${number(degrees.size)} genes`;
-    const faint = degrees.size < cy.nodes().length ? "Faint genes have no edge here." : "";
+    const faint = !explorer.overlay && degrees.size < cy.nodes().length ? "Faint genes have no edge here." : "";
     const reading = drawing.titles.length ? "Each disc is a module, and edges between modules are faint." : faint;
     const lower = explorer.cuts[step] > 0.5 ? 0.5 : explorer.lowest;
     const advice = {

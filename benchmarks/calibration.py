@@ -31,18 +31,20 @@ class Check:
     """`findings` counts what an analysis reports between A and B: on a null, `most` or fewer.
 
     Its second argument is a generator on a null, for any list that it needs, and None on real data.
+    It is not run on the nulls in `unless`, where what it tests does differ.
     """
 
     findings: Callable[[engine.Result, Generator | None], int]
     most: int
+    unless: tuple[str, ...] = ()
 
 
 CHECKS: dict[str, Check] = {}
 
 
-def check(most: int) -> Callable[[Callable], Callable]:
+def check(most: int, unless: tuple[str, ...] = ()) -> Callable[[Callable], Callable]:
     def register(findings: Callable) -> Callable:
-        CHECKS[findings.__name__.replace("_", " ")] = Check(findings, most)
+        CHECKS[findings.__name__.replace("_", " ")] = Check(findings, most, unless)
         return findings
 
     return register
@@ -60,6 +62,58 @@ def edges(result: engine.Result, _: Generator | None) -> int:
 @check(most=2)
 def survival(result: engine.Result, _: Generator | None) -> int:
     return _called(engine.hub_survival(result).table)
+
+
+_SHUFFLES = engine.Context()
+_SHIFTED = (
+    *("shifted means", "silent counts", "shallow samples", "background on an array", "dropout"),
+    *("unrecorded batch", "recorded batch"),
+)
+
+
+def _compared(analysis: Callable[..., engine.Differences], result: engine.Result) -> pd.DataFrame:
+    return analysis(result, "A", "B", context=_SHUFFLES).table
+
+
+@check(most=0)
+def network(result: engine.Result, _: Generator | None) -> int:
+    return _called(_compared(engine.compare_networks, result), "p_value", engine.LEVEL)
+
+
+@check(most=0)
+def modules(result: engine.Result, _: Generator | None) -> int:
+    return _called(_compared(engine.compare_modules, result), "rewiring_q_value")
+
+
+@check(most=0)
+def relations(result: engine.Result, _: Generator | None) -> int:
+    return _called(_compared(engine.compare_relations, result))
+
+
+@check(most=0)
+def pathways(result: engine.Result, _: Generator | None) -> int:
+    return _called(_compared(engine.compare_pathways, result), "rewiring_q_value")
+
+
+@check(most=0)
+def partners(result: engine.Result, _: Generator | None) -> int:
+    return _called(_compared(engine.compare_genes, result), "rewiring_q_value")
+
+
+@check(most=0, unless=_SHIFTED)
+def activity(result: engine.Result, _: Generator | None) -> int:
+    return _called(_compared(engine.compare_modules, result), "activity_q_value")
+
+
+@check(most=0, unless=_SHIFTED)
+def expression(result: engine.Result, _: Generator | None) -> int:
+    return _called(_compared(engine.compare_genes, result), "activity_q_value")
+
+
+@check(most=0)
+def traits(result: engine.Result, _: Generator | None) -> int:
+    table = engine.traits(result).table
+    return _called(table[table["trait"].isin(["trait", "os_days"])], level=engine.LEVEL)
 
 
 def _chance_scores(result: engine.Result, random: Generator) -> pd.Series:
@@ -170,7 +224,7 @@ def _count(findings: Callable[[], int]) -> int | None:
 def _cell(counts: list[int | None], most: int) -> tuple[str, bool]:
     """A cell fails if so many runs pass the limit that a rate of 1 in 10 hardly explains it."""
     if not (answered := [count for count in counts if count is not None]):
-        return "declines", True
+        return "declines" * bool(counts), True
     over = sum(count > most for count in answered)
     held = stats.binom.sf(over - 1, len(answered), 1 - HELD) > 0.01
     return f"{len(answered) - over}/{len(answered)} ({max(answered)}){'' if held else ' !'}", held
@@ -212,7 +266,8 @@ def main() -> None:
             result = engine.learn(study()) if checks else result
             for name, one in checks.items():
                 random = np.random.default_rng([arguments.first_seed + run, *null.encode()])
-                counts[name].append(_count(partial(one.findings, result, random)))
+                if null not in one.unless:
+                    counts[name].append(_count(partial(one.findings, result, random)))
         cells = {name: _cell(counts[name], limits[name]) for name in limits}
         rows.append({"null": null} | {name: text for name, (text, _) in cells.items()})
         passed &= all(held for _, held in cells.values())

@@ -1,6 +1,6 @@
 """The comparison of networks, modules, pathways and genes: its power, its nulls and its speed.
 
-    python -m benchmarks.scales [--parts power,nulls,speed,preservation] [--draws 20]
+    python -m benchmarks.scales [--parts power,nulls,level,speed,preservation] [--draws 20]
 
 Each draw chooses its genes and finds its modules anew, as a user's study would.
 """
@@ -47,6 +47,8 @@ def findings(result: engine.Result) -> dict[str, float]:
         for kind in ("rewiring_", "pattern_" * (scale == "modules"), "activity_"):
             if f"{kind}q_value" in table:
                 found[f"{scale} {kind[:-1]}"] = (table[f"{kind}q_value"] <= engine.FDR).sum()
+    traits = engine.traits(result).table.query("trait in ('trait', 'os_days')")
+    found["traits"] = (traits["q_value"] <= engine.LEVEL).sum()
     return found | {"modules": len(tables["modules"])}
 
 
@@ -82,6 +84,16 @@ def nulls(cohort: pd.DataFrame, names: list[str], size: int, genes: int, draws: 
         means.append({"null": name} | found.mean().to_dict())
     print_table(f"Share of random splits with any finding ({size} a side, or 15 and 150)", shares)
     print_table("Mean findings", means)
+
+
+def level(cohort: pd.DataFrame, genes: int, draws: int) -> None:
+    labels, p_values = np.repeat(list("ABCD"), [12, 15, 30, 100]), []
+    for random in map(np.random.default_rng, range(5000, 5000 + draws)):
+        values = random.permutation(cohort.to_numpy().T)[: len(labels)]
+        study = Study(values, {"group": labels}, {"top_genes": genes}).prepare(cohort.index, random)
+        p_values.append(engine.compare_level(with_modules(study)).table["p_value"][0])
+    row = {"share with a finding": np.mean(np.array(p_values) <= engine.LEVEL)}
+    print_table("All of a level: random groups of 12, 15, 30 and 100", [row])
 
 
 def transcriptome(genes: int = 20_000, samples: int = 200) -> engine.Result:
@@ -135,7 +147,7 @@ def preservation(sides: list[pd.DataFrame], genes: int, size: int = 50) -> None:
 def main() -> None:
     parser = data_parser(__doc__)
     parser.add_argument("--conditions", default="LumA,Basal", help="nulls come from the first")
-    parser.add_argument("--parts", default="power,nulls,speed,preservation")
+    parser.add_argument("--parts", default="power,nulls,level,speed,preservation")
     parser.add_argument("--nulls", default=SPLITS, help=f"of: {', '.join(NULLS)}")
     parser.add_argument("--size", type=int, default=30, help="samples a side in the nulls")
     parser.add_argument("--draws", type=int, default=20)
@@ -147,6 +159,7 @@ def main() -> None:
     parts = {
         "power": lambda: power(sides, genes, draws),
         "nulls": lambda: nulls(sides[0], arguments.nulls.split(","), arguments.size, genes, draws),
+        "level": lambda: level(sides[0], genes, draws),
         "speed": speed,
         "preservation": lambda: preservation(sides, genes),
     }

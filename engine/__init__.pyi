@@ -70,14 +70,17 @@ from .analysis.scales.profiles import (
     set_profile as set_profile,
 )
 from .analysis.scales.summary import (
+    RunSummary as RunSummary,
     Sentence as Sentence,
     Summary as Summary,
     summarise as summarise,
     summarise_level as summarise_level,
+    summarise_run as summarise_run,
 )
 from .analysis.scales.traits import (
     Traits as Traits,
     gene_correlations as gene_correlations,
+    trait_groups as trait_groups,
     traits as traits,
 )
 from .analysis.validating.hub_validation import (

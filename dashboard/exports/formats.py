@@ -3,9 +3,11 @@
 import io
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from dashboard.exports.report import report
 from dashboard.store.memory import open_atlas
+from engine import RunSummary, summarise_run
 from engine.results import exports
 from engine.results.archive import SUFFIX
 from engine.results.result import Result
@@ -14,11 +16,14 @@ from engine.results.storage import save_archive
 
 @dataclass(frozen=True)
 class Format:
-    """`write(result, network)` takes one network's name, or None for all."""
+    """`write(result, network)` takes one network's name, or None for all.
+
+    The report takes the run's findings in its place.
+    """
 
     title: str
     suffix: str
-    write: Callable[[Result, str | None], bytes]
+    write: Callable[[Result, Any], bytes]
     whole_run: bool = False
 
 
@@ -36,15 +41,23 @@ FORMATS = {
     "genes": Format("Genes and positions (TSV)", ".tsv", _placed(exports.genes_tsv)),
     "graphml": Format("GraphML", ".graphml", _placed(exports.graphml)),
     "cx2": Format("CX2 for Cytoscape and NDEx", ".cx2", _placed(exports.cx2)),
-    "report": Format("Report (HTML)", ".html", lambda result, _: report(result).encode(), True),
+    "report": Format("Report (HTML)", ".html", lambda *given: report(*given).encode(), True),
     "run": Format("The run as one file", SUFFIX, _archive, True),
 }
 
 
-def export(result: Result, format_: str, network: str | None, *, with_samples: bool) -> bytes:
+def export(
+    result: Result,
+    format_: str,
+    network: str | None,
+    *,
+    with_samples: bool,
+    findings: RunSummary | None = None,
+) -> bytes:
     """Nothing about any one sample is written unless `with_samples` asks for it."""
+    more = (findings or summarise_run(result)) if format_ == "report" else network
     if with_samples:
         result.dataset.require_samples()
     elif FORMATS[format_].whole_run:
         result = replace(result, dataset=result.dataset.without_samples())
-    return FORMATS[format_].write(result, network)
+    return FORMATS[format_].write(result, more)

@@ -13,7 +13,7 @@ from dashboard.figures.network import crossing, module_titles
 from dashboard.figures.theme import NEGATIVE, POSITIVE, condition_colours, module_colour
 from dashboard.parameters import describe, in_words
 from dashboard.store.memory import open_atlas, open_union
-from engine import __version__
+from engine import FDR, RunSummary, __version__
 from engine.methods import METHODS
 from engine.results.result import Result
 
@@ -30,7 +30,8 @@ _TEMPLATES = Environment(
 )
 
 
-def report(result: Result) -> str:
+def report(result: Result, findings: RunSummary) -> str:
+    """`findings` come from the samples, but the report shows nothing of any one of them."""
     hierarchy, atlas = result.dataset.hierarchy, open_atlas(result)
     parents = {hierarchy[name].parent for name in result.networks}
     leaves = [name for name in result.networks if name not in parents]
@@ -41,6 +42,8 @@ def report(result: Result) -> str:
         version=__version__,
         method=METHODS[result.method].title,
         result=result,
+        findings=findings,
+        fdr=FDR,
         colours=condition_colours(hierarchy),
         hubs={name: _hubs(result, name) for name in result.networks},
         pictures={name: _picture(result, name) for name in drawn},

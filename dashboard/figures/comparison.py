@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.figures import graph
-from dashboard.figures.graph import MOST_EDGES, Drawing
+from dashboard.figures.graph import MOST_EDGES, Drawing, Overlay
 from dashboard.figures.network import crossing, module_titles
 from dashboard.figures.scales import side_colours
 from dashboard.figures.theme import RED, STRONG, WEAK, Figure, axis, chart
@@ -30,7 +30,7 @@ def _effects(result: Result, edges: pd.DataFrame) -> list[dict]:
 def difference_network(
     result: Result,
     comparison: Comparison,
-    regulation: tuple[list[str], dict],
+    regulation: Overlay,
     colours: Mapping[str, str],
 ) -> Drawing:
     """The supported differences, with the shared edges among their genes."""
@@ -65,7 +65,7 @@ def one_side(
     result: Result,
     comparison: Comparison,
     side: str,
-    regulation: tuple[list[str], dict],
+    regulation: Overlay,
     atlas: Atlas,
     titles: list[str],
     colours: Mapping[str, str],

@@ -14,6 +14,8 @@ from engine.execution import fingerprint
 
 Drawing = dict[str, Any]
 Elements = list[dict[str, Any]]
+Overlay = tuple[list[str], dict[str, Any]]
+"""A colour for each gene, or for each module, and their legend."""
 
 MOST_EDGES = 5000
 

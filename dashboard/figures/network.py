@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dashboard.figures import graph
-from dashboard.figures.graph import MOST_EDGES, Drawing
+from dashboard.figures.graph import MOST_EDGES, Drawing, Overlay
 from dashboard.figures.theme import (
     ACCENT,
     GREY,
@@ -57,7 +57,7 @@ def explorable(
     """Every network's pairs among the sorted `genes`, for assets/explorer.js to filter and style.
 
     `titles` name the modules. `explorer` holds the default `condition`, the network `nearest`
-    to each condition, and for a neighbourhood its `seeds` and `steps`.
+    to each condition, any `overlay`, and for a neighbourhood its `seeds` and `steps`.
     """
     (evidence, cut), module = result.edge_rule, result.module_labels[genes]
     pairs = pairs.among(genes)
@@ -98,7 +98,9 @@ def explorable(
     )
 
 
-def module_overview(modules: Modules, titles: list[str], atlas: Atlas, ends: Ints) -> Drawing:
+def module_overview(
+    modules: Modules, titles: list[str], atlas: Atlas, ends: Ints, overlay: Overlay | None = None
+) -> Drawing:
     """Modules as nodes at their places on the atlas, joined by their edges `ends` (e × 2)."""
     labels = modules.labels[ends]
     counts = np.zeros((len(titles), len(titles)), dtype=np.int64)
@@ -112,7 +114,7 @@ def module_overview(modules: Modules, titles: list[str], atlas: Atlas, ends: Int
             shown,
             [titles[module] for module in shown],
             atlas.centres[real],
-            colour=[module_colour(module) for module in shown],
+            colour=[overlay[0][module] if overlay else module_colour(module) for module in shown],
             size=atlas.radii[real],
             hint=[
                 f"{count(sizes[m], 'gene')}, {count(counts[m, m], 'edge')} inside" for m in shown
@@ -127,6 +129,7 @@ def module_overview(modules: Modules, titles: list[str], atlas: Atlas, ends: Int
             effect=[{}] * len(links),
         ),
         [
+            *(overlay or ())[1:],
             graph.legend("Area", {"genes in the module": GREY}),
             graph.legend("Width", {"edges between modules": POSITIVE}, "line"),
         ],

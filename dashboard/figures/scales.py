@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.figures import graph
-from dashboard.figures.graph import Drawing
+from dashboard.figures.graph import Drawing, Overlay
 from dashboard.figures.theme import (
     ACCENT,
     DIVERGING,
@@ -31,6 +31,7 @@ Colours = Mapping[str, str]
 MOST_RANKED = 22
 MOST_LABELS = 14
 PATTERN = "#7048a8"
+UNCHANGED = "#b4bbc9"
 CHOSEN = "rgba(66, 99, 235, 0.11)"
 
 
@@ -49,19 +50,29 @@ def set_label(row: Any, width: int = 28) -> str:
     return words if len(words) <= width else words[: width - 1].rstrip() + "…"
 
 
-def signed_colours(values: pd.Series, title: str, ends: Sequence[str]) -> tuple[list[str], dict]:
+def signed_colours(values: pd.Series, title: str, ends: Sequence[str]) -> Overlay:
     """Blue for low values and red for high ones, and the legend. `ends` names the two."""
     reach = values.abs()[values.abs() > 0].quantile(0.95) if values.abs().max() > 0 else 1
-    scale = [DIVERGING[0], "#b4bbc9", DIVERGING[-1]]
+    scale = [DIVERGING[0], UNCHANGED, DIVERGING[-1]]
     fills = blend(scale, 0.5 + 0.5 * (values / reach).clip(-1, 1).fillna(0))
     return fills, graph.legend(title, dict(zip([ends[0], "neither", ends[1]], scale, strict=True)))
 
 
-def expression_colours(genes: pd.DataFrame, sides: Colours, fdr: float) -> tuple[list[str], dict]:
+def expression_colours(genes: pd.DataFrame, sides: Colours, fdr: float) -> Overlay:
     """The colours of the rows of `compare_genes` or `compare_modules` by their activity."""
     first, second = sides
     change = genes["activity"].where(genes["activity_q_value"] <= fdr, 0)
     return signed_colours(change, "Expression", [f"higher in {second}", f"higher in {first}"])
+
+
+def rewiring_colours(modules: pd.DataFrame, sides: Colours, fdr: float) -> Overlay:
+    """The colours of the rows of `compare_modules` by their rewiring, and the legend."""
+    change = modules["rewiring"].where(modules["rewiring_q_value"] <= fdr)
+    scale = ["#c9a8f0", "#5f21b8"]
+    fills = np.where(change.isna(), UNCHANGED, blend(scale, change / (change.max() or 1)))
+    key = {"none found" if modules["rewiring"].count() else "too few samples to test": UNCHANGED}
+    key |= {"slight": scale[0], f"{change.max():.2f}": scale[1]} if change.count() else {}
+    return fills.tolist(), graph.legend(f"Rewiring, {' against '.join(sides)}", key)
 
 
 def ranking(table: pd.DataFrame, sides: Colours, fdr: float, key: str, chosen: str) -> Figure:

@@ -20,6 +20,7 @@ from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import explorable, module_overview
 from dashboard.lookups.groups import group_of
+from dashboard.lookups.overlays import NONE, chosen_overlay, overlay_options
 from dashboard.state import MOST_STEPS
 from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import Empty, View
@@ -133,6 +134,12 @@ def controls(view: View) -> Component:
     elif show == "neighbourhood":
         steps = [str(step + 1) for step in range(MOST_STEPS)]
         detail = segments("steps", "Steps away", steps, str(view.state.steps))
+    overlays = overlay_options(view)
+    overlay = view.choice("overlay", overlays)
+    about = (
+        "Colour by the fold change or rewiring against the other side on Compare, or by a trait."
+    )
+    data = select("overlay", "Overlay", overlays, overlay, about, redraw=True, width=150)
     colours = {"module": "Module", "degree": "Degree"}
     sizes = {"degree": "Degree", "membership": "Module fit"}
     styles = [
@@ -158,7 +165,8 @@ def controls(view: View) -> Component:
         gene_picker(view),
         segments("show", "Show", _shows(view), show, redraw=True),
         detail,
-        *(styles if show != "overview" else []),
+        *(styles[overlay != NONE :] if show != "overview" else []),
+        data if len(overlays) > 1 else None,
     )
 
 
@@ -188,14 +196,17 @@ def in_view(view: View) -> Component | None:
 def network(view: View) -> Drawing:
     """The browser applies the condition, the cut and the style, so this does not read them."""
     result, pairs, show = view.learned, _pairs(view), view.choice("show", _shows(view))
-    titles = view.module_titles
+    titles, overlay = view.module_titles, chosen_overlay(view, of_modules=show == "overview")
     if show == "overview":
         view.say(f"{view.condition}: each circle is a module. Click one to see its genes.")
         shown = pairs.evidence[:, view.networks.index(view.condition)] > view.cut
-        return module_overview(_modules(view), titles, open_atlas(result), pairs.ends[shown])
+        return module_overview(
+            _modules(view), titles, open_atlas(result), pairs.ends[shown], overlay
+        )
     explorer: dict[str, object] = {
         "condition": view.largest,
         "upper": view.upper_level,
+        "overlay": overlay,
         "nearest": {c.name: view.nearest(c.name) for c in view.dataset.hierarchy},
     }
     if show == "all":

@@ -21,7 +21,7 @@ from dashboard.site import Site
 from dashboard.store.entries import DEMO
 from dashboard.store.housekeeping import RESERVE_BYTES
 from dashboard.view import View
-from engine import __version__
+from engine import RunSummary, __version__, summarise_run
 from engine.files import disk_is_full
 from engine.messages import InputError
 from engine.methods import METHODS
@@ -70,7 +70,11 @@ def register_routes(server: Flask, site: Site) -> None:
             abort(404)
         view = View(site, request.args.to_dict(flat=False))
         network = view.state.network if view.state.network in view.result.networks else None
-        content = export(view.result, name, network, with_samples=view.state.samples == "yes")
+        findings, samples = (
+            _findings(view) if name == "report" else None,
+            view.state.samples == "yes",
+        )
+        content = export(view.result, name, network, with_samples=samples, findings=findings)
         words = [
             view.run.name or view.result.method,
             None if FORMATS[name].whole_run else network,
@@ -97,6 +101,13 @@ def register_routes(server: Flask, site: Site) -> None:
         return Response(
             "This is still being computed. Try again in a moment.", 503, mimetype="text/plain"
         )
+
+
+def _findings(view: View) -> RunSummary:
+    """A download cannot ask again as a panel does, so it waits for the worker."""
+    while True:
+        with suppress(Waiting):
+            return view.analysis(summarise_run)
 
 
 def _latest(site: Site) -> dict[str, str]:

@@ -179,3 +179,18 @@ def test_back_undoes_each_change_and_a_slide_is_one(tab, run):
         assert tab.settle().query == view
     expect(tab.control("Condition").locator("[data-active]").last).to_contain_text("LumA")
     expect(tab.page.get_by_role("slider")).to_have_attribute("aria-valuenow", "0.9")
+
+
+def test_an_overlay_colours_genes_by_fold_change_or_a_trait_and_modules_by_rewiring(tab, run):
+    def redness(gene):
+        colour = tab.graph(GRAPH, f"cy.nodes('[label = \"{gene}\"]').data('colour')")
+        return int(colour[1:3], 16) - int(colour[5:], 16)
+
+    tab.open("network", run=run).choose("Overlay", "Fold change")
+    assert redness("ESR1") > 100
+    assert "higher in Basal" in tab.panel(GRAPH).inner_text()
+    assert tab.choose("Condition", "Basal") and redness("ESR1") < -100
+    assert tab.choose("Overlay", "age") and redness("ESR1") > 100
+    tab.choose("Overlay", "Rewiring of modules").choose("Show", "Modules")
+    assert "Rewiring, Basal against LumA" in tab.panel(GRAPH).inner_text()
+    assert len(set(tab.graph(GRAPH, "cy.nodes('[effect]').map(n => n.data('colour'))"))) > 1

@@ -34,6 +34,45 @@ def test_compare_prints_the_supported_differences(folder, shine, capsys):
     assert "The conditions are: all, Luminal" in capsys.readouterr().err
 
 
+def test_compare_prints_each_scale_and_sums_them_up(folder, shine, capsys):
+    def printed(*words):
+        assert main([words[0], folder, *words[1:]]) == 0
+        said = capsys.readouterr()
+        return pd.read_csv(io.StringIO(said.out), sep="\t"), said.err
+
+    network, said = printed("compare", "Her2", "Basal", "--of", "network")
+    assert network["p_value"].tolist() == [0.005]
+    assert str(engine.summarise(shine, "Her2", "Basal")) in said
+    for scale, rows in [("modules", len(shine.modules.names)), ("genes", 150), ("pathways", 20)]:
+        table, _ = printed("compare", "Her2", "Basal", "--of", scale)
+        assert {"name", "rewiring_q_value", "activity_q_value"} < set(table)
+        assert len(table) >= rows
+    assert printed("compare")[0]["level"].tolist() == ["lineage", "pam50"]
+    assert main(["compare", folder, "--of", "genes"]) == 1
+
+    table, _ = printed("traits")
+    assert list(table)[:3] == ["module", "trait", "q_value"]
+    assert len(table) == 5 * len(shine.modules.names)
+    assert printed("traits", "--scores")[0].shape == (644, 1 + len(shine.modules.names))
+
+
+def test_a_small_study_gets_findings_and_a_report_that_leads_with_them(
+    demo_tables, tmp_path, capsys
+):
+    sheet = demo_tables[1].groupby("pam50").head(5)
+    result = engine.learn(engine.prepare(demo_tables[0], sheet, by="pam50", top_genes=100))
+    engine.save(result, run := tmp_path / "run")
+    assert main(["compare", str(run), "Basal", "LumA"]) == 0
+    said = capsys.readouterr()
+    assert said.out == "gene_a\tgene_b\tstronger_in\tq_value\n"
+    assert "Edges: Not tested" in said.err and "Higher in Basal" in said.err
+    assert main(["export", str(run), str(tmp_path / "report.html")]) == 0
+    page = (tmp_path / "report.html").read_text("utf-8")
+    genes = engine.summarise(result, "Basal", "LumA").sentences[-1].text
+    assert page.index(genes) < page.index("<h2>Networks")
+    assert not any(sample in page for sample in sheet.index)
+
+
 def test_export_picks_the_format_by_its_ending_and_never_overwrites(folder, shine, tmp_path):
     words = ["export", folder, str(tmp_path / "basal.graphml"), "--network", "Basal"]
     assert [main(words), main(words), main(["export", folder, str(tmp_path / "x.doc")])] == [
@@ -96,7 +135,7 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(method, demo_tables
     expression, sheet = demo_tables
     dataset = engine.prepare(expression[:40], sheet.replace({"LumA": "<script>"}), by="pam50")
     result = engine.learn(dataset, method)
-    page, text = report(result), methods_text(result)
+    page, text = report(result, engine.summarise_run(result)), methods_text(result)
     assert page.count("<svg") == 4
     assert "&lt;script&gt;, n = 367" in page
     assert not any(part in page for part in ("<script", "http", " src="))

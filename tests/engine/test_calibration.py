@@ -1,14 +1,28 @@
 """Quick versions of benchmarks/calibration.py: each null from real tumours, and a real effect."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 import engine
-from benchmarks.calibration import CHECKS, MOST_EDGES, most_edges, real_study
+from benchmarks.calibration import CHECKS, MOST_EDGES, _count, most_edges, real_study
 from benchmarks.nulls import NULLS, draw
+from engine.analysis.scales.activity import with_modules
 
 LISTS = ("near seeds", "drivers", "gene score", "known pairs")
 """These depend on a random list, and are tested on many in test_nulls.py."""
+SCALES = (
+    "network",
+    "modules",
+    "relations",
+    "pathways",
+    "partners",
+    "activity",
+    "expression",
+    "traits",
+)
+"""These may each make a finding in one run of ten, so they are counted over all the nulls."""
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +41,19 @@ def test_independent_genes_get_no_edges(subtypes, null):
 @pytest.mark.parametrize("null", NULLS)
 def test_artefacts_give_no_findings(subtypes, null):
     result = engine.learn(draw(null, subtypes[0][:120], 100, 0), "overlap")
-    for name in CHECKS.keys() - LISTS:
+    for name in CHECKS.keys() - LISTS - set(SCALES):
         assert CHECKS[name].findings(result, np.random.default_rng(0)) <= CHECKS[name].most, name
+
+
+def test_artefacts_give_findings_at_any_scale_no_more_often_than_stated(subtypes):
+    found = {name: [] for name in SCALES}
+    for seed, null in enumerate(NULLS):
+        result = with_modules(draw(null, subtypes[0], 25, seed), None)
+        for name in SCALES:
+            if null not in CHECKS[name].unless:
+                found[name].append(_count(partial(CHECKS[name].findings, result, None)) or 0)
+    assert max(np.count_nonzero(counts) for counts in found.values()) <= 6, found
+    assert np.mean(np.concatenate([*found.values()]) > 0) <= 0.1, found
 
 
 def test_real_effects_are_found(subtypes):

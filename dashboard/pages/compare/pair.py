@@ -11,6 +11,7 @@ from dashboard.components.controls import level_picker, select
 from dashboard.components.inspector import inspected_genes, inspects, support
 from dashboard.components.panels import content, figure
 from dashboard.figures.genes import scatter_plots
+from dashboard.figures.graph import Overlay
 from dashboard.figures.scales import expression_colours
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import RATES
@@ -30,7 +31,7 @@ def comparison(view: View) -> engine.Comparison:
     return view.analysis(engine.compare, *chosen_pair(view), fdr=chosen_rate(view))
 
 
-def regulated(view: View) -> tuple[list[str], dict[str, Any]]:
+def regulated(view: View) -> Overlay:
     """Each gene's colour by its change in expression, and the legend."""
     found = compared(view, engine.compare_genes)
     genes = found.table.set_index("name").loc[list(view.dataset.genes)]

@@ -1,22 +1,27 @@
 """Findings in plain sentences."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-from engine.analysis.comparing.contrast import Side
+from engine.analysis.comparing.contrast import Side, comparable, suggested_pairs
 from engine.analysis.enriching.gene_sets import NoSetFits, Sets
 from engine.analysis.fdr import FDR, LEVEL
 from engine.analysis.scales import comparisons
+from engine.analysis.scales.activity import describe_modules
 from engine.analysis.scales.comparisons import Differences
 from engine.analysis.scales.shuffling import SHUFFLES
+from engine.analysis.scales.traits import traits
 from engine.execution import Context
-from engine.messages import Note, count
+from engine.messages import InputError, Note, count
 from engine.records import record
 from engine.results.result import Result
 
 TELLING_SET = 10
+MOST_PAIRS = 3
+MOST_TRAITS = 3
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,14 @@ class Summary:
             f"{scale}: {' '.join(sentence.text for sentence in sentences)}"
             for scale, sentences in self.by_scale.items()
         )
+
+
+@record
+class RunSummary:
+    """`sentences` on all the conditions at once and on the traits, and a few `comparisons`."""
+
+    sentences: tuple[Sentence, ...]
+    comparisons: tuple[Summary, ...]
 
 
 def summarise(
@@ -101,6 +114,58 @@ def summarise_level(
     else:
         text += f"show no difference ({_p(row['p_value'])})."
     return (Sentence(f"All of {row['level']}", text, differ),)
+
+
+def summarise_run(result: Result, *, context: Context | None = None) -> RunSummary:
+    """A run's main findings: the lowest level, its largest condition against others, and traits."""
+    context, hierarchy = context or Context(), result.dataset.hierarchy
+    if not len(result.dataset.values):
+        return RunSummary((), ())
+    levels = (comparable(hierarchy, depth) for depth in range(len(hierarchy.levels), 0, -1))
+    names = next(filter(None, levels), [])
+    pairs = suggested_pairs(hierarchy, names)[:MOST_PAIRS] if names else []
+    if len(names) == 3:
+        pairs.append((str(pairs[0][1]), pairs[1][1]))
+    sentences, summaries = list(_traits(result)), []
+    if len(names) > 2:
+        level = hierarchy.levels[max(hierarchy[name].depth for name in names) - 1]
+        sentences[:0] = summarise_level(result, level, context=context.part(0, 0.25))
+    for at, pair in enumerate(pairs):
+        step = context.part(0.25, 1).part(at / len(pairs), (at + 1) / len(pairs))
+        with suppress(InputError):  # A side's samples come from too few subjects.
+            summaries.append(summarise(result, *pair, context=step))
+    return RunSummary(tuple(sentences), tuple(summaries))
+
+
+def _traits(result: Result) -> Iterator[Sentence]:
+    """The surest module of each of a few traits, apart from the conditions."""
+    if not (result.modules and result.modules.names):
+        return
+    tests = traits(result).table
+    tests = tests[~tests["trait"].isin(result.dataset.hierarchy.levels)]
+    if tests.empty:
+        return
+    found, modules = tests[tests["q_value"] <= LEVEL], describe_modules(result).set_index("name")
+    best, links = found.drop_duplicates("trait"), []
+    for row in best.head(MOST_TRAITS).to_dict("records"):
+        what = f"{row['trait']} being {row['group']}" if row["group"] else row["trait"]
+        what = f"the risk of an event ({what})" if row["kind"] == "survival" else what
+        links.append(
+            f" {_module(row['module'], modules.loc[row['module']])} "
+            f"{'rises' if row['r'] > 0 else 'falls'} with {what} "
+            f"(r = {_signed(row['r'])}, q = {row['q_value']:.2g})."
+        )
+    share = _share(best, tests["trait"].nunique(), "trait")
+    text = f"{share} {'go' if len(best) > 1 else 'goes'} with a module."
+    yield Sentence("Traits", text + "".join(links), bool(links))
+
+
+def _signed(value: float) -> str:
+    return f"{value:.2f}".replace("-", "−")
+
+
+def _module(name: str, row: pd.Series) -> str:
+    return f"{name} ({row['pathway'] or ', '.join(row['hubs'][:2])})"
 
 
 def _p(p_value: float) -> str:
@@ -161,7 +226,7 @@ def _relations(found: Differences, fdr: float) -> Iterator[Sentence]:
     if not changed.empty:
         a, b, *_ = best = changed.iloc[0]
         sides = (found.first.name, found.second.name)
-        both = [f"{best[f'r_in_{side}']:.2f}".replace("-", "−") + f" in {side}" for side in sides]
+        both = [f"{_signed(best[f'r_in_{side}'])} in {side}" for side in sides]
         text = f"{count(len(changed), 'pair')} of modules changed their relation: "
         yield Sentence("Modules", f"{text}{a} and {b} correlate at {_and(both)}.", True)
 
@@ -173,10 +238,7 @@ def _leading(table: pd.DataFrame, noun: str) -> dict[str, str]:
     if noun == "pathway":
         table = table.sort_values("genes", key=lambda genes: genes < TELLING_SET, kind="stable")
         return dict(zip(table["pathway"].head(2), table["name"], strict=False))
-    return {
-        f"{row['name']} ({row['pathway'] or ', '.join(row['hubs'][:2])})": row["name"]
-        for _, row in table.head(2).iterrows()
-    }
+    return {_module(row["name"], row): row["name"] for _, row in table.head(2).iterrows()}
 
 
 def _share(found: pd.DataFrame, tested: int, noun: str) -> str:

@@ -40,6 +40,12 @@ class Trait:
     values: pd.Series
     survival: Survival | None = None
 
+    @property
+    def groups(self) -> list[str]:
+        """Those to set against the others. Of two, the later is the whole test."""
+        groups = sorted(self.values.dropna().unique()) if self.kind == "groups" else [""]
+        return groups[len(groups) == 2 :]
+
 
 @record
 class Traits:
@@ -83,6 +89,12 @@ def traits(
     events = {name: _outcome(trait)[:, 1] > 0 for name, trait in usable.items() if trait.survival}
     ended = pd.DataFrame(events, index=dataset.sheet.index)
     return Traits(table.reset_index(drop=True), cells, values, ended, tuple(notes))
+
+
+def trait_groups(dataset: Dataset) -> list[tuple[str, str, str]]:
+    """The `trait`, `group` and `kind` of each test that `traits` makes of a module."""
+    usable = usable_traits(dataset, []).values()
+    return [(trait.name, group, trait.kind) for trait in usable for group in trait.groups]
 
 
 def gene_correlations(result: Result, trait: str, group: str = "") -> pd.Series:
@@ -218,9 +230,7 @@ def _tests(
         columns = {"r": r, "p_value": p_value, "hazard_ratio": np.exp(fits.log_hazard_ratio)}
         return {"": pd.DataFrame(columns)}
     values, tests = trait.values[known], {}
-    groups = sorted(values.unique()) if trait.kind == "groups" else [""]
-    # Of two groups, the later one against the other is the whole test.
-    for group in groups[len(groups) == 2 :]:
+    for group in trait.groups:
         predictor = (values == group if group else values).to_numpy(float)
         if fit := slopes(scores[known], predictor, others[known], dataset.subjects[known]):
             tests[group] = pd.DataFrame({"r": fit.correlation, "p_value": fit.p_values})
