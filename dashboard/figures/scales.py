@@ -85,7 +85,7 @@ def ranking(table: pd.DataFrame, sides: Colours, fdr: float, key: str, chosen: s
         "customdata": [{key: name} for name in top["name"]],
         "hoverinfo": "text",
         "showlegend": False,
-        "width": 0.66,
+        "width": 0.62,
     }
     higher = np.where(top["activity"] > 0, first, second)
     fills = np.where(top["activity_q_value"] <= fdr, [sides[name] for name in higher], FAINT)
@@ -95,7 +95,10 @@ def ranking(table: pd.DataFrame, sides: Colours, fdr: float, key: str, chosen: s
     ]
     traces = [rows | {"x": top["activity"], "marker": {"color": fills}, "hovertext": hints}]
     reach = 1.08 * top["activity"].abs().max()
-    activity, more = axis("Activity", zerolinewidth=1.5, nticks=4, range=[-reach, reach]), {}
+    activity, more = (
+        axis("Change in activity", zerolinewidth=1.5, nticks=4, range=[-reach, reach]),
+        {},
+    )
     headings = [
         _heading(words, sides[name], 0, "x")
         | {"xanchor": anchor, "font": {"color": sides[name], "size": 11}}
@@ -117,14 +120,22 @@ def ranking(table: pd.DataFrame, sides: Colours, fdr: float, key: str, chosen: s
         traces.append(
             rows | {"x": top["rewiring"], "marker": marker, "hovertext": hints, "xaxis": "x2"}
         )
+        headings.append(_heading("Rewiring", PATTERN, 0.5, "x2 domain") | {"font": {"size": 11}})
         activity["domain"] = [0.44, 1]
-        more["xaxis2"] = axis("Rewiring", domain=[0, 0.38], rangemode="tozero", nticks=3)
+        more["xaxis2"] = axis("Change in r", domain=[0, 0.38], rangemode="tozero", nticks=3)
     at = np.flatnonzero(top["name"] == chosen)
-    band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": CHOSEN}
+    band = {
+        "type": "rect",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "fillcolor": CHOSEN,
+        "layer": "below",
+    }
     y = {
         "tickvals": rows["y"],
         "ticktext": [set_label(row) for _, row in top.iterrows()],
-        "range": [max(len(top), 10) - 0.5, -0.5],
+        "range": [len(top) - 0.5, -0.5],
         "showgrid": False,
         "zeroline": False,
         "anchor": "free",
@@ -134,7 +145,7 @@ def ranking(table: pd.DataFrame, sides: Colours, fdr: float, key: str, chosen: s
         traces,
         activity,
         y,
-        610,
+        min(70 + 44 * len(top), 600),
         shapes=[band | {"y0": n - 0.5, "y1": n + 0.5, "line": {"width": 0}} for n in at.tolist()],
         annotations=headings,
         margin={"t": 20},

@@ -22,7 +22,7 @@ from dashboard.figures.theme import (
 
 MOST_MODULES = 24
 MOST_COLUMNS = 32
-MOST_WITH_NUMBERS = 12
+MOST_WITH_NUMBERS = 13
 
 
 def trait_label(trait: str, group: str, kind: str) -> str:
@@ -49,7 +49,6 @@ def trait_map(
     described = modules.set_index("name", drop=False)
     labels = [set_label(described.loc[name]) for name in rows]
     roomy = len(columns) <= MOST_WITH_NUMBERS
-    stars = np.select([q <= 0.001, q <= 0.01, q <= level], ["***", "**", "*"], "")
     numbers = np.char.replace(np.char.mod("%.2f", r), "-", "−")
     tiles = {
         "type": "heatmap",
@@ -60,9 +59,7 @@ def trait_map(
         "ygap": 2,
         "colorscale": colour_scale(DIVERGING),
         "colorbar": {"thickness": 10, "outlinewidth": 0, "len": 0.5, "title": {"text": "r"}},
-        "text": np.where(
-            q <= level, np.char.add(numbers, stars) if roomy else np.where(q <= 0.001, "●", "•"), ""
-        ),
+        "text": np.where(q <= level, numbers if roomy else "•", ""),
         "texttemplate": "%{text}",
         "textfont": {"size": 10.5},
         "hovertext": [
@@ -89,7 +86,7 @@ def trait_map(
     }
     x |= {"tickangle": -60 if len(columns) > 16 else -35 if len(columns) > 4 else 0}
     y = plain | {"tickvals": np.arange(len(rows)), "ticktext": labels, "autorange": "reversed"}
-    return chart([tiles], x, y, max(130 + 21 * len(rows), 500), shapes=frames)
+    return chart([tiles], x, y, max(130 + 21 * len(rows), 550), shapes=frames)
 
 
 def trait_samples(

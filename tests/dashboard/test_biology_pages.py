@@ -117,5 +117,5 @@ def test_a_module_is_titled_by_the_first_pathway_in_its_inspector(answers, shine
         return [row[columns[number]["field"]] for row in rows]
 
     titles = zip(column("modules-listing", 0), column("modules-listing", 1), strict=True)
-    module, title = next(pair for pair in titles if pair[1])
+    module, title = next(pair for pair in titles if pair[1][:1].isupper())
     assert column("pathways-all-sets", 0, inspect=["pathways", "module", module])[0] == title

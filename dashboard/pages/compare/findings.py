@@ -67,11 +67,12 @@ def _linked(sentence: engine.Sentence) -> list[Any]:
         return [sentence.text]
     tab, key = OPENS[sentence.scale]
     phrases = "|".join(map(re.escape, sorted(sentence.names, key=len, reverse=True)))
-    parts = re.split(rf"(?<= )({phrases})(?=[,. ])", sentence.text)
-    return [
-        button(part, {"tab": tab, key: sentence.names[part]}, "link") if at % 2 else part
-        for at, part in enumerate(parts)
-    ]
+    before, *rest = re.split(rf"(?<= )({phrases})([,.]|(?= ))", sentence.text)
+    parts: list[Any] = [before]
+    for phrase, stop, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        link = button(phrase, {"tab": tab, key: sentence.names[phrase]}, "link")
+        parts += [element("span", [link, stop], "name"), after]
+    return parts
 
 
 def _key(view: View) -> str:
@@ -106,8 +107,8 @@ def sets(view: View) -> Component:
     """Without a test of rewiring, expression takes the place of the correlations."""
     tested = _found(view).table["rewiring_q_value"].count()
     opened = [heading(view), (correlations if tested else expression)(view), scores(view)]
-    detail = element("div", opened, "stack span-7")
-    return cards(ranking(view), detail, subnetwork(view), members(view), listing(view))
+    left = element("div", [ranking(view), subnetwork(view)], "stack span-5")
+    return cards(left, element("div", [*opened, members(view)], "stack span-7"), listing(view))
 
 
 @figure(
@@ -191,7 +192,10 @@ def subnetwork(view: View) -> Drawing:
 
 
 @table(
-    "compare-sets-members", "Its genes", "The most rewired first. Click a row for its partners.", 7
+    "compare-sets-members",
+    "Its genes",
+    "The largest findings first. Click a row to open the gene.",
+    7,
 )
 def members(view: View) -> pd.DataFrame:
     frame = gene_table(view)

@@ -68,7 +68,7 @@ def _chosen(view: View) -> pd.Series:
     rows = _traits(view).table
     if rows.empty:
         raise engine.InputError("Within conditions, no column of the sheet is left to test.")
-    for column in ("module", "trait"):
+    for column in ("module", "trait") if view.state.module else ("trait", "module"):
         rows = rows[rows[column] == view.choice(column, rows[column].tolist())]
     return rows.iloc[0]
 

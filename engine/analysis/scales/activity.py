@@ -1,12 +1,15 @@
 """How active modules, pathways and genes are in each sample, and how that differs between sides."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from engine.analysis.comparing.contrast import Contrast
 from engine.analysis.enriching.enrichment import list_titles
+from engine.analysis.enriching.gene_sets import NoSetFits, gene_sets
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import names_of
 from engine.analysis.scales.linear import slopes
@@ -34,19 +37,32 @@ def module_scores(result: Result | Dataset, *, context: Context | None = None) -
 
 
 def describe_modules(result: Result | Dataset, *, context: Context | None = None) -> pd.DataFrame:
-    """Each module's `name`, number of `genes`, top Hallmark `pathway` and most central `hubs`."""
+    """Each module's `name`, top Hallmark `pathway`, number of `genes` and three central `hubs`.
+
+    A module may hold genes that oppose the rest. Its hubs rise with its score, and a pathway whose
+    genes fall is called 'low'.
+    """
     result = with_modules(result, context)
-    dataset, members = result.dataset, module_members(result)
+    dataset, members, rows = result.dataset, module_members(result), []
     lists = {name: names_of(dataset, genes) for name, genes in members.items()}
-    fits = result.modules.mm1 if result.modules else ()
-    hubs = (g[np.argsort(-fit[g])[:3]] for g, fit in zip(members.values(), fits, strict=True))
-    columns = {
-        "name": list(members),
-        "pathway": list_titles(dataset, "hallmark", lists) if lists else [],
-        "genes": [len(genes) for genes in members.values()],
-        "hubs": [names_of(dataset, genes) for genes in hubs],
-    }
-    return pd.DataFrame(columns)
+    titles = [""] * len(lists)
+    with suppress(NoSetFits):
+        hallmark = gene_sets(dataset)
+        titles = list_titles(dataset, hallmark, lists) if lists else []
+    for fit, (name, genes), title in zip(
+        result.modules.mm1 if result.modules else (), members.items(), titles, strict=True
+    ):
+        signs = np.sign(_loadings(dataset.values[:, genes])) if len(dataset.values) else 1
+        loadings = pd.Series(signs * fit[genes], lists[name])
+        low = title and loadings[loadings.index.isin(hallmark.genes(title))].sum() < 0
+        hubs = tuple(named_first(loadings[loadings >= 0].nlargest(10).index)[:3])
+        rows.append((name, f"low {title}" if low else title, len(genes), hubs))
+    return pd.DataFrame(rows, columns=["name", "pathway", "genes", "hubs"])
+
+
+def named_first(genes: Iterable[str]) -> list[str]:
+    """Put last the names that tell a reader nothing, such as LOC105246405 or 35534_at."""
+    return sorted(genes, key=lambda name: bool(re.search(r"\d{4}", name)))
 
 
 def with_modules(result: Result | Dataset, context: Context | None) -> Result:

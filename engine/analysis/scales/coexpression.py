@@ -15,7 +15,7 @@ ANCHORS = 64
 
 GENES_AT_A_TIME = 256
 TASKS = 16
-TINY = 1e-9
+TINY = 1e-15
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +40,11 @@ class Moments:
         return Moments(sums, self.pairs.sum(keepdims=True), self.sizes)
 
     @property
-    def angle(self) -> Floats:
-        """log(1 − the cosine between r³ and s³), which ignores a common factor."""
+    def pattern(self) -> Floats:
+        """log(‖r³‖ ‖s³‖ − Σr³s³): how far the two sides are from differing by a common factor."""
         first, second, both = self.sums[3:]
-        return np.log(np.maximum(1 - both / np.sqrt(first * second + TINY**2), 1e-6))
+        lengths = np.sqrt(first * second)
+        return np.log(np.maximum(lengths - both, 1e-6 * lengths + TINY))
 
     @property
     def tightness(self) -> Floats:

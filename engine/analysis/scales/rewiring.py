@@ -77,7 +77,7 @@ class Rewiring:
 
     def overall_scores(self) -> Floats:
         """For each shuffle, the best of three: all pairs, all modules, and the top module."""
-        scores = [self._whole.total().angle[:, 0]]
+        scores = [self._whole.total().pattern[:, 0]]
         if self.modules:
             modules = _scores(self._modules, self._raw_modules)
             scores += [modules.sum(axis=1), modules.max(axis=1)]
@@ -104,7 +104,7 @@ class Rewiring:
         p_value = p_values(_scores(moments, raw))
         q_value = two_stage(p_value)
         tightness = np.maximum(q_value, two_stage(p_values(_tightness_scores(moments, raw))))
-        pattern = np.maximum(q_value, two_stage(p_values(studentised(alike.angle))))
+        pattern = np.maximum(q_value, two_stage(p_values(studentised(alike.pattern))))
         columns = {
             "rewiring": moments.change,
             "rewiring_p_value": p_value,
@@ -161,7 +161,7 @@ class Rewiring:
         own = self._testable([np.flatnonzero(labels == m) for m in range(labels.max() + 1)])
         moments = self._whole + by_gene(self.split, list(own.values()), self.context.part(0.75, 1))
         genes = np.flatnonzero(self.varies)
-        scores = studentised(moments.angle[:, genes])
+        scores = studentised(moments.pattern[:, genes])
         p_value = p_values(scores)
         columns = {
             "rewiring": moments.change[genes],
@@ -204,8 +204,8 @@ def _scores(evened: Moments, raw: Moments) -> Floats:
 
     Evening out may overshoot for a set, so a true score counts only as far as it holds without.
     """
-    pattern = studentised(evened.angle)
-    pattern[0] = np.minimum(pattern[0], studentised(raw.angle)[0])
+    pattern = studentised(evened.pattern)
+    pattern[0] = np.minimum(pattern[0], studentised(raw.pattern)[0])
     return np.maximum(pattern, _tightness_scores(evened, raw) - HANDICAP)
 
 

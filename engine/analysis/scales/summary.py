@@ -10,7 +10,7 @@ from engine.analysis.comparing.contrast import Side, comparable, suggested_pairs
 from engine.analysis.enriching.gene_sets import NoSetFits, Sets
 from engine.analysis.fdr import FDR, LEVEL
 from engine.analysis.scales import comparisons
-from engine.analysis.scales.activity import describe_modules
+from engine.analysis.scales.activity import describe_modules, named_first
 from engine.analysis.scales.comparisons import Differences
 from engine.analysis.scales.shuffling import SHUFFLES
 from engine.analysis.scales.traits import traits
@@ -214,7 +214,7 @@ def _sets(noun: str, found: Differences, fdr: float) -> Iterator[Sentence]:
         text, names = f"{_share(moved, tested, noun)} differ{'s' * (len(moved) < 2)} in {what}.", {}
         for side, sign in ((found.first, 1), (found.second, -1)):
             higher = moved[sign * moved["activity"] > 0]
-            if top := _leading(higher, noun):
+            if top := _leading(higher.head(1) if noun == "module" else higher, noun):
                 rest = [f"{len(higher) - len(top):,} more"] * (len(higher) > len(top))
                 text += f" Higher in {side.name}: {_and([*top, *rest])}."
                 names |= top
@@ -234,7 +234,7 @@ def _relations(found: Differences, fdr: float) -> Iterator[Sentence]:
 def _leading(table: pd.DataFrame, noun: str) -> dict[str, str]:
     """The first rows' names by their labels. A pathway with few genes here comes last."""
     if noun == "gene":
-        return {name: name for name in table["name"].head(4)}
+        return {name: name for name in named_first(table["name"].head(15))[:4]}
     if noun == "pathway":
         table = table.sort_values("genes", key=lambda genes: genes < TELLING_SET, kind="stable")
         return dict(zip(table["pathway"].head(2), table["name"], strict=False))

@@ -109,6 +109,22 @@ def test_traits_find_groups_measurements_and_survival(cohort):
     assert set(genes.nsmallest(SIZE).index) == set(GENES[2 * SIZE : 3 * SIZE])
 
 
+def test_a_module_is_described_by_what_rises_with_its_score(demo):
+    context = engine.Context()
+    scores = engine.module_scores(demo, context=context)
+    hallmark = engine.gene_sets(demo)
+    expression = pd.DataFrame(demo.values, scores.index, demo.genes)
+    modules = engine.find_modules(demo, context=context)
+    described = engine.describe_modules(demo, context=context)
+    assert described["pathway"].str.startswith("low ").any()
+    for row, core in zip(described.itertuples(), modules.core, strict=True):
+        r = expression.loc[:, core].corrwith(scores[row.name])
+        assert (r[list(row.hubs)] > 0).all()
+        if row.pathway:
+            own = r[r.index.isin(hallmark.genes(row.pathway.removeprefix("low ")))]
+            assert (own.mean() < 0) == row.pathway.startswith("low ")
+
+
 def test_a_subjects_visits_count_once():
     found = 0
     for seed in range(10):
