@@ -87,11 +87,12 @@
 
     // Adds the uploaded list to the menu beside the button, and selects it.
     async list(_, button) {
-      const { option } = (await upload(button, button.dataset.route, ...(await chooseFiles(false)))) ?? {};
+      const { option, notes } = (await upload(button, button.dataset.route, ...(await chooseFiles(false)))) ?? {};
       if (!option) return;
       menuOf(button).set({ data: [...menuOf(button).data, option], value: option.value });
       button.nextElementSibling.classList.remove("unused");
       app.clearProblem();
+      for (const note of notes) app.toast(`${note}.`);
     },
 
     async unlist(_, button) {

@@ -10,7 +10,7 @@ from benchmarks.common import data_parser, load, print_table, timed
 from engine import bundled
 from engine.analysis.drawing.layout import positions
 from engine.data.survival import likely_columns
-from engine.reading.lists import read_genes, read_pairs
+from engine.reading.lists import read_genes
 
 
 def analyses(result: engine.Result) -> dict[str, Callable[[], object]]:
@@ -31,7 +31,7 @@ def analyses(result: engine.Result) -> dict[str, Callable[[], object]]:
         "disease neighbourhoods (one)": on_run(engine.disease_neighbourhoods, "all", listed),
         "graph properties": on_run(engine.graph_properties),
         "degree distribution": on_run(engine.degree_distribution),
-        "known interactions": on_run(engine.known_overlap, read_pairs(bundled.INTERACTIONS)),
+        "known interactions": on_run(engine.known_overlap),
         "drivers among hubs": on_run(engine.drivers_among_hubs, listed),
         "a score": on_run(engine.score_against_centrality),
     }

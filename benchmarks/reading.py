@@ -13,10 +13,12 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
+from scipy import sparse
 
 from benchmarks.common import print_table, timed
 from engine import bundled
@@ -49,6 +51,37 @@ def write_matrix(folder: Path, kind: str, genes: int, samples: int) -> tuple[Pat
             options = csv.WriteOptions(include_header=False, delimiter=mark, quoting_style=quoting)
             csv.write_csv(pa.table([part, *values.T], ["gene", *names]), file, options)
     return matrix, sheet
+
+
+def write_cells(path: Path, cells: int, genes: int = 20_000, block: int = 2000) -> None:
+    """An h5ad of 24 donors and 10 cell types, with about 1,500 genes a cell. One block repeats."""
+    random, cells = np.random.default_rng(0), cells // block * block
+    rates = random.lognormal(-3.9, 1.8, genes)
+    part = sparse.vstack(
+        [sparse.csr_array(random.poisson(rates, (100, genes))) for _ in range(block // 100)]
+    )
+    donors, kinds = random.integers(24, size=cells), random.integers(10, size=cells)
+    obs = {"_index": np.arange(cells), "donor": donors, "cell_type": kinds, "group": donors % 2}
+    with h5py.File(path, "w") as file:
+        for place, frame in {"obs": obs, "var": {"_index": np.arange(genes)}}.items():
+            group = file.create_group(place)
+            group.attrs.update({"encoding-type": "dataframe", "_index": "_index"})
+            group.attrs["column-order"] = list(frame)[1:]
+            for name, numbers in frame.items():
+                group[name] = [f"{place}{number}" for number in numbers]
+        group, blocks = file.create_group("X"), cells // block
+        group.attrs.update({"encoding-type": "csr_matrix", "shape": (cells, genes)})
+        group["indptr"] = np.r_[0, np.tile(np.diff(part.indptr), blocks).cumsum()]
+        for name, kind in [("data", "f4"), ("indices", "i4")]:
+            stored = group.create_dataset(name, part.nnz * blocks, kind)
+            for start in range(0, len(stored), part.nnz):
+                stored[start : start + part.nnz] = getattr(part, name)
+
+
+def summed(path: Path) -> dict[str, float]:
+    done = timed(lambda: read_source(path).prepare(Preparation(by=("group",))))
+    sizes = {"file MB": path.stat().st_size / 1e6, "sums": len(done.value.sheet)}
+    return sizes | {"read and prepare s": done.cpu, "peak GB": peak_bytes() / 1e9}
 
 
 def peak_bytes() -> int:
@@ -88,7 +121,13 @@ def main() -> None:
     parser.add_argument("--genes", type=int, default=60_000)
     parser.add_argument("--samples", type=int, default=1000)
     parser.add_argument("--kinds", nargs="*", choices=KINDS, default=KINDS)
+    parser.add_argument("--cells", type=int, help="time that many single cells instead")
     arguments = parser.parse_args()
+    if arguments.cells:
+        with tempfile.TemporaryDirectory() as folder:
+            alone(write_cells, path := Path(folder, "cells.h5ad"), arguments.cells)
+            print_table(f"{arguments.cells:,} cells × 20,000 genes", [alone(summed, path)])
+        return
     rows = []
     for kind in arguments.kinds:
         with tempfile.TemporaryDirectory() as folder:

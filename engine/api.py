@@ -156,6 +156,8 @@ def learn(
         parameters: The method's options. A list or a table may be given as a file's path.
     """
     model = method_named(method).parameters
+    if bundled.is_biogrid(parameters.get("known")):
+        parameters["known"] = dataset.interactions
     chosen = model.build(preset=preset, **with_files(model, parameters))
     return run_method(dataset, method, chosen, context or Context())
 

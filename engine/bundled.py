@@ -10,6 +10,13 @@ ASSETS = ROOT / ("dashboard/assets" if INSTALLED else "assets")
 DEMO_EXPRESSION = DATA / "brca_expression.tsv.gz"
 DEMO_SHEET = DATA / "brca_samples.tsv"
 DEMO_LEVELS = ("lineage", "pam50")
-GENE_SETS = {"hallmark": DATA / "hallmark.gmt.gz", "reactome": DATA / "reactome.gmt.gz"}
-INTERACTIONS = DATA / "interactions.tsv.gz"
+GENE_SETS = {name: DATA / f"{name}.gmt.gz" for name in ("hallmark", "reactome", "go")}
+INTERACTIONS = DATA / "interactions.sif.gz"
+ALIASES = DATA / "aliases.tsv.gz"
+ORTHOLOGUES = DATA / "orthologues.tsv.gz"
 HUMAN_GENES = DATA / "human_genes.tsv.gz"
+
+
+def is_biogrid(pairs: object) -> bool:
+    """Whether the bundled interactions are asked for by name, in place of pairs or their file."""
+    return isinstance(pairs, str | Path) and str(pairs).lower() == "biogrid"

@@ -27,7 +27,7 @@ def add_measure(parser: ArgumentParser) -> None:
 
 
 def add_sets(parser: ArgumentParser) -> None:
-    help_ = "hallmark (the default), reactome, or a GMT file"
+    help_ = "hallmark (the default), reactome, go, or a GMT file"
     parser.add_argument("--sets", default="hallmark", metavar="SETS", help=help_)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dashboard.cli import lab
 from dashboard.cli.options import add_models, given, refuse_others
+from engine.bundled import is_biogrid
 from engine.data.parameters import Preparation, Reading
 from engine.methods import METHODS
 from engine.settings import Settings
@@ -44,6 +45,8 @@ def run(arguments: Namespace) -> None:
 
     refuse_others(arguments, arguments.method, MODELS)
     model = METHODS[arguments.method].parameters
+    if biogrid := is_biogrid(getattr(arguments, "known", None)):
+        del arguments.known
     parameters = model.build(preset=arguments.preset, **given(arguments, model))
     preparation = Preparation.build(**given(arguments, Preparation))
     reading = Reading.build(**given(arguments, Reading))
@@ -51,6 +54,8 @@ def run(arguments: Namespace) -> None:
 
     dataset = read_source(arguments.expression, arguments.samples, reading).prepare(preparation)
     tell_notes(dataset.notes)
+    if biogrid:
+        parameters = parameters.replace({"known": dataset.interactions})
     if arguments.samples and len(dataset.hierarchy) == 1:
         tell("Note: all samples form one network. Name the sheet's conditions with --by.")
     with lab.executor(arguments) as executor:

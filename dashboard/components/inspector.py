@@ -63,8 +63,15 @@ def _groups(view: View) -> Groups:
 def gene(view: View) -> tuple[Any, list[Component]]:
     (column,) = inspected_genes(view, 1)
     name = view.dataset.genes[column]
+    known = view.dataset.annotation.iloc[column]
+    facts = [
+        f"Human {known['human']}" * (known["human"] not in ("", name)),
+        "Transcription factor" * bool(known["transcription_factor"]),
+        known["band"] and f"Chromosome {known['band']}",
+    ]
+    about = [html.P(" · ".join(filter(None, facts)), className="hint")] * any(facts)
     if not view.state.run:
-        return name, [expression(view)]
+        return name, [*about, expression(view)]
     nearby = {"page": "network", "show": "neighbourhood"}
     links = [button("Neighbourhood", nearby | {"genes": name}, "primary")]
     links += [
@@ -81,7 +88,7 @@ def gene(view: View) -> tuple[Any, list[Component]]:
         title = view.result.modules.names[module]
         effect = {"page": "network", "show": "module", "module": title}
         links.append(button([dot(module_colour(module)), view.module_titles[module]], effect))
-    return name, [row(*links), expression(view), neighbours(view)]
+    return name, [*about, row(*links), expression(view), neighbours(view)]
 
 
 @figure(
@@ -132,7 +139,10 @@ def neighbours(view: View) -> list[Component]:
 @inspects
 def edge(view: View) -> tuple[Any, list[Component]]:
     first, second = (view.dataset.genes[column] for column in inspected_genes(view, 2))
-    return [gene_link(first), " – ", gene_link(second)], [support(view), scatter(view)]
+    arm = view.dataset.shared_arms(np.array([inspected_genes(view, 2)]))[0]
+    caveat = f"Both genes lie on {arm}, so a gain or loss of that arm could explain their link."
+    about = [html.P(caveat, className="hint")] * bool(arm)
+    return [gene_link(first), " – ", gene_link(second)], [*about, support(view), scatter(view)]
 
 
 @content(

@@ -20,7 +20,7 @@ from dashboard.view import Buttons, Empty, View
 from engine.messages import count, some
 
 BEST = 8
-SETS_HELP = "Hallmark has 50 broad programmes, and Reactome 1,615 pathways. Or upload a GMT file."
+SETS_HELP = "Hallmark has 50 broad programmes; Reactome and GO are finer. Or upload a GMT file."
 HELP = {
     "q_value": "The false discovery rate at which this set would be called enriched.",
     "p_value": "The chance of an enrichment this strong, before allowing for the many sets tested.",

@@ -55,8 +55,13 @@ def _brief(rank: float) -> str:
     return str(int(rank)) if rank < 1000 else f"{rank / 1000:.0f}k"
 
 
-def rank_map(ranks: pd.DataFrame, labels: Mapping[str, str], title: str) -> Figure:
-    """The genes (rows of `ranks`) with the best ranks, grouped by where they rank best."""
+def rank_map(
+    ranks: pd.DataFrame, labels: Mapping[str, str], title: str, factors: pd.Series | None = None
+) -> Figure:
+    """The genes (rows of `ranks`) with the best ranks, grouped by where they rank best.
+
+    `factors` says which genes are transcription factors.
+    """
     most = MOST_COLUMNS if len(ranks) <= MOST_COLUMNS else MOST_GENES
     best = ranks.loc[ranks.min(axis=1).nsmallest(most).index]
     best = best.iloc[np.lexsort([best.min(axis=1), best.to_numpy().argmin(axis=1)])]
@@ -86,7 +91,14 @@ def rank_map(ranks: pd.DataFrame, labels: Mapping[str, str], title: str) -> Figu
     }
     y = axis("Condition", type="category", autorange="reversed", showgrid=False)
     height, meta = 110 + max(140, 24 * best.shape[1]), showing(len(best), len(ranks), "genes")
-    return chart([cells], gene_axis(title, best.index), y, height, meta=meta)
+    marked = best.index[factors[best.index]] if factors is not None else ()
+    marks = [
+        {"x": gene, "y": 1, "yref": "paper", "yanchor": "bottom", "text": "◆", "showarrow": False}
+        | {"hovertext": f"{gene} is a transcription factor", "font": {"size": 11}}
+        for gene in marked
+    ]
+    x = gene_axis(title + " (◆ transcription factor)" * bool(marks), best.index)
+    return chart([cells], x, y, height + 16, meta=meta, annotations=marks, margin={"t": 24})
 
 
 def rank_dots(ranks: pd.DataFrame, colours: Mapping[str, str], measure: str) -> Figure:

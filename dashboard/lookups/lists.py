@@ -8,7 +8,7 @@ from typing import Any
 
 from dashboard.jobs.analyses import Stored
 from dashboard.store.entries import Entry
-from dashboard.store.memory import open_list, open_sets
+from dashboard.store.memory import open_dataset, open_list, open_sets
 from dashboard.store.workspace import Workspace
 from dashboard.view import View
 from engine import bundled
@@ -26,9 +26,12 @@ class ListKind:
 KINDS = {
     "sets": ListKind(
         read_gene_sets,
-        {name: (name.capitalize(), path) for name, path in bundled.GENE_SETS.items()},
+        {
+            name: ({"go": "GO processes"}.get(name, name.title()), path)
+            for name, path in bundled.GENE_SETS.items()
+        },
     ),
-    "pairs": ListKind(read_pairs, {"biogrid": ("BioGRID (demo genes)", bundled.INTERACTIONS)}),
+    "pairs": ListKind(read_pairs, {"biogrid": ("BioGRID", bundled.INTERACTIONS)}),
     "genes": ListKind(
         read_genes, {"breast": ("Breast cancer pathway", bundled.DATA / "breast_cancer_genes.txt")}
     ),
@@ -66,11 +69,17 @@ def read_list(view: View, kind: str, id_: str) -> Any:
 
 
 def unmatched_list(view: View, kind: str, id_: str) -> Stored:
+    if kind == "pairs" and id_ in KINDS[kind].bundled:
+        return Stored(_interactions, view.dataset_folder)
     if id_ in KINDS[kind].bundled:
         return Stored(open_list, KINDS[kind].bundled[id_][1], KINDS[kind].read)
     if view.workspace.lists.entry(id_, view.visitor).facts["kind"] != kind:
         raise InputError("That list is of another kind. Choose one from the menu.")
     return Stored(open_list, view.workspace.lists.folder(id_) / CONTENT, _read_upload)
+
+
+def _interactions(dataset: Path) -> Any:
+    return open_dataset(dataset).interactions
 
 
 def _read_upload(path: Path) -> Any:

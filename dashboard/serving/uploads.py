@@ -1,6 +1,7 @@
 """Receive files. The browser streams each as a request's body, with its name in the query."""
 
 import shutil
+from functools import partial
 from typing import Any
 
 from flask import Flask, Response, abort, request
@@ -10,7 +11,8 @@ from dashboard.lookups.lists import KINDS, add_list
 from dashboard.site import Site
 from dashboard.store.entries import LONGEST_NAME, Entry
 from engine.data.limits import MAX_FILE_BYTES, check_limit
-from engine.messages import InputError
+from engine.messages import InputError, Note
+from engine.reading.lists import read_scores
 
 MAX_LIST_BYTES = 200 * 10**6
 
@@ -49,9 +51,12 @@ def register_uploads(server: Flask, site: Site) -> None:
             abort(404)
         file = _receive(site, MAX_LIST_BYTES)
         entry = Entry(owner=file.owner, name=file.name, facts={"kind": kind})
+        notes: list[Note] = []
+        read = partial(read_scores, notes=notes) if kind == "scores" else KINDS[kind].read
         try:
             with own_names([file]):
-                add_list(workspace, entry, KINDS[kind].read(uploaded(workspace, file)))
+                add_list(workspace, entry, read(uploaded(workspace, file)))
         finally:
             workspace.sources.remove(file.id, file.owner)
-        return {"option": {"value": entry.id, "label": entry.name}}
+        said = [note.text.replace(file.id, file.name) for note in notes]
+        return {"option": {"value": entry.id, "label": entry.name}, "notes": said}

@@ -56,15 +56,14 @@ def one_network(result: Result, name: Names) -> str:
 
 def matched(dataset: Dataset, genes: Names, what: str, notes: list[Note]) -> Ints:
     """The columns of the listed genes, of which there must be one. `what` names the list."""
-    columns, absent = dataset.match(listed(genes))
+    columns, absent = dataset.match(names := listed(genes))
     if not len(columns):
         lacking = f" ({some(absent)})" if absent else ""
         raise InputError(
             f"None of the {what}{lacking} is among the {len(dataset.genes):,} genes of this run. "
             f"Use names like {some(dataset.genes[:3])}."
         )
-    if absent:
-        notes.append(Note(f"This run lacks {len(absent):,} of the {what}", tuple(absent)))
+    notes += dataset.gene_index.report(names, what)
     return columns
 
 

@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints
+from engine.data.annotation import annotate, interactions_among
 from engine.data.hierarchy import Condition, Hierarchy
-from engine.data.identifiers import as_symbols
+from engine.data.identifiers import GeneIndex
 from engine.data.parameters import Preparation
 from engine.execution import fingerprint
 from engine.messages import InputError, Note, count
+from engine.settings import Pairs
 
 FEWEST_COMPARED = 3
 """The subjects that a condition needs for its mean expression to be compared."""
@@ -166,25 +168,28 @@ class Dataset:
         return {gene: column for column, gene in enumerate(self.genes)}
 
     @cached_property
-    def _position_in_any_case(self) -> dict[str, int]:
-        return {gene.casefold(): column for gene, column in self.position.items()}
+    def gene_index(self) -> GeneIndex:
+        return GeneIndex(self.genes, self.preparation)
+
+    @cached_property
+    def annotation(self) -> pd.DataFrame:
+        """By gene: its `human` symbol, `transcription_factor`, chromosome `band` and `arm`."""
+        return annotate(self.genes)
+
+    @cached_property
+    def interactions(self) -> Pairs:
+        """The pairs of these genes, or of their human orthologues, that BioGRID lists."""
+        here = self.gene_index.by_human_symbol
+        return interactions_among({symbol: self.genes[at] for symbol, at in here.items()})
+
+    def shared_arms(self, pairs: Ints) -> np.ndarray:
+        """For each pair of columns (e × 2), the chromosome arm that holds both genes, or ''."""
+        first, second = self.annotation["arm"].to_numpy("U3")[pairs.T]
+        return np.where(first == second, first, "")
 
     def find(self, genes: Iterable[str]) -> dict[str, int]:
-        """The column of each gene that is here, whatever the letter case.
-
-        An id or a probe finds the gene that it would have been named as a row of the matrix.
-        """
-        spelt = {gene: gene.strip() for gene in genes}
-        found = self._columns(spelt)
-        if others := [gene for gene in spelt if gene not in found]:
-            symbols = as_symbols([spelt[gene] for gene in others], self.preparation)
-            found |= self._columns(dict(zip(others, symbols, strict=True)))
-        return found
-
-    def _columns(self, spelt: dict[str, str]) -> dict[str, int]:
-        exact, any_case = self.position, self._position_in_any_case
-        found = ((g, exact.get(name, any_case.get(name.casefold()))) for g, name in spelt.items())
-        return {gene: column for gene, column in found if column is not None}
+        """The column of each gene that is here, by its symbol, an alias, an id or an orthologue."""
+        return self.gene_index.find(genes)
 
     def match(self, genes: Iterable[str]) -> tuple[Ints, list[str]]:
         """The sorted columns of the genes that are here, and the names of those that are not."""

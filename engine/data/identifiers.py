@@ -1,25 +1,35 @@
-"""Turn the names of a matrix's rows into gene symbols."""
+"""Turn the names of a matrix's rows into gene symbols, and find genes by any of their names."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
-import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv
+import numpy as np
+import pandas as pd
 
-from engine import bundled
+from engine.arrays import Floats
+from engine.data.annotation import (
+    human_symbol,
+    human_symbols,
+    meanings,
+    species_of,
+    split_genes,
+    symbols_by_id,
+)
 from engine.data.cells import NO_SYMBOL
 from engine.data.parameters import Preparation
 from engine.messages import InputError, Note, count, some
 from engine.settings import Pairs
 
-_ENSEMBL = re.compile(r"(ENSG\d{11})(\.\d+)?(_\d+)?(_PAR_Y)?", re.IGNORECASE)
+_ENSEMBL = re.compile(r"(ENS(?:MUS|RNO)?G\d{11})(\.\d+)?(_\d+)?(_PAR_Y)?", re.IGNORECASE)
+_TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d{11}|[NX][MR]_\d+(\.\d+)?$")
 _ENTREZ = re.compile(r"X?(\d+)(\.0|_at)?")
 _WITH_ID = re.compile(
     r"([A-Za-z][^|\s]*)(?:\|\d+| \(\d+\))|ENS[A-Z]*G[\d.]+\|([A-Za-z][^|\s]*)|\S+ // (\S+) // .*"
+    r"|ENS[A-Z]*T[\d.]+\|(ENS[A-Z]*G[\d.]+)\|.*"
+    r"|([A-Za-z][^|\s]*?)[_|:]ENS[A-Z]*G[\d.]+|ENS[A-Z]*G[\d.]+[_:](?!PAR_Y)([A-Za-z][^|\s]*)"
 )
 _NO_GENE = re.compile(
     r"(?i)none|empty|blank|control|un(known|mapped|assigned|annotated|named)|no.?(symbol|gene|name)"
@@ -47,30 +57,11 @@ _DATED_SYMBOLS = {
 """1-Mar and 2-Mar are absent: each stands for two genes, such as MARC1 and MARCH1."""
 
 
-@cache
-def _human_genes() -> pa.Table:
-    return csv.read_csv(
-        bundled.HUMAN_GENES,
-        csv.ReadOptions(use_threads=False),
-        csv.ParseOptions(delimiter="\t"),
-        csv.ConvertOptions(column_types={"entrez": pa.string()}),
-    )
-
-
-@cache
-def _symbols() -> frozenset[str]:
-    return frozenset(pc.ascii_upper(_human_genes()["symbol"]).to_pylist())
-
-
-@cache
-def _by_id(kind: str) -> dict[str, str]:
-    ids, symbols = (_human_genes()[name].to_pylist()[::-1] for name in (kind, "symbol"))
-    return dict(zip(ids, symbols, strict=True))
-
-
 def _symbols_of(ids: Sequence[str | None], kind: str) -> list[str | None]:
-    """Look up ids of a `kind`: 'ensembl' or 'entrez'."""
-    return [_by_id(kind).get(id_.upper()) if id_ else None for id_ in ids]
+    """Look up ids of a `kind`: 'ensembl' or 'entrez'. They may be human, mouse or rat."""
+    human = symbols_by_id(kind) if any(ids) else {}
+    rodent = symbols_by_id(kind, rodent=True) if any(i and i not in human for i in ids) else {}
+    return [human.get(id_.upper()) or rodent.get(id_.upper()) if id_ else None for id_ in ids]
 
 
 def _stems(names: Iterable[str], pattern: re.Pattern[str]) -> list[str | None]:
@@ -80,7 +71,7 @@ def _stems(names: Iterable[str], pattern: re.Pattern[str]) -> list[str | None]:
 def share_symbols(names: Iterable[str]) -> float:
     """The share of the first distinct names that are human symbols, in any letter case."""
     distinct = list(islice(dict.fromkeys(names), 5000))
-    return sum(name.upper() in _symbols() for name in distinct) / max(1, len(distinct))
+    return sum(name.upper() in human_symbols() for name in distinct) / max(1, len(distinct))
 
 
 def share_known(names: Iterable[str]) -> float:
@@ -101,7 +92,7 @@ def placeholders(names: Iterable[str]) -> set[str]:
         for name, times in uses.items()
         if name.casefold() in NO_SYMBOL
         or (times > 1 and (name in marks or _NO_GENE.fullmatch(name)))
-        or (times > most and name.upper() not in _symbols())
+        or (times > most and name.upper() not in human_symbols())
     }
 
 
@@ -131,11 +122,93 @@ def as_symbols(names: Sequence[str], settings: Preparation) -> list[str]:
     return [a or b or name for a, b, name in zip(ensembl, entrez, names, strict=True)]
 
 
+class GeneIndex:
+    """Finds genes by any of their names: in any case, or as an id, an alias or an orthologue."""
+
+    def __init__(self, genes: Sequence[str], settings: Preparation) -> None:
+        self.genes, self.settings = genes, settings
+        self.exact = {gene: at for at, gene in enumerate(genes)}
+        self.any_case = {gene.casefold(): at for at, gene in enumerate(genes)}
+
+    @cached_property
+    def species(self) -> str | None:
+        return species_of(self.genes)
+
+    @cached_property
+    def by_human_symbol(self) -> dict[str, int]:
+        """Of several genes with one human symbol, its namesake counts, or else the first."""
+        pairs = [(human_symbol(gene), at) for at, gene in enumerate(self.genes) if self.species]
+        pairs.sort(key=lambda p: (str(p[0]).casefold() == self.genes[p[1]].casefold(), -p[1]))
+        return {symbol: at for symbol, at in pairs if symbol}
+
+    def find(self, names: Iterable[str]) -> dict[str, int]:
+        """The place of each name's gene, if it is here."""
+        places = {name: self._spelt(name.strip()) for name in names}
+        others = [name for name, at in places.items() if at is None]
+        symbols = as_symbols([name.strip() for name in others], self.settings)
+        for name, symbol in zip(others, symbols, strict=True):
+            places[name] = self._spelt(symbol) if symbol != name else None
+            if places[name] is None and self.species:
+                places[name] = self._meant(symbol)
+        return {name: at for name, at in places.items() if at is not None}
+
+    def _spelt(self, name: str) -> int | None:
+        return self.exact.get(name, self.any_case.get(name.casefold()))
+
+    def _meant(self, name: str) -> int | None:
+        # In a mouse, Ins1 is not Ins2, though both are human INS.
+        if self.species == "rodent" and species_of([name]) == "rodent":
+            return None
+        written = [name] if name.isalnum() or meanings(name) else split_genes(name)
+        symbols = set(map(human_symbol, written))
+        return self.by_human_symbol.get(symbols.pop() or "") if len(symbols) == 1 else None
+
+    def report(self, names: Sequence[str], what: str) -> list[Note]:
+        """Say which of the names stood for other symbols, and why others were not found."""
+        found, notes = self.find(names), []
+        genes = {name: self.genes[at] for name, at in found.items()}
+        if read := [f"{n} → {g}" for n, g in genes.items() if n.strip().casefold() != g.casefold()]:
+            notes.append(Note(f"Found {len(read):,} of the {what} under another name", (*read,)))
+        absent = [name for name in dict.fromkeys(names) if name not in found]
+        symbols = as_symbols(absent, self.settings)
+        kinds: list[list[str]] = [[], [], []]
+        for name, symbol in zip(absent, symbols, strict=True):
+            could = sorted(meanings(symbol)) if self.species else [name]
+            kinds[min(len(could), 2)].append(name + f": {' or '.join(could)}" * (len(could) > 1))
+        for own, text in [
+            (kinds[1], f"This run lacks {len(kinds[1]):,} of the {what}"),
+            (kinds[2], f"{len(kinds[2]):,} of the {what} could each mean several genes"),
+            (kinds[0], f"condnet knows no gene by the name of {len(kinds[0]):,} of the {what}"),
+        ]:
+            notes += [Note(text, tuple(own), caution=True)] if own else []
+        return notes
+
+
 def match_rate(genes: Sequence[str]) -> Note:
     """How many of the genes can meet human gene sets and interactions."""
-    unknown = [gene for gene in genes if gene.upper() not in _symbols()]
+    species = species_of(genes)
+    unknown = [
+        g for g in genes if not (human_symbol(g) if species else g.upper() in human_symbols())
+    ]
     text = f"{_rate(len(genes) - len(unknown), len(genes), 'gene')} match a human symbol"
-    return Note(text + (", case aside; the others stay in" if unknown else ""), tuple(unknown))
+    text += " as mouse or rat orthologues" * (species == "rodent")
+    return Note(text + ("; the others stay in" if unknown else ""), tuple(unknown))
+
+
+def summed_transcripts(
+    values: Floats, ids: list[str], names: list[str], notes: list[Note]
+) -> tuple[Floats, list[str]]:
+    """Add up the unlogged `values` (samples × rows) of each gene's transcripts."""
+    if sum(bool(_TRANSCRIPT.match(id_)) for id_ in ids[:1000]) < 0.9 * len(ids[:1000]):
+        return values, names
+    if names == ids:
+        text = "The rows are transcripts. To sum them by gene, give a table of ids (--id-table)"
+        notes.append(Note(text, caution=True))
+    if len(set(names)) == len(names) or np.nanmax(values) <= 50:
+        return values, names
+    sums = pd.DataFrame(values.T).groupby(names, sort=False).sum(min_count=1)
+    notes.append(Note(f"Summed {count(len(names), 'transcript')} into {count(len(sums), 'gene')}"))
+    return sums.to_numpy(copy=True).T, list(sums.index)
 
 
 def _rate(found: int, total: int, noun: str) -> str:

@@ -17,7 +17,8 @@ MOST_PARTS = 12
 @lru_cache(maxsize=2**16)
 def spelling(name: str) -> str:
     """What is left of a name whatever its letter case, and after R's rewriting ('1-a', 'X1.a')."""
-    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", name.strip().casefold()))
+    whole = re.sub(r"^(\d+)\.0$", r"\1", name.strip())
+    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", whole.casefold()))
 
 
 def bridge(samples: Iterable[str], rows: Iterable[str]) -> dict[str, str]:

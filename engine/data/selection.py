@@ -9,7 +9,7 @@ import pandas as pd
 from engine.arrays import Bools, Floats, Ints
 from engine.data.genes import filled, per_gene
 from engine.data.hierarchy import Hierarchy
-from engine.data.identifiers import as_symbols
+from engine.data.identifiers import GeneIndex
 from engine.data.limits import MAX_GENES
 from engine.data.parameters import Preparation
 from engine.data.survival import cox, likely_columns, read_survival
@@ -24,10 +24,8 @@ def listed_genes(names: list[str], settings: Preparation, notes: list[Note]) -> 
     wanted = sorted({*settings.keep_genes, *chain(*settings.keep_gene_sets.values())})
     if not wanted:
         return np.ones(len(names), dtype=bool)
-    here = pd.Index(names).str.casefold()
-    given = pd.Index(wanted).str.strip().str.casefold()
-    mapped = pd.Index(as_symbols(wanted, settings)).str.casefold()
-    absent = tuple(np.array(wanted)[~(given.isin(here) | mapped.isin(here))].tolist())
+    found = GeneIndex(names, settings).find(wanted)
+    absent = tuple(name for name in wanted if name not in found)
     if len(absent) == len(wanted):
         raise InputError(
             f"None of the listed genes ({some(wanted, 3)}) is in the matrix ({some(names, 3)}). "
@@ -35,7 +33,10 @@ def listed_genes(names: list[str], settings: Preparation, notes: list[Note]) -> 
         )
     text = f"Found {len(wanted) - len(absent):,} of {count(len(wanted), 'listed gene')}"
     notes.append(Note(text + ("; the matrix lacks the others" if absent else ""), absent))
-    return here.isin(given) | here.isin(mapped)
+    kept = {name: names[at] for name, at in found.items()}
+    if read := [f"{a} → {b}" for a, b in kept.items() if a.strip().casefold() != b.casefold()]:
+        notes.append(Note(f"Found {len(read):,} of them under another name", tuple(read)))
+    return pd.Index(names).str.casefold().isin([gene.casefold() for gene in kept.values()])
 
 
 def select_genes(

@@ -141,7 +141,8 @@ def _sums(
         group[columns] = groups
         used = (group := group[piece.col]) >= 0
         values = np.nan_to_num(piece.data[used])
-        np.add.at(sums, (piece.row[used], group[used]), np.expm1(values) if logged else values)
+        places = piece.row[used].astype(np.int64) * sums.shape[1] + group[used]
+        np.add.at(sums.ravel(), places, np.expm1(values) if logged else values)
     cells = sheet[SUMMED].astype(int) if SUMMED in sheet else pd.Series(1, sheet.index)
     labels = sheet.groupby(groups)
     kept = labels.first().loc[:, (labels.nunique().max() == 1)]

@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from engine.data.annotation import split_genes
 from engine.data.cells import MISSING, decimal_mark, is_number, is_text, parse_numbers, plain
 from engine.data.genes import SUMMARY
 from engine.data.identifiers import share_known, share_symbols, single_symbol
+from engine.data.samples import label_key
 from engine.messages import InputError, Note, some
 from engine.reading.rows import HEAD, Row, all_rows, commonest, extent, read_rows
 from engine.settings import GeneSets, Pairs
@@ -100,18 +102,13 @@ class _List:
         return at == 0 and cells in (counting[1:], counting[:-1])
 
 
-def split_genes(text: str) -> tuple[str, ...]:
-    """The distinct names in pasted text, however they are separated or quoted."""
-    return _distinct(re.split(r"""[\s,;|"'“”‘’\[\]\ufeff]+""", text))
-
-
 def read_genes(path: Path) -> tuple[str, ...]:
     """The distinct names in a list, or in a table's column of genes."""
     table = _with_any_header(_headed(_titled(_read(path))[1]))
     shares = [share_known(split_genes(" ".join(cells))) for cells in table.columns]
     all_genes = len(table.rows) == 1 or 2 * sum(share > MANY for share in shares) > len(shares)
     if all_genes and not table.header:
-        genes = split_genes(" ".join(row.text for row, _ in table.rows))
+        genes = _distinct(split_genes("\n".join(row.text for row, _ in table.rows)))
     else:
         genes = _distinct(table.column(table.gene_columns[0]))
     if not genes:
@@ -174,11 +171,14 @@ def _pair_columns(table: _List) -> Sequence[int]:
 def read_gene_sets(path: Path) -> GeneSets:
     """Sets from GMT, from a table with a set and its genes a row, or from a column for each."""
     sets: dict[str, list[str]] = {}
+    spellings: dict[str, str] = {}
     for name, members in _members(_read(path)):
         genes = (
             gene.strip() for cell in members for gene in re.split("[,;]", _WEIGHT.sub("", cell))
         )
-        sets.setdefault(" ".join(name.split()), []).extend(genes)
+        sets.setdefault(spellings.setdefault(label_key(name), " ".join(name.split())), []).extend(
+            genes
+        )
     found = {name: kept for name, genes in sets.items() if name and (kept := _distinct(genes))}
     if not found:
         raise InputError(

@@ -148,6 +148,8 @@ def _find_head(
         )
     start = next((at for at, row in enumerate(rows) if _is_wide(row, width)), 0)
     stop = next((at for at in range(start + 1, len(rows)) if _has_values(rows[at])), start + 1)
+    while start + 1 < stop < len(rows) and _is_like(rows[stop - 1], rows[stop]):
+        stop -= 1
     if line == 0 or (line is None and _lacks_header(rows[start:])):
         notes.append(Note(f"{name} has no header, so its samples are numbered", caution=True))
         return _Head(Row(0, ""), ["", *(f"sample {n}" for n in range(1, width))], [], rows[start:])
@@ -181,6 +183,14 @@ def _has_values(row: Row) -> bool:
         return False
     gaps_only = bool(name) and any(cells) and not any(map(is_text, cells))
     return gaps_only or sum(map(is_number, cells)) > min(2, len(cells) / 3)
+
+
+def _is_like(row: Row, below: Row) -> bool:
+    """Whether two rows of a long table have words and numbers in the same places, but for one."""
+    pairs = list(zip(row.cells, below.cells, strict=False))
+    words = sum(is_text(a) and is_text(b) for a, b in pairs)
+    unlike = sum(is_text(a) != is_text(b) for a, b in pairs)
+    return words > 1 and unlike <= 1 and any(a == b and is_text(a) for a, b in pairs)
 
 
 def _lacks_header(rows: list[Row]) -> bool:

@@ -18,7 +18,7 @@ from engine.data.cells import decimal_mark, is_number, is_text, parse_numbers, p
 from engine.data.identifiers import share_known
 from engine.data.names import distinguishing, spelling
 from engine.data.parameters import Reading
-from engine.data.samples import as_text
+from engine.data.samples import as_text, one_spelling
 from engine.messages import InputError, Note, count, some
 from engine.reading.rows import HEAD, commonest, distinct_names, read_rows
 from engine.reading.table import ANNOTATION, Table
@@ -122,6 +122,14 @@ def _widened(name: str, table: Table, measure: str, gene: str, sample: str) -> T
         raise InputError(faults[0])
     others = pd.DataFrame(table.values, columns=distinct_names(table.columns)).drop(columns=measure)
     cells = pd.concat([table.labels, others], axis=1)
+    notes = list(table.notes)
+    for key in (gene, sample):  # Unless that confuses two genes, as a fly's Dl and dl.
+        merged = cells.assign(**{key: one_spelling(cells[key], said := list[Note]())})
+        if (
+            said
+            and merged.duplicated([gene, sample]).sum() == cells.duplicated([gene, sample]).sum()
+        ):
+            cells, notes = merged, notes + said
     repeat = cells.groupby([gene, sample]).cumcount()
     rows = cells.groupby([cells[gene], repeat], sort=False).ngroup().to_numpy()
     columns, samples = pd.factorize(cells[sample])
@@ -137,7 +145,7 @@ def _widened(name: str, table: Table, measure: str, gene: str, sample: str) -> T
     labels = facts(rows, [gene, *table.labels.columns.drop([gene, *about], errors="ignore")])
     note = Note(f"Reshaped {name}, which has a '{measure}' for each '{gene}' and '{sample}'")
     understood = table.understood | {"genes_in": "rows"}
-    return Table(values, list(samples), labels, about, understood, (*table.notes, note))
+    return Table(values, list(samples), labels, about, understood, (*notes, note))
 
 
 @dataclass(frozen=True)
@@ -152,21 +160,31 @@ class _Layout:
     @property
     def kind(self) -> object:
         """What the files of one program share. A lone measure may be headed by its sample."""
-        lone = len(self.numbers) == 1
-        return self.names, self.numbers[0][0] if lone else self.numbers, self.merit[:2]
+        measures = {plain(title) for _, title in self.numbers} if len(self.numbers) > 1 else ()
+        return len(self.names), frozenset(measures), self.merit[:2]
+
+    def place(self, measure: str) -> int:
+        named = (at for at, title in self.numbers if plain(title) == plain(measure))
+        return next(named, self.numbers[0][0])
+
+
+def _distinct(cells: list[str]) -> int:
+    return len(set(cells) - {""})
 
 
 def _layout(path: Path) -> _Layout | None:
     rows = [row for row in islice(read_rows(path).rows, HEAD) if not row.is_comment]
     width = commonest(len(row.cells) for row in rows)
     rows = [row for row in rows if len(row.cells) == width]
-    headed = bool(rows) and not any(map(is_number, rows[0].cells[1:]))
-    if width < 2 or len(body := rows[headed:]) < 2:
+    start = next((at for at, row in enumerate(rows) if any(map(is_number, row.cells[1:]))), 0)
+    if width < 2 or len(body := rows[start:]) < 2:
         return None
-    titles = distinct_names(rows[0].cells if headed else [""] * width)
+    above = [row.cells for row in rows[:start]]
+    headed, titles = bool(above), distinct_names(max(above, key=_distinct, default=[""] * width))
     columns = list(zip(*(row.cells for row in body), strict=True))
-    text = [at for at in range(width) if not at or any(map(is_text, columns[at][-20:]))]
+    text = [at for at in range(width) if sum(map(is_text, columns[at])) > len(body) / 2] or [0]
     names = [at for at in text if len(set(columns[at])) > len(body) / 2]
+    names.sort(key=lambda at: share_known(columns[at]) <= 0.3)
     numbers = [
         at
         for at in range(width)
@@ -201,14 +219,12 @@ def joined(name: str, files: Mapping[PurePosixPath, Path], reading: Reading) -> 
     large = [kind for kind in kinds.values() if len(kind) > most / 2]
     layouts = max(large, key=lambda kind: (next(iter(kind.values())).merit, len(kind)))
     first, layout = next(iter(layouts.items()))
-    numbers = {title: at for at, title in layout.numbers}
+    numbers = [title for _, title in layout.numbers]
     # STAR names none of its counts. The first is the unstranded one, which suits any library.
     unnamed = len(numbers) <= 3 and all(title.startswith("column ") for title in numbers)
     chosen = reading.value_column or (layout.numbers[0][1] if unnamed else None)
-    measure = _measure(first.name, list(numbers), chosen)
-    labels, values = _gathered(
-        name, {files[f]: own for f, own in layouts.items()}, numbers[measure]
-    )
+    measure = _measure(first.name, numbers, chosen)
+    labels, values = _gathered(name, {files[f]: own for f, own in layouts.items()}, measure)
     taken = f", taking '{measure}'" if len(numbers) > 1 else ""
     notes = [Note(f"Joined {count(len(layouts), 'file')} of one sample each{taken}")]
     if others := [file for file in files if file not in layouts]:
@@ -219,11 +235,12 @@ def joined(name: str, files: Mapping[PurePosixPath, Path], reading: Reading) -> 
     return Table(values, samples, labels, understood={"genes_in": "rows"}, notes=tuple(notes))
 
 
-def _gathered(name: str, layouts: dict[Path, _Layout], at: int) -> tuple[pd.DataFrame, Floats]:
+def _gathered(name: str, layouts: dict[Path, _Layout], measure: str) -> tuple[pd.DataFrame, Floats]:
     """The genes of all files, in order of appearance, and their values. A gene may be in few."""
     genes, columns, last, places = pd.DataFrame(), [], None, np.arange(0)
     for path, layout in layouts.items():
-        names, values = _sample(path, layout, at)
+        names, values = _sample(path, layout, layout.place(measure))
+        names = names if last is None else names.rename_columns(last.column_names)
         if last is None or not names.equals(last):
             own = names.to_pandas()
             own = own.set_axis(
@@ -240,9 +257,11 @@ def _gathered(name: str, layouts: dict[Path, _Layout], at: int) -> tuple[pd.Data
 
 
 def _sample(path: Path, layout: _Layout, at: int) -> tuple[pa.Table, Floats]:
-    rows = [row for row in read_rows(path).rows if row.line >= layout.start and row.text[0] != "#"]
+    rows = [row for row in read_rows(path).rows if row.line >= layout.start]
+    while rows[-1].is_comment:
+        rows.pop()
     cells = pc.split_pattern(pa.array([row.text for row in rows]), "\t")
-    bad = pc.list_value_length(cells).to_numpy() <= max(at, layout.names[-1][0])
+    bad = pc.list_value_length(cells).to_numpy() <= max(at, max(layout.names)[0])
     if not bad.any():
         numbers = pc.list_element(cells, at)
         values, bad = parse_numbers(numbers, decimal_mark(path.name, numbers[:HEAD].to_pylist()))

@@ -89,7 +89,7 @@ def sparse_table(
     limits.check_table(name, *shape)
     values = np.zeros(shape)
     for piece in pieces():
-        np.add.at(values, piece.coords, piece.data)
+        np.add.at(values.ravel(), np.ravel_multi_index(piece.coords, shape), piece.data)
     return replace(table, values=values)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Bools, Floats, Ints
+from engine.data.annotation import shared_arm
 from engine.messages import Note
 from engine.records import record
 
@@ -39,6 +40,10 @@ class Modules:
     posterior: Floats
     detection: Detection | None = None
     notes: tuple[Note, ...] = ()
+
+    def arms(self, of_genes: pd.Series) -> list[str]:
+        """For each module, the chromosome arm that holds most of its genes, or ''."""
+        return [shared_arm(of_genes[members]) for members in self.core]
 
     @cached_property
     def labels(self) -> Ints:

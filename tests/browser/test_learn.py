@@ -144,5 +144,5 @@ def test_known_interactions_are_uploaded_from_the_form(tab, run, workspace, tmp_
 
     tab.page.on("dialog", lambda dialog: dialog.accept())
     tab.open("validate", run=run, tab="known").choose("Interactions", "mine.csv").press("Remove")
-    expect(tab.control("Interactions").locator("input").first).to_have_value("BioGRID (demo genes)")
+    expect(tab.control("Interactions").locator("input").first).to_have_value("BioGRID")
     assert "mine.csv" not in [entry.name for entry in workspace.lists.labels()]

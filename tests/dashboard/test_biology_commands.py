@@ -113,7 +113,7 @@ def test_validate(printed, shine, tmp_path):
     one = "--network", "LumA"
     assert printed("validate", *one)["edges"].tolist() == [sum(degrees.values()) / 2] * 3
     assert printed("validate", *one, "--degrees")["genes"].sum() == 150
-    assert printed("validate", *one, "--known", bundled.INTERACTIONS)["fold"][0] > 1
+    assert printed("validate", *one, "--known", "biogrid")["fold"][0] > 1
     scored = printed("validate", *one, "--scores", tmp_path / "scores.csv", "--measure", "degree")
     assert scored["auc"][0] == 1
     hubs = ",".join(sorted(degrees, key=degrees.get)[-10:])

@@ -41,11 +41,14 @@ def test_without_a_sheet_there_is_one_network(tmp_path):
 
 
 def test_options_override_the_preset_and_read_files(tmp_path):
-    options = ["--preset", "published", "--tempering", 0.7, "--known", bundled.INTERACTIONS]
+    options = ["--preset", "published", "--tempering", 0.7, "--known", "biogrid"]
     assert learn(tmp_path, "--by", "pam50", *options) == 0
     parameters = engine.load(tmp_path).parameters
     assert (parameters.root_prior, parameters.tempering) == (0.5, 0.7)
-    assert (parameters.keep_unassigned, len(parameters.known)) == (False, 11402)
+    assert (parameters.keep_unassigned, len(parameters.known)) == (
+        False,
+        len(engine.demo().interactions),
+    )
 
 
 @pytest.mark.parametrize(

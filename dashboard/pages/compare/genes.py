@@ -5,7 +5,7 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards
-from dashboard.components.findings import explained
+from dashboard.components.findings import explained, with_factors
 from dashboard.components.panels import content, figure, table
 from dashboard.components.tables import LINKS
 from dashboard.figures import scales as figures
@@ -51,7 +51,7 @@ def gene_table(view: View) -> pd.DataFrame:
     names = {"name": "gene", "activity": "fold_change", "activity_q_value": "fold_change_q"}
     frame = explained(found.rename(columns=names | {"rewiring_q_value": "rewiring_q"}), **HELP)
     frame[LINKS] = [{"Open": {"tab": "genes", "gene": gene}} for gene in frame["gene"]]
-    return frame
+    return with_factors(view, frame)
 
 
 @content("compare-genes")

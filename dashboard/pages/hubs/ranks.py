@@ -12,6 +12,7 @@ from dashboard.components.findings import (
     explained,
     measure_picker,
     sized_labels,
+    with_factors,
 )
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import group_buttons
@@ -78,7 +79,8 @@ def heat_map(view: View) -> Figure:
         raise Empty(f"{hubs.notes[-1]}.", more_hubs(view) | view.more_edges)
     view.say(*hubs.notes)
     ranks = central.ranks.loc[hubs.table["gene"]]
-    return rank_map(ranks, sized_labels(view), "Hub, grouped by where it ranks best")
+    factors = view.dataset.annotation["transcription_factor"]
+    return rank_map(ranks, sized_labels(view), "Hub, grouped by where it ranks best", factors)
 
 
 @figure(
@@ -107,4 +109,4 @@ def listing(view: View) -> pd.DataFrame:
         change="Differential centrality: how far its best rank stands out from its others.",
     )
     frame[LINKS] = [{"Neighbours": {"tab": "gene", "gene": gene}} for gene in frame["gene"]]
-    return frame
+    return with_factors(view, frame)

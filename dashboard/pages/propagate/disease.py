@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 import engine
 from dashboard.components.blocks import cards, toolbar
 from dashboard.components.controls import list_picker
-from dashboard.components.findings import condition_toolbar, explained
+from dashboard.components.findings import condition_toolbar, explained, with_factors
 from dashboard.components.panels import content, figure, graph, table
 from dashboard.components.pathways import SETS_HELP, part_links
 from dashboard.components.tables import LINKS
@@ -106,9 +106,10 @@ def communities(view: View) -> pd.DataFrame:
 )
 def candidates(view: View) -> pd.DataFrame:
     marked = chosen_id(view, "druggable", "genes", optional=True)
-    return explained(
+    frame = explained(
         _found(view).candidates.drop(columns=[] if marked else ["druggable"]),
         enriched="Whether the community is enriched for disease genes. If not, it is a weak lead.",
         score="The share of a walk from the community's disease genes that is spent at this gene.",
         degree="The gene's edges inside the community.",
     )
+    return with_factors(view, frame)

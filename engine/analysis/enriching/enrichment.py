@@ -178,7 +178,7 @@ def module_lists(dataset: Dataset, modules: Modules | None) -> GeneSets:
 
 
 def module_titles(dataset: Dataset, modules: Modules) -> list[str]:
-    """Each module's name, followed by its top Hallmark set if it is enriched for one.
+    """Each module's name, its top Hallmark set if enriched, and its chromosome arm if it has one.
 
     Args:
         modules: A run's `modules`, or what `find_modules` returned.
@@ -186,7 +186,9 @@ def module_titles(dataset: Dataset, modules: Modules) -> list[str]:
     if not modules.names:
         return []
     titles = list_titles(dataset, "hallmark", module_lists(dataset, modules))
-    return [" · ".join(filter(None, words)) for words in zip(modules.names, titles, strict=True)]
+    arms = [arm and f"on {arm}" for arm in modules.arms(dataset.annotation["arm"])]
+    parts = zip(modules.names, arms, titles, strict=True)
+    return [" · ".join(filter(None, words)) for words in parts]
 
 
 def tests_table(

@@ -8,6 +8,7 @@ import pandas as pd
 from engine.analysis.findings import Findings, Names, with_edges
 from engine.analysis.nulls import degree_pools
 from engine.arrays import Bools, Floats, Ints
+from engine.bundled import is_biogrid
 from engine.messages import InputError, Note, count, some
 from engine.reading.lists import read_pairs
 from engine.results.result import Result
@@ -32,7 +33,7 @@ class _PairSet:
 
 
 def known_overlap(
-    result: Result, known: Pairs | str | Path, networks: Names = None, *, seed: int = 0
+    result: Result, known: Pairs | str | Path = "biogrid", networks: Names = None, *, seed: int = 0
 ) -> Findings:
     """For each network, how many of its `edges` are `known`, beside two expectations.
 
@@ -41,9 +42,10 @@ def known_overlap(
     nothing. Pairs that the run was given as known count neither as edges nor as interactions.
 
     Args:
-        known: Pairs of genes, or a file of them.
+        known: Pairs of genes, a file of them, or 'biogrid'.
     """
     notes: list[Note] = []
+    known = result.dataset.interactions if is_biogrid(known) else known
     known = read_pairs(Path(known)) if isinstance(known, str | Path) else known
     genes = len(result.genes)
     given = result.dataset.match_pairs(getattr(result.parameters, "known", None) or ())
@@ -83,12 +85,11 @@ def _fresh_interactions(result: Result, known: Pairs, barred: _PairSet, notes: l
     interactions = result.dataset.match_pairs(known)
     if not len(interactions):
         raise InputError(
-            f"None of the {count(len(known), 'interaction')} joins two genes of this run. "
+            "None of the interactions joins two genes of this run. "
             f"Use names like {some(result.genes[:3])}."
         )
-    notes.append(
-        Note(f"{len(interactions):,} of {len(known):,} interactions join this run's genes")
-    )
+    of_all = f" of {len(known):,}" * (len(known) > len(interactions))
+    notes.append(Note(f"{len(interactions):,}{of_all} interactions join this run's genes"))
     used = barred.holds(*interactions.T)
     if used.all():
         raise InputError(

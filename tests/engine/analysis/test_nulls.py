@@ -6,9 +6,7 @@ from hypothesis import given, strategies as st
 from scipy import stats
 
 import engine
-from engine import bundled
 from engine.analysis.nulls import variance_inflation
-from engine.reading.lists import read_pairs
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +77,7 @@ def test_genes_that_follow_a_chance_trait_are_not_found_among_hubs(run, measure)
 
 
 def test_known_interactions_are_found_only_under_their_own_names(run):
-    random, known = np.random.default_rng(0), read_pairs(bundled.INTERACTIONS)
+    random, known = np.random.default_rng(0), run.dataset.interactions
     assert engine.known_overlap(run, known, "LumA").table["p_value"][0] == 0.005
     cliques = np.array(run.genes)[random.permutation(len(run.genes))[:800].reshape(-1, 20)]
     found = 0

@@ -252,3 +252,18 @@ def test_an_unsupported_format_is_named(read, content, message):
 def test_a_parquet_sheet_with_lists(read):
     sheet = SHEET.assign(runs=[["r1", "r2"], [], None, ["r3"], ["r4"]]).to_parquet()
     assert list(read(CSV, sheet).sheet.index) == SAMPLES
+
+
+def test_a_long_table_as_people_type_it(read):
+    rows = "".join(f"{s},{g},{COUNTS.at[g, s]:g}\n" for s in COUNTS for g in GENES)
+    text = "sample,gene,count\n" + rows.replace("b2,ESR1", "B2,esr1")
+    pd.testing.assert_frame_equal(read(text).expression, COUNTS)
+    with pytest.raises(InputError, match=r"Line 2 of matrix\.txt has 'about 0'"):
+        read(text.replace("TP53,0", "TP53,about 0"))
+
+
+def test_a_samples_file_may_differ_in_title_case_and_order(read, tmp_path):
+    path = write_samples(folder := tmp_path / "study", "RSEM")[1]
+    table = pd.read_csv(path, sep="\t").iloc[:, ::-1].rename(columns=str.upper)
+    path.write_text("Second run\n" + table.to_csv(sep="\t", index=False))
+    pd.testing.assert_frame_equal(read(folder).expression, COUNTS)

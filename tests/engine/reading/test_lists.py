@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from engine import bundled
+from engine.data.annotation import split_genes
 from engine.messages import InputError
-from engine.reading.lists import read_gene_sets, read_genes, read_pairs, read_scores, split_genes
+from engine.reading.lists import read_gene_sets, read_genes, read_pairs, read_scores
 
 
 @pytest.fixture
@@ -193,6 +194,5 @@ def test_any_list_is_read_or_refused(tmp_path_factory, rows, separator):
 
 def test_the_bundled_files():
     assert len(read_genes(bundled.DATA / "breast_cancer_genes.txt")) == 156
-    assert len(read_pairs(bundled.INTERACTIONS)) == 11_402
     assert len(read_gene_sets(bundled.DATA / "hallmark.gmt.gz")) == 50
     assert len(read_gene_sets(bundled.DATA / "reactome.gmt.gz")) == 1615
