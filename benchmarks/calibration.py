@@ -183,12 +183,13 @@ def disease(result: engine.Result, random: Generator | None) -> int:
     return _called(found.communities, level=engine.LEVEL)
 
 
-@check(most=5)
+@check(most=0)
 def near_genes(result: engine.Result, random: Generator | None) -> int:
-    """These p-values are not adjusted: in a module of 40 genes, 2 reach 0.05 by chance."""
-    spread = engine.propagate(result, _listed(result, random), "all")
-    members = spread.p_values.loc[result.module_table().query("module == 'M1'")["gene"]]
-    return _called(members, "all", engine.LEVEL)
+    """Whether the greatest hub is called close: to random seeds, or else to its neighbours."""
+    hub = result.gene_table()["degree_all"].idxmax()
+    beside = engine.neighbours(result, hub, "all").table["gene"]
+    spread = engine.propagate(result, _listed(result, random) if random else beside, "all")
+    return _called(spread.p_values.loc[[hub]], "all", engine.LEVEL)
 
 
 @check(most=0)

@@ -10,7 +10,8 @@ from benchmarks.calibration import CHECKS, MOST_EDGES, _count, most_edges, real_
 from benchmarks.nulls import NULLS, draw
 from engine.analysis.scales.activity import with_modules
 
-LISTS = ("near seeds", "drivers", "gene score", "known pairs")
+LISTS = ("near seeds", "drivers", "gene score", "known pairs", "near genes", "disease")
+LISTS += ("module pathways", "community pathways")
 """These depend on a random list, and are tested on many in test_nulls.py."""
 SCALES = (
     "network",
