@@ -108,7 +108,7 @@ def test_settings_take_paths_and_bare_names(demo_tables, tmp_path, monkeypatch):
     dataset = engine.prepare(expression.set_axis(probes), sheet, **settings)
     assert dataset.genes == tuple(sorted(expression.index[:12]))
     assert len(dataset.sheet) == (sheet["age"] >= 50).sum()
-    assert engine.learn(dataset, known=str(bundled.INTERACTIONS)).parameters.known
+    assert engine.learn(dataset, known="biogrid").parameters.known
 
 
 def test_a_network_comes_out_alike_in_every_form(shine):
