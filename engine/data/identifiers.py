@@ -108,6 +108,26 @@ def to_symbols(names: list[str], settings: Preparation, notes: list[Note]) -> li
     return names
 
 
+def updated_by_ids(names: list[str], annotation: pd.DataFrame, notes: list[Note]) -> list[str]:
+    """Give names that nobody knows the current symbol of an Entrez or Ensembl id beside them.
+
+    A column counts as such ids if it mostly agrees with the names that are known.
+    """
+    for title, cells in annotation.items():
+        for kind, pattern in (("ensembl", _ENSEMBL), ("entrez", _ENTREZ)):
+            if sum(map(bool, _stems(cells[:200], pattern))) < len(cells[:200]) / 4:
+                continue
+            symbols = _symbols_of(_stems(cells, pattern), kind)
+            pairs = [(name, symbol) for name, symbol in zip(names, symbols, strict=True) if symbol]
+            if sum(name == symbol for name, symbol in pairs) > len(pairs) / 3:
+                new = {name: to for name, to in pairs if name and name != to and not meanings(name)}
+                if new:
+                    text = f"Named {count(len(new), 'unknown gene')} by the id in '{title}'"
+                    notes.append(Note(text, tuple(f"{a} → {b}" for a, b in new.items())))
+                return [new.get(name, name) for name in names]
+    return names
+
+
 def as_symbols(names: Sequence[str], settings: Preparation) -> list[str]:
     """What the names of a list would be called as rows of the matrix."""
     names = _undo_dates(list(names), [])

@@ -17,6 +17,7 @@ from engine import files
 from engine.data import limits
 from engine.data.cells import plain
 from engine.data.dataset import Dataset
+from engine.data.identifiers import updated_by_ids
 from engine.data.names import bridge, spelling
 from engine.data.parameters import Preparation, Reading
 from engine.data.preparation import prepare
@@ -71,8 +72,13 @@ class Source:
 
     def prepare(self, settings: Preparation) -> Dataset:
         """The dataset, whose report starts with the notes on reading."""
-        dataset = prepare(self.expression, self.sheet, settings)
-        return replace(dataset, notes=self.notes + dataset.notes, origin=self.origin)
+        expression, notes = self.expression, list(self.notes)
+        if settings.map_ids and self.annotation.size and not settings.id_table:
+            expression = expression.set_axis(
+                updated_by_ids([*expression.index], self.annotation, notes)
+            )
+        dataset = prepare(expression, self.sheet, settings)
+        return replace(dataset, notes=(*notes, *dataset.notes), origin=self.origin)
 
 
 def read_source(

@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 import engine
-from engine import bundled
 
 FUNCTIONS = [name for name in engine.__all__ if inspect.isfunction(getattr(engine, name))]
 

@@ -109,3 +109,15 @@ def test_numbers_about_samples_in_rows_join_the_sheet(read, title, numbers):
     np.testing.assert_allclose(source.sheet[title].astype(float), numbers)
     assert read(text, **source.reading.model_dump()).expression.equals(source.expression)
     assert title in read(text, annotation_columns=("Patient ID",)).expression.index
+
+
+def test_unknown_names_take_the_symbol_of_the_id_beside_them(read):
+    names = ["Trp53", "Mdm2", "Car9", "1700000X01Rik", "0", "0"]
+    ids = {
+        "probe": list("abcdef"),
+        "symbol": names,
+        "LocusLink": [22059, 17246, 230099, 13982, 0, 0],
+    }
+    source = read(CLEAN.fillna(1).assign(**ids).to_csv(index=False), gene_column="symbol")
+    assert {"Trp53", "Esr1"} < set(prepared(source).genes)
+    assert "1700000X01Rik" in prepared(source, map_ids=False).genes
