@@ -46,11 +46,12 @@
   }
 
   app.acted = ({ _problem, _toast, _confirm, ...changes }) => {
-    const overtaken = sent?.slides && (unsent || waiting.some(({ slides }) => slides) || !app.tuning);
+    const dropped = sent?.slides && !app.tuning;
+    const overtaken = dropped || (sent?.slides && (unsent || waiting.some(({ slides }) => slides)));
     if (sent?.slides ? _problem && !overtaken : changes.job) endTuning();
     if (_problem) app.toast(_problem, "problem");
     else if (_confirm && !overtaken) app.perform(_confirm, _confirm.value);
-    else if (!overtaken) {
+    else if (!_confirm && !dropped) {
       app.clearProblem();
       if (_toast) app.toast(_toast);
       app.update(changes.job ? changes : { ...changes, ...app.revision() });

@@ -66,8 +66,8 @@
     }
     app.query = keep(query, (key) => query[key].length);
 
-    const goesOn = slider && gesture?.slider === slider && Date.now() - gesture.at < GESTURE_MILLISECONDS;
-    if (slider) gesture = { slider, at: slider.matches(":active") ? Infinity : Date.now() };
+    const goesOn = slider && gesture?.slider === slider && Date.now() < gesture.until;
+    if (slider) gesture = { slider, until: app.pressed ? Infinity : Date.now() + GESTURE_MILLISECONDS };
     if (!goesOn && Object.keys(changes).some((key) => rules[key]?.step && moves(key))) {
       if (!slider) gesture = null;
       writeUrl("replaceState", { ...before, job: [] });
@@ -138,7 +138,8 @@
     gesture = null;
     app.update({});
   });
-  addEventListener("pointerup", () => gesture?.at === Infinity && setTimeout(() => (gesture = null)));
+  // A drag's last value can come just after the hand has let go.
+  addEventListener("pointerup", () => gesture?.until === Infinity && (gesture.until = Date.now() + 200));
   addEventListener("click", (event) => {
     const target = event.target.closest("[data-effect], [data-tool], a[data-page]");
     // A click on a table's row takes its first link, unless that would change something.

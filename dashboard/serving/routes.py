@@ -78,7 +78,7 @@ def register_routes(server: Flask, site: Site) -> None:
         words = [
             view.run.name or view.result.method,
             None if FORMATS[name].whole_run else network,
-            view.cut != view.learned.edge_rule[1] and f"cut {view.cut:g}",
+            None if view.cut == view.learned.edge_rule[1] else f"cut {view.cut:g}",
             name,
         ]
         stem = secure_filename("-".join(filter(None, words)))

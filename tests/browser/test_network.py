@@ -171,7 +171,12 @@ def test_back_undoes_each_change_and_a_slide_is_one(tab, run):
         views.append(tab.choose(label, option).query)
     assert tab.panel(GRAPH).locator(".caption").inner_text().startswith("Non-luminal")
     expect(tab.control("Condition").locator("[data-active]").last).to_contain_text("Non-luminal")
-    views.append(tab.slide("Probability cut", -5).query)
+    tab.page.get_by_role("slider").hover()
+    tab.page.mouse.down()
+    track = tab.page.locator(".slider").bounding_box()
+    tab.page.mouse.move(track["x"] + track["width"] / 2, track["y"], steps=4)
+    tab.page.mouse.up()
+    views.append(tab.until("probability").query)
     views.append(tab.go("Hubs").query)
     tab.choose("View", "One gene")
     for view in reversed(views):

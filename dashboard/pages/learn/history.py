@@ -12,8 +12,10 @@ from dashboard.components.controls import select
 from dashboard.components.panels import content, table
 from dashboard.components.run_picker import run_title
 from dashboard.components.tables import LINKS
+from dashboard.jobs.analyses import Stored
 from dashboard.jobs.tasks import Changes
 from dashboard.store.entries import LONGEST_NAME
+from dashboard.store.memory import open_at_cut
 from dashboard.view import Empty, View
 from engine.methods import METHODS
 
@@ -113,7 +115,10 @@ def earlier_run(view: View) -> Component | None:
 def changed_edges(view: View) -> pd.DataFrame:
     if view.state.before not in _others(view):
         raise Empty("Once you have two runs, choose the other one above to see what changed.")
-    changes = view.analysis(engine.edge_changes, view.other_run(view.state.before))
+    other, (name, own) = view.other_run(view.state.before), view.learned.edge_rule
+    if view.cut != own and other.open().edge_rule[0] == name:  # The cut on screen holds for both.
+        other = Stored(open_at_cut, *other.arguments, view.cut)
+    changes = view.analysis(engine.edge_changes, other)
     totals = changes["change"].value_counts()
     view.say(
         ", ".join(f"{totals.get(word, 0):,} {word}" for word in ("gained", "lost", "kept")) + "."
