@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
@@ -11,7 +10,6 @@ import pandas as pd
 from engine.data.cells import plain
 from engine.data.identifiers import placeholders, share_known, share_symbols
 from engine.data.names import spelling
-from engine.data.samples import as_text
 from engine.messages import InputError, Note, count, some
 from engine.reading.table import POSITION, Table
 
@@ -87,9 +85,7 @@ def without_facts(table: Table) -> Table:
     moved = [at for at in np.flatnonzero(facts) if not share_known([titles[at]])]
     if not moved or len(set(titles)) < len(titles):
         return table
-    numbers = pd.DataFrame(values[:, moved], columns=[titles[at] for at in moved])
-    labels = pd.concat([table.labels, as_text(numbers).reset_index(drop=True)], axis=1)
-    return replace(table.with_columns(np.setdiff1d(range(len(titles)), moved)), labels=labels)
+    return table.with_labels(moved)
 
 
 def used_samples(name: str, table: Table, used: Collection[str], notes: list[Note]) -> Table:

@@ -221,7 +221,10 @@ def _is_gmx(rows: list[list[str]]) -> bool:
     """Whether descriptions run along the second row, and names of genes under them."""
     described = [bool(re.search(r"(?i)^(n/?a|null|)$|[ :/]", cell)) for cell in rows[1]]
     below = [cell for cells in rows[2:HEAD] for cell in cells[:2]]
-    return all(described) and not any(re.search(r"(?i)^na$|[ :/]", cell) for cell in below)
+    among_genes = not share_symbols(rows[1]) and share_symbols(cells[0] for cells in rows[2:]) > 0.6
+    return (all(described) or among_genes) and not any(
+        re.search(r"(?i)^na$|[ :/]", cell) for cell in below
+    )
 
 
 def _titled(lines: Lines) -> tuple[str, Lines]:
@@ -229,6 +232,9 @@ def _titled(lines: Lines) -> tuple[str, Lines]:
     (first, (title, *more)), *rest = lines
     body = [(row, cells) for row, cells in rest if not row.is_comment and row.text[0] != ">"]
     genes = [cells[0] for _, cells in body[:HEAD]]
+    prose = genes and re.fullmatch(r"na|https?:.*|[a-z]+( \w+)+", body[0][0].text.strip())
+    if prose and not more and share_symbols(genes[1:]) > 0.6 and not share_known([title]):
+        return title, body[1:]
     if not more and genes and not share_known([title]) and not _HEADER.fullmatch(plain(title)):
         described = rest[0] is not body[0] and (
             rest[0][0].text[0] == ">" or "://" in rest[0][0].text

@@ -27,7 +27,7 @@ WIDEST_LONG = 30
 """The most columns of numbers that a long table has."""
 
 _MEASURES = (
-    r"(expected|raw|read|est)?.?counts?|num.?reads|unstranded",
+    r"(expected|raw|read|est)?.?counts?|(num.?)?reads|unstranded",
     r"lfq.?intensity|max.?lfq.?intensity|npx|tpm(.unstranded)?",
     r"[fr]pkm(.uq)?(.unstranded)?|cpm|stranded.(first|second)|(norm(ali[sz]ed)?).?counts?",
     r"intensity|abundance|quantity|signal|expression|expr|value|concentration|area|scaled.estimate",
@@ -60,6 +60,13 @@ def reshaped(name: str, table: Table, reading: Reading, listed: Collection[str])
     """The table with one column for each sample, or for each gene."""
     measures = [title for title in table.columns if _rank(title) < len(_MEASURES)]
     narrow = len(table.columns) == 1 or (measures and len(table.columns) <= WIDEST_LONG)
+    if (
+        measures
+        and 1 < len(set(table.columns)) == len(table.columns) <= 3
+        and not _keys(table.labels, listed)
+    ):
+        ids = [at for at, title in enumerate(table.columns) if title not in measures]
+        table = table.with_labels(ids) if _keys(table.with_labels(ids).labels, listed) else table
     if (narrow or reading.value_column in table.columns) and (keys := _keys(table.labels, listed)):
         return _widened(name, table, _measure(name, table.columns, reading.value_column), *keys)
     star = table.labels.size and table.labels.iat[0, 0] == "N_unmapped" and len(table.columns) == 3

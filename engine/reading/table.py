@@ -13,6 +13,7 @@ from engine.arrays import Floats, Ints
 from engine.data import limits
 from engine.data.cells import is_number, is_text, plain
 from engine.data.names import spelling
+from engine.data.samples import as_text
 from engine.data.single_cells import MOST_HELD, Pieces, are_cells, first_values
 from engine.messages import InputError, Note, some
 
@@ -62,6 +63,13 @@ class Table:
             labels=self.labels.iloc[kept].reset_index(drop=True),
             faults={(place[r], c): fault for (r, c), fault in self.faults.items() if r in place},
         )
+
+    def with_labels(self, moved: Sequence[int]) -> "Table":
+        """The table with these columns of numbers among its labels."""
+        numbers = pd.DataFrame(self.values[:, moved], columns=[self.columns[at] for at in moved])
+        labels = pd.concat([self.labels, as_text(numbers).reset_index(drop=True)], axis=1)
+        kept = np.setdiff1d(range(len(self.columns)), moved)
+        return replace(self.with_columns(kept), labels=labels)
 
     def with_columns(self, kept: Ints) -> "Table":
         place = {old: new for new, old in enumerate(kept)}

@@ -258,6 +258,8 @@ def test_a_long_table_as_people_type_it(read):
     rows = "".join(f"{s},{g},{COUNTS.at[g, s]:g}\n" for s in COUNTS for g in GENES)
     text = "sample,gene,count\n" + rows.replace("b2,ESR1", "B2,esr1")
     pd.testing.assert_frame_equal(read(text).expression, COUNTS)
+    numbered = "cage,gene,count\n" + rows.replace("a", "1").replace("b", "2")
+    assert list(read(numbered).expression) == ["11", "12", "21", "22"]
     with pytest.raises(InputError, match=r"Line 2 of matrix\.txt has 'about 0'"):
         read(text.replace("TP53,0", "TP53,about 0"))
 

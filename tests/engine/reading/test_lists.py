@@ -27,6 +27,7 @@ def file(tmp_path):
         "My favourite genes\n# from the screen\nIDS\nESR1\nNKX2-1\n",
         "IDS, ESR1, NKX2-1",
         "HALLMARK_X\nIDS\nESR1\nNKX2-1\n",
+        "Mine\nwhat it is\nIDS\nESR1\nNKX2-1\n",
         "Mine\n> what it is\nIDS\nESR1\nNKX2-1\n",
         "IDS ESR1\nNKX2-1\n",
         '"","x"\n"1","IDS"\n"2","ESR1"\n"3","NKX2-1"\n',
@@ -130,11 +131,19 @@ def test_gene_sets(file, content):
         "set 1\tTP53\tMYC\tKRAS\nset 2\tESR1\tPTEN\n",
         "set 1,set 2\nTP53,ESR1\nMYC,PTEN\nKRAS,\n",
         "TP53,set 1\nMYC,set\u00a01\nKRAS,set 1\nESR1,set 2\nPTEN,set 2\n",
+        "set 1\tset 2\nfirst\tsecond\nTP53\tESR1\nMYC\tPTEN\nKRAS\t\n",
         'pathway,genes\nset 1,"TP53, MYC, KRAS"\nset 2,ESR1;PTEN\n',
         "gene\tcluster\n1\tTP53\tset 1\n2\tMYC\tset 1\n3\tKRAS\tset 1\n"
         "4\tESR1\tset 2\n5\tPTEN\tset 2\n",
     ],
-    ids=["no descriptions", "a column each", "genes first", "genes in a cell", "write.table"],
+    ids=[
+        "no descriptions",
+        "a column each",
+        "genes first",
+        "GMX",
+        "genes in a cell",
+        "write.table",
+    ],
 )
 def test_gene_sets_as_people_type_them(file, content):
     expected = {"set 1": ("TP53", "MYC", "KRAS"), "set 2": ("ESR1", "PTEN")}
