@@ -1,5 +1,6 @@
 """The methods on offer. A method is a parameter model, a learner and one line here."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -44,25 +45,25 @@ class Method:
 
 
 METHODS = {
-    "shine": Method(
-        "SHINE",
-        "Searches inside modules, and passes what a parent learned down to its conditions.",
-        "SHINE (Federico et al. 2023)",
-        "engine.mcmc.parameters:Shine",
-        "engine.mcmc.shine:learn",
-        "engine.mcmc.cost:estimate",
-    ),
     "joint": Method(
         "Joint model",
-        "Learns all conditions together, and gives the probability that an edge differs.",
+        "The most accurate, above all in small studies. Learns all conditions together.",
         "a joint model of all conditions' graphs that builds on SHINE (Federico et al. 2023)",
         "engine.mcmc.parameters:Joint",
         "engine.mcmc.joint:learn",
         "engine.mcmc.cost:estimate_joint",
     ),
+    "shine": Method(
+        "SHINE",
+        "For a few sure edges, known interactions as a prior, or very many conditions.",
+        "SHINE (Federico et al. 2023)",
+        "engine.mcmc.parameters:Shine",
+        "engine.mcmc.shine:learn",
+        "engine.mcmc.cost:estimate",
+    ),
     "cfgl": Method(
         "CFGL",
-        "Makes the conditions' networks alike, except for the pairs that a test finds to differ.",
+        "To set by hand how dense and how alike the conditions' networks are.",
         "the condition-adaptive fused graphical lasso (Lyu et al. 2018)",
         "engine.cfgl.parameters:Cfgl",
         "engine.cfgl.learner:learn",
@@ -70,7 +71,7 @@ METHODS = {
     ),
     "fgl": Method(
         "Fused graphical lasso",
-        "Makes the conditions' networks alike on every pair of genes.",
+        "A baseline: like CFGL, but it makes the networks alike on every pair of genes.",
         "the fused graphical lasso (Danaher et al. 2014)",
         "engine.cfgl.parameters:Fgl",
         "engine.cfgl.learner:learn",
@@ -78,7 +79,7 @@ METHODS = {
     ),
     "glasso": Method(
         "Graphical lasso",
-        "Learns each condition's network from its own samples alone.",
+        "A baseline: each condition's network from its own samples alone.",
         "the graphical lasso (Friedman et al. 2008)",
         "engine.cfgl.parameters:Glasso",
         "engine.cfgl.learner:learn",
@@ -93,6 +94,10 @@ METHODS = {
         "engine.cfgl.cost:estimate",
     ),
 }
+
+DEFAULT = "joint"
+MAIN = (DEFAULT, "shine", "cfgl")
+"""The others are baselines."""
 
 REFERENCES = {
     "Federico et al. 2023": (
@@ -129,6 +134,16 @@ REFERENCES = {
 def references(text: str) -> list[str]:
     """The papers that a text cites."""
     return [paper for citation, paper in REFERENCES.items() if citation in text]
+
+
+def method_for(options: Collection[str], preset: str | None) -> str:
+    """The first method that takes the most of these options, and has the preset if any does."""
+
+    def fit(name: str) -> tuple[int, bool]:
+        model = METHODS[name].parameters
+        return len(model.model_fields.keys() & options), bool(preset and model.published)
+
+    return max(METHODS, key=fit)
 
 
 def method_named(name: str) -> Method:

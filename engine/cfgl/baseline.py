@@ -13,7 +13,7 @@ from engine.execution import Context, one_blas_thread
 from engine.messages import Note
 from engine.modules.correlation import unit_profiles
 from engine.modules.overlap import STRIP, topological_overlap
-from engine.results.result import Diagnostics, Network, Result, edge_table
+from engine.results.result import Diagnostics, Network, NetworkDiagnostics, Result, edge_table
 
 SHUFFLES = 5
 """Noise has 1/SHUFFLES pairs, on average, that beat the highest of this many shuffles."""
@@ -59,7 +59,23 @@ def _network(values: Floats, parameters: Overlap, context: Context) -> Network:
     b = top - row_starts[a] + a + 1
     pairs = edge_table(a, b, _partial_correlations(values, a, b), overlap=overlap.pairs[top])
     fits = overlap.scale_free.set_index("power")["r_squared"]
-    return Network(pairs, {"power": overlap.power, "scale_free": float(fits.get(overlap.power, 0))})
+    diagnostics: NetworkDiagnostics = {
+        "power": overlap.power,
+        "scale_free": float(fits.get(overlap.power, 0)),
+        "chance_edges": _chance_edges(profiles, a, b, parameters.seed),
+    }
+    return Network(pairs, diagnostics)
+
+
+def _chance_edges(profiles: Floats, a: Ints, b: Ints, seed: int) -> float:
+    """At the best threshold: the edges less correlated, plus the shuffled pairs that are more."""
+    chunks = np.array_split(np.arange(len(a)), len(a) // 10_000 + 1)
+    sizes = np.concatenate([np.abs(np.vecdot(profiles[a[at]], profiles[b[at]])) for at in chunks])
+    sizes, chance = np.sort(sizes), np.zeros(len(a))
+    for strip in _correlations(np.random.default_rng(seed).permuted(profiles, axis=1)):
+        high = np.sort(strip[strip > sizes.min(initial=1)])
+        chance += len(high) - np.searchsorted(high, sizes)
+    return float(np.min(np.arange(len(a)) + chance, initial=len(a)))
 
 
 def _above_noise(profiles: Floats, seed: int, context: Context) -> int:

@@ -56,7 +56,7 @@ class Criterion:
         )
         unshared = np.count_nonzero(fit.precisions.values.any(axis=1)) - fit.edges / len(self.sizes)
         evidence -= UNSHARED_PRICE * unshared
-        scores = self._bic(fit), self._ebic(fit, gain), self.empty - evidence
+        scores = self._bic(fit), self._ebic(fit, gain), self.empty - float(evidence)
         chance, noisy = self.noise(fit.lambda1, fit.lambda2, fit.edges)
         return Cell(fit.lambda1, fit.lambda2, *scores, fit.edges, chance, noisy, fit.converged)
 

@@ -104,6 +104,9 @@ class Glasso(SideBySide):
     def edge_rule(self) -> tuple[str, float]:
         return ("frequency", self.stability_threshold) if self.subsamples else super().edge_rule()
 
+    def false_edges(self) -> str:
+        return "at most {} expected by chance" if self.subsamples else super().false_edges()
+
     def grid(self, result: "Result") -> "TuningGrid | None":
         if (cells := result.tables.get("grid")) is None:
             return None

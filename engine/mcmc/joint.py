@@ -12,10 +12,18 @@ from engine.mcmc.candidates import Candidates, share_a_set, shortlist, some_pair
 from engine.mcmc.cost import JOINT_WIDTH
 from engine.mcmc.estimates import Estimate
 from engine.mcmc.families import Graphs, empty_graphs
-from engine.mcmc.joint_blend import blended, concordance
+from engine.mcmc.joint_blend import blended, concordance, similarity
 from engine.mcmc.joint_nodes import Nodes, sampled_nodes
 from engine.mcmc.joint_sampler import sample_jointly
-from engine.mcmc.networks import Draft, SamplerDiagnostics, cautions, finish, least_kept, summarise
+from engine.mcmc.networks import (
+    Draft,
+    SamplerDiagnostics,
+    cautions,
+    finish,
+    least_kept,
+    summarise,
+    with_tentative,
+)
 from engine.mcmc.parameters import Joint, Sampling
 from engine.mcmc.priors import edge_density
 from engine.mcmc.profiles import Profiles, sampler_values
@@ -102,6 +110,7 @@ def learn(dataset: Dataset, parameters: Joint, context: Context) -> Result:
         drafts = [Draft(own, edge[node].above(CLEAR), CLEAR) for own, node in leaves]
         alone = context.part(0.96, 0.98, "Comparing edge strengths").map(finish, drafts)
         alike = concordance(alone, [own.samples for own in nodes.profiles])
+        alike = min(alike, max(2 * similarity(nodes.profiles), 0))
         blend = alike if parameters.blend is None else parameters.blend
         edge = [blended(own, outcome.pooled, outcome.differs[0], blend) for own in edge]
     differs = dict(zip(nodes.inner, outcome.differs, strict=True))
@@ -110,9 +119,9 @@ def learn(dataset: Dataset, parameters: Joint, context: Context) -> Result:
         for name, node in nodes.numbers.items()
     ]
     finished = context.part(0.98, 1, "Measuring the edges").map(finish, drafts)
-    networks = dict(zip(nodes.numbers, finished, strict=True))
+    networks = dict(zip(nodes.numbers, map(with_tentative, finished), strict=True))
 
-    notes = cautions(dataset, networks, profiles)
+    notes = cautions(dataset, networks, profiles, parameters.sweeps)
     if nodes.unused:
         text = f"Used {count(len(nodes.unused), 'sample')} of very small groups only when pooling"
         notes.append(Note(text, tuple(dataset.sheet.index[nodes.unused])))

@@ -9,8 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from engine.arrays import Floats
 from engine.mcmc.estimates import Estimate
+from engine.mcmc.profiles import Profiles
 from engine.results.result import Network
+
+GENES_COMPARED = 1_000
 
 
 def concordance(leaves: Sequence[Network], samples: Sequence[float]) -> float:
@@ -29,6 +33,23 @@ def concordance(leaves: Sequence[Network], samples: Sequence[float]) -> float:
     products = (sums["total"] ** 2 - sums["squares"]) / (sums["leaves"] - 1)
     signal = max(0.0, (sums["squares"] - sums["noise"]).sum())
     return float(np.clip(products.sum() / (signal + 1), 0, 1))
+
+
+def similarity(leaves: Sequence[Profiles]) -> float:
+    """The same intraclass correlation, but of all pairs' plain correlations.
+
+    It is rougher, but does not rest on the few edges that the search took to be shared.
+    """
+    step = -(-len(leaves[0].values) // GENES_COMPARED)
+    total: Floats = np.zeros(1)
+    squares = noise = 0.0
+    for leaf in leaves:
+        values = leaf.values[::step]
+        correlations = (values @ values.T / values.shape[1])[np.tri(len(values), k=-1, dtype=bool)]
+        total, squares = total + correlations, squares + float(correlations @ correlations)
+        noise += float(np.sum(1 - correlations**2)) / max(leaf.samples - 2, 1)
+    products = (float(np.sum(np.square(total))) - squares) / (len(leaves) - 1)
+    return products / max(squares - noise, 1)
 
 
 def blended(own: Estimate, pooled: Estimate, differs: Estimate, blend: float) -> Estimate:

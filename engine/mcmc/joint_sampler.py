@@ -15,7 +15,6 @@ from engine.kernels import kernel, step, unsigned
 from engine.mcmc.candidates import detours
 from engine.mcmc.families import CERTAIN, Graphs, evidence, flip
 from engine.mcmc.joint_tree import (
-    RETENTIONS,
     Tree,
     draw,
     fit_retention,
@@ -36,6 +35,10 @@ from engine.mcmc.sampler import (
     postpone,
     slides,
 )
+
+FIRST_RETENTION, FITS_A_ROUND = 0.3, 3
+"""Retention starts low and is fitted only so often, so that it rises only as far as the data pull
+it firmly. Left to converge, small unrelated leaves settle on common stand-ins."""
 
 NEARBY = 6.0
 """Networks are clustered. A pair that other edges join by d short paths has its prior odds
@@ -183,7 +186,7 @@ def sample_jointly(
         seen, idle = np.zeros(len(parents), dtype=np.uint32), tree.posterior.copy()
         return tree, Tally(edge, differs, somewhere, compared, seen, idle, nowhere)
 
-    retained = RETENTIONS[0] if retention is None else retention
+    retained = FIRST_RETENTION if retention is None else retention
     tree, tally = adopt(retained)
     base = prior
     for penalty in penalties(graphs):
@@ -195,9 +198,11 @@ def sample_jointly(
         paths = detours(graphs.candidates, expected / surveyed)
         prior = base + np.log1p(NEARBY * paths / (1 + paths))
         visits = plan_visits(graphs, expected / surveyed, random)
-        for _ in range(burn_in_round(sweeps)):
-            tick(0)
-            _sweep(graphs, visits, tree, tally, prior, 0.0, 1, random)
+        for _ in range(FITS_A_ROUND):
+            for batch in batches(
+                graphs, -(-burn_in_round(sweeps) // FITS_A_ROUND), lambda _: tick(0)
+            ):
+                _sweep(graphs, visits, tree, tally, prior, 0.0, batch, random)
             if retention is None:
                 patterns = graphs.present[expected > PLAUSIBLE * surveyed]
                 retained = fit_retention(parents, density, patterns[patterns.any(axis=1)])

@@ -1,8 +1,9 @@
 """From edge probabilities to networks: the cut, partial correlations and diagnostics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from engine.arrays import Bools, Floats, Ints
 from engine.data.dataset import Dataset
@@ -10,11 +11,16 @@ from engine.execution import Tick
 from engine.kernels import kernel
 from engine.mcmc.estimates import Estimate
 from engine.mcmc.families import MOST_NEIGHBOURS, most_neighbours, size_score
+from engine.mcmc.parameters import MOST_SWEEPS
 from engine.mcmc.profiles import RIDGE, Profiles
-from engine.messages import Note
+from engine.messages import Advice, Note
 from engine.results.result import PROBABILITY_FLOOR, Diagnostics, Network, edge_table
 
 GOOD_AGREEMENT = 0.8
+
+LINKED, FEW_NEIGHBOURS = 0.9, 4
+"""If a gene's pairs below the cut have this much probability together, it surely has another
+partner. It then gets tentative edges, up to that many neighbours in all."""
 
 
 @kernel
@@ -123,6 +129,18 @@ def finish(draft: Draft, tick: Tick) -> Network:
     )
 
 
+def with_tentative(network: Network) -> Network:
+    """Mark the likeliest pairs of each gene whose pairs below the cut add up to a link."""
+    pairs = network.pairs
+    below = pairs[~pairs["called"] & (pairs["probability"] >= PROBABILITY_FLOOR)]
+    ends = pd.concat([below.assign(gene=below[end]) for end in "ab"])
+    ends = ends.sort_values("probability", ascending=False, kind="stable")
+    by_gene = ends.groupby("gene")["probability"]
+    degrees = network.degrees(pairs["b"].to_numpy().max(initial=0) + 1)[ends["gene"]]
+    wanted = (by_gene.transform("sum") >= LINKED) & (by_gene.cumcount() + degrees < FEW_NEIGHBOURS)
+    return replace(network, pairs=pairs.assign(tentative=pairs.index.isin(ends.index[wanted])))
+
+
 class SamplerDiagnostics(Diagnostics):
     """`agreement` is that of the chains, in the network where it is least."""
 
@@ -141,7 +159,7 @@ def summarise(networks: dict[str, Network]) -> SamplerDiagnostics:
 
 
 def cautions(
-    dataset: Dataset, networks: dict[str, Network], profiles: dict[str, Profiles]
+    dataset: Dataset, networks: dict[str, Network], profiles: dict[str, Profiles], sweeps: int
 ) -> list[Note]:
     """Notes on chains that disagree, and on genes that could have no edges."""
     notes = []
@@ -151,7 +169,8 @@ def cautions(
                 f"The chains agree on only {agreement:.0%} of the edges in {name}, so another seed "
                 "would change them. Raise the sweeps"
             )
-            notes.append(Note(text, caution=True))
+            more = min(4 * sweeps, MOST_SWEEPS)
+            notes.append(Note(text, (), True, Advice(f"Use {more:,} sweeps", "sweeps", more)))
         if len(constant := profiles[name].constant()):
             text = f"Genes that are constant in {name} have no edges there"
             notes.append(Note(text, tuple(dataset.genes[gene] for gene in constant)))

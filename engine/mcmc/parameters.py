@@ -9,6 +9,8 @@ from engine.settings import Pairs, Settings, setting
 if TYPE_CHECKING:
     from engine.results.result import Result
 
+MOST_SWEEPS = 100_000
+
 
 def _cut(default: float) -> Any:
     description = "A pair of genes is an edge when its probability is above this."
@@ -17,7 +19,7 @@ def _cut(default: float) -> Any:
 
 def _sweeps(default: int) -> Any:
     description = "How long each chain searches. Raise this if the chains disagree."
-    return setting(default, "Sweeps", description, ge=20, le=100_000)
+    return setting(default, "Sweeps", description, ge=20, le=MOST_SWEEPS)
 
 
 class Sampling(Settings):
@@ -52,6 +54,10 @@ class Sampling(Settings):
 
     def edge_rule(self) -> tuple[str, float]:
         return "probability", self.cut
+
+    def false_edges(self) -> str:
+        """A search inside modules cannot see that a gene outside explains an edge."""
+        return "at least {} expected to be false"
 
     def _sampled(self) -> str:
         scores = " of rank-based normal scores" * self.ranks
@@ -135,7 +141,7 @@ class Joint(Sampling, Extension):
     published: ClassVar[dict[str, Any]] = {}
     unstored: ClassVar[dict[str, Any]] = {"mp": 0}
 
-    cut: float = _cut(0.3)
+    cut: float = _cut(0.32)
     sweeps: int = _sweeps(150)
     density: float | None = setting(
         None,
@@ -162,6 +168,9 @@ class Joint(Sampling, Extension):
         le=1,
     )
 
+    def false_edges(self) -> str:
+        return "about {} expected to be false"
+
     def describe(self, result: "Result") -> Iterator[str]:
         if self.mp and result.modules and len(result.modules.names) > 1:
             yield (
@@ -169,3 +178,5 @@ class Joint(Sampling, Extension):
                 "and those outside that stood out by their ridge partial correlation."
             )
         yield self._sampled()
+        if any("tentative" in network.pairs for network in result.networks.values()):
+            yield "Likely edges of genes whose partners were in doubt were marked as tentative."

@@ -108,7 +108,11 @@ def learn(dataset: Dataset, parameters: Shine, context: Context) -> Result:
     finished = context.part(0.97, 1, "Measuring the edges").map(finish, drafts)
     networks = dict(zip(profiles, finished, strict=True))
 
-    notes = [*modules.notes, *extended.notes, *cautions(dataset, networks, profiles)]
+    notes = [
+        *modules.notes,
+        *extended.notes,
+        *cautions(dataset, networks, profiles, parameters.sweeps),
+    ]
     for name, network in networks.items():
         most = most_neighbours(profiles[name].samples)
         if len(full := np.flatnonzero(network.degrees(len(dataset.genes)) >= most)):

@@ -56,6 +56,10 @@ class ModuleSettings(Settings):
         """What makes a pair an edge: 'probability', 'frequency' or 'strength' above a cut."""
         return "strength", 0
 
+    def false_edges(self) -> str:
+        """What a network's number of false edges means, with {} in its place."""
+        return "at least {} expected to be false, by chance alone"
+
     def grid(self, result: "Result") -> "TuningGrid | None":
         """The fits among which a run chose, if it did."""
         return None

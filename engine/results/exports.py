@@ -2,6 +2,7 @@
 
 Each function takes one `network`'s name, or None for all of them: then a pair has an edge for each
 network that holds it, told apart by the attribute `network`. `positions` is genes × 2, in pixels.
+Tentative edges are included, and the attribute `tentative` marks them.
 """
 
 import re
@@ -23,6 +24,7 @@ _CX2_TYPES = _GRAPHML_TYPES | {"i": "integer", "u": "integer"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 _SIGNS = [{"v": "positive", "vp": "#8593AB"}, {"v": "negative", "vp": "#E0592A"}]
+_DASHED = [{"v": True, "vp": "dashed"}]
 _STYLE = {
     "default": {
         "network": {"NETWORK_BACKGROUND_COLOR": "#FFFFFF"},
@@ -42,14 +44,18 @@ _STYLE = {
         "EDGE_LINE_COLOR": {
             "type": "DISCRETE",
             "definition": {"attribute": "interaction", "type": "string", "map": _SIGNS},
-        }
+        },
+        "EDGE_LINE_STYLE": {
+            "type": "DISCRETE",
+            "definition": {"attribute": "tentative", "type": "boolean", "map": _DASHED},
+        },
     },
 }
 
 
 def edges_tsv(result: Result, network: str | None = None) -> bytes:
     """A row for each edge: `network`, `gene_a`, `gene_b` and the edge's attributes."""
-    return to_tsv(result.named(result.stacked(_names(result, network)))).encode()
+    return to_tsv(result.named(_edges(result, network))).encode()
 
 
 def genes_tsv(result: Result, positions: Floats, network: str | None = None) -> bytes:
@@ -59,7 +65,7 @@ def genes_tsv(result: Result, positions: Floats, network: str | None = None) -> 
 
 def graphml(result: Result, positions: Floats, network: str | None = None) -> bytes:
     """GraphML, with the genes' names as the nodes' ids and the position as `x` and `y`."""
-    nodes, edges = _nodes(result, positions, network), result.stacked(_names(result, network))
+    nodes, edges = _nodes(result, positions, network), _edges(result, network)
     ids = [_NOT_XML.sub("", gene) for gene in result.genes]
     ends = [{"source": ids[a], "target": ids[b]} for a, b in edges[["a", "b"]].to_numpy()]
     tables = {"graph": _about(result, network), "node": nodes, "edge": _edge_attributes(edges)}
@@ -88,11 +94,11 @@ def graphml(result: Result, positions: Floats, network: str | None = None) -> by
 
 def cx2(result: Result, positions: Floats, network: str | None = None) -> bytes:
     """Cytoscape Exchange, version 2, with a style that labels genes and colours edges by sign."""
-    nodes, edges = _nodes(result, positions, network), result.stacked(_names(result, network))
+    nodes, edges = _nodes(result, positions, network), _edges(result, network)
     tables = {
         "networkAttributes": _about(result, network),
         "nodes": nodes.drop(columns=["x", "y"]),
-        "edges": _edge_attributes(edges),
+        "edges": _edge_attributes(edges.assign(tentative=edges.get("tentative", False))),
     }
     declarations = {
         aspect: {name: {"d": type_} for name, type_ in _types(table, _CX2_TYPES).items()}
@@ -119,6 +125,10 @@ def cx2(result: Result, positions: Floats, network: str | None = None) -> bytes:
 
 def _names(result: Result, network: str | None) -> list[str]:
     return list(result.networks) if network is None else [network]
+
+
+def _edges(result: Result, network: str | None) -> pd.DataFrame:
+    return result.stacked(_names(result, network), tentative=True)
 
 
 def _about(result: Result, network: str | None) -> pd.DataFrame:

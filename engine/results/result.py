@@ -88,6 +88,7 @@ class Network:
     `pairs` comes from `edge_table`: the edges (`called`), and the pairs that fell below the cut.
     `probability` is NaN where the method has none. A method may add `frequency`, the share of
     subsamples that hold the edge, or `differs`, the probability that the conditions below disagree.
+    `tentative` marks the likeliest pairs below the cut of a gene whose partner is in doubt.
     """
 
     pairs: pd.DataFrame
@@ -95,7 +96,22 @@ class Network:
 
     @cached_property
     def edges(self) -> pd.DataFrame:
-        return self.pairs[self.pairs["called"]].reset_index(drop=True)
+        called = self.pairs[self.pairs["called"]].reset_index(drop=True)
+        return called.drop(columns="tentative", errors="ignore")
+
+    @cached_property
+    def with_tentative(self) -> pd.DataFrame:
+        """The edges and any tentative ones, which the column `tentative` then marks."""
+        shown = self.pairs["called"] | self.pairs.get("tentative", False)
+        return self.pairs[shown].reset_index(drop=True)
+
+    @property
+    def false_edges(self) -> int | None:
+        """How many edges are expected to be false, as the settings' `false_edges` put it."""
+        if (doubts := 1 - self.edges["probability"]).notna().all():
+            return round(doubts.sum())
+        expected = self.diagnostics.get("false_edges_bound", self.diagnostics.get("chance_edges"))
+        return None if expected is None else min(round(expected), len(self.edges))
 
     @property
     def ends(self) -> Ints:
@@ -173,7 +189,10 @@ class Result:
         def recalled(network: Network) -> Network:
             pairs = network.pairs
             evidence = pairs["partial_correlation"].abs() if name == "strength" else pairs[name]
-            return replace(network, pairs=pairs.assign(called=evidence > cut))
+            pairs = pairs.assign(called=evidence > cut)
+            if "tentative" in pairs:  # Whoever asks for more certainty does not want these.
+                pairs["tentative"] &= ~pairs["called"] & (cut < own)
+            return replace(network, pairs=pairs)
 
         diagnostics = self.diagnostics.copy()
         diagnostics["edge_cut"] = cut
@@ -197,9 +216,15 @@ class Result:
         """A table of pairs, with `gene_a` and `gene_b` in place of the columns `a` and `b`."""
         return named(table, self.genes)
 
-    def edges(self, network: str | None = None) -> pd.DataFrame:
-        """One network's edges, or every network's, by gene name."""
-        return self.named(self.stacked(self.networks if network is None else [network]))
+    def edges(self, network: str | None = None, *, tentative: bool = False) -> pd.DataFrame:
+        """One network's edges, or every network's, by gene name. `tentative` adds those, marked."""
+        names = self.networks if network is None else [network]
+        return self.named(self.stacked(names, tentative=tentative))
+
+    def false_edges(self, network: str) -> str:
+        """Such as 'about 40 expected to be false'. A run of the first release may not know."""
+        number = self.network(network).false_edges
+        return "" if number is None else self.parameters.false_edges().format(f"{number:,}")
 
     def gene_table(self) -> pd.DataFrame:
         """By gene: its `module`, its `membership` there, and its degree in each network."""
@@ -243,8 +268,11 @@ class Result:
         graph.add_nodes_from(self.gene_table().to_dict("index").items())
         return graph
 
-    def stacked(self, networks: Iterable[str]) -> pd.DataFrame:
+    def stacked(self, networks: Iterable[str], *, tentative: bool = False) -> pd.DataFrame:
         """These networks' edges in one table, told apart by the column `network`."""
-        tables = {name: self.network(name).edges for name in networks}
+        found = {name: self.network(name) for name in networks}
+        tables = {
+            name: net.with_tentative if tentative else net.edges for name, net in found.items()
+        }
         table = pd.concat(tables, names=["network"]).reset_index(level=0)
         return table.drop(columns="called").reset_index(drop=True)

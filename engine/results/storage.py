@@ -43,6 +43,9 @@ def save(result: Result, folder: str | Path) -> None:
         write_dataset(result.dataset, scratch / DATASET)
         edges = result.edges()[EDGE_COLUMNS].round(6)
         (scratch / "edges.tsv").write_bytes(to_tsv(edges).encode())
+        if "tentative" in (both := result.edges(tentative=True)):
+            edges = both.loc[both["tentative"], EDGE_COLUMNS].round(6)
+            (scratch / "tentative_edges.tsv").write_bytes(to_tsv(edges).encode())
 
 
 def save_archive(result: Result, file: IO[bytes]) -> None:
