@@ -67,7 +67,9 @@ def searches(simulation: Simulation, context: Context) -> Rows:
     for title, inherit, search in product(PRESETS, (False, True), SEARCHES):
         settings = {"preset": PRESETS[title], "inherit": inherit} | SEARCHES[search]
         row = {"settings": title, "hierarchy": "yes" if inherit else "no", "search": search}
-        rows.append(row | leaf_score(simulation, learn(dataset, context=context, **settings)))
+        rows.append(
+            row | leaf_score(simulation, learn(dataset, "shine", context=context, **settings))
+        )
     return rows
 
 
@@ -88,7 +90,7 @@ def genie3(simulation: Simulation, context: Context, *, trees: int) -> Rows:
     called = {
         f"GENIE3, {trees} trees, best cut": best_cut(ranked, simulation.partial_correlations(LEAF)),
         "shine, published": learn(dataset, context=context, preset="published"),
-        "shine": learn(dataset, context=context),
+        "shine": learn(dataset, "shine", context=context),
     }
     return [{"method": name} | leaf_score(simulation, edges) for name, edges in called.items()]
 

@@ -89,7 +89,7 @@ def main() -> None:
     parser.add_argument("--pause", type=float, default=3, help="mean seconds between two clicks")
     arguments = parser.parse_args()
 
-    result, stop = engine.learn(engine.demo()), Event()
+    result, stop = engine.learn(engine.demo(), "shine"), Event()
     with lab(result) as (server, _, run), ThreadPoolExecutor(arguments.users) as threads:
         users = [member(server, f"user {number}") for number in range(arguments.users)]
         learners = [member(server, f"learner {number}") for number in range(2)]

@@ -57,14 +57,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-r", action="store_true", help="leave out R, which takes minutes")
     arguments = parser.parse_args()
-    engine.learn(engine.demo(top_genes=100))  # Compiles the kernels, or loads them.
+    engine.learn(engine.demo(top_genes=100), "shine")  # Compiles the kernels, or loads them.
 
     simulation = hierarchy()
     whole = simulation.dataset(transform="none")
     branch = simulation.dataset(transform="none", by=LEVELS[1:], where=["branch=branch1"])
     rows = []
     for dataset, preset in [(whole, None), (whole, "published"), (branch, "published")]:
-        run = timed(lambda d=dataset, p=preset: engine.learn(d, preset=p))
+        run = timed(lambda d=dataset, p=preset: engine.learn(d, "shine", preset=p))
         true, called, correct = accuracy(run.value, simulation.truth)[
             ["true", "called", "correct"]
         ].sum()

@@ -66,7 +66,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1000)
     each = parser.parse_args().jobs // (USERS * ROUNDS)
 
-    result, rows = engine.learn(engine.demo(top_genes=GENES)), []
+    result, rows = engine.learn(engine.demo(top_genes=GENES), "shine"), []
     outcomes = Counter(dict.fromkeys(["done", "cancelled", "lost", "hung"], 0))
     with lab(result) as (server, workspace, run), ThreadPoolExecutor(USERS) as threads:
         users = [member(server, f"user {number}") for number in range(USERS)]

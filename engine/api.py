@@ -19,7 +19,7 @@ from engine.data.single_cells import MOST_HELD, are_cells, condensed, first_valu
 from engine.execution import Context
 from engine.learning import run_method
 from engine.messages import InputError, Note, some
-from engine.methods import METHODS, method_named
+from engine.methods import METHODS, method_for, method_named
 from engine.modules import detection
 from engine.modules.parameters import ModuleSettings
 from engine.reading.lists import read_gene_sets, read_genes, read_pairs
@@ -142,7 +142,7 @@ def simulation(**settings: Any) -> Simulation:
 @with_options({f"'{name}'. {m.summary[:-1]}": m.parameters for name, m in METHODS.items()})
 def learn(
     dataset: Dataset,
-    method: str = "shine",
+    method: str | None = None,
     *,
     preset: str | None = None,
     context: Context | None = None,
@@ -151,10 +151,11 @@ def learn(
     """Learn one network per condition.
 
     Args:
-        method: One of those below.
+        method: One of those below. By default, the first that takes the options and the preset.
         preset: 'published' starts from the paper's settings, in place of the defaults.
         parameters: The method's options. A list or a table may be given as a file's path.
     """
+    method = method or method_for(parameters, preset)
     model = method_named(method).parameters
     if bundled.is_biogrid(parameters.get("known")):
         parameters["known"] = dataset.interactions

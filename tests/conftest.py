@@ -35,7 +35,7 @@ def small_demo(demo_tables):
 @pytest.fixture(scope="session")
 def shine(small_demo):
     """SHINE at its defaults, on 150 of the demo's genes."""
-    return engine.learn(small_demo)
+    return engine.learn(small_demo, "shine")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,7 +8,7 @@ from dashboard.cli import lab
 from dashboard.cli.options import add_models, given, refuse_others
 from engine.bundled import is_biogrid
 from engine.data.parameters import Preparation, Reading
-from engine.methods import METHODS
+from engine.methods import METHODS, method_for
 from engine.settings import Settings
 
 MODELS: dict[str, type[Settings]] = {name: method.parameters for name, method in METHODS.items()}
@@ -27,7 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--samples", type=Path, metavar="SHEET", help="one row for each sample")
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="a new folder")
-    parser.add_argument("--method", choices=METHODS, default="shine", help="(default: shine)")
+    parser.add_argument(
+        "--method", choices=METHODS, help="(default: joint, or the first that takes the options)"
+    )
     parser.add_argument("--preset", choices=["published"], help="use the papers' settings")
     add_models(parser, "preparing the data", {"": Preparation})
     add_models(parser, "the method", MODELS)
@@ -43,8 +45,9 @@ def run(arguments: Namespace) -> None:
     from engine.reading.source import read_source
     from engine.results.storage import save
 
-    refuse_others(arguments, arguments.method, MODELS)
-    model = METHODS[arguments.method].parameters
+    method = arguments.method or method_for(vars(arguments), arguments.preset)
+    refuse_others(arguments, method, MODELS)
+    model = METHODS[method].parameters
     if biogrid := is_biogrid(getattr(arguments, "known", None)):
         del arguments.known
     parameters = model.build(preset=arguments.preset, **given(arguments, model))
@@ -61,7 +64,7 @@ def run(arguments: Namespace) -> None:
     with lab.executor(arguments) as executor:
         with shown_progress() as shown:
             context = replace(shown, executor=executor)
-            result = run_method(dataset, arguments.method, parameters, context)
+            result = run_method(dataset, method, parameters, context)
         save(result, arguments.out)
     if arguments.publish:
         lab.publish(result, arguments)
@@ -71,5 +74,8 @@ def run(arguments: Namespace) -> None:
         samples, edges = dataset.hierarchy[name].size, len(network.edges)
         agreement = network.diagnostics.get("agreement")
         chains = "" if agreement is None else f", chains agree at {agreement:.2f}"
-        tell(f"{name}: {count(edges, 'edge')} from {count(samples, 'sample')}{chains}")
+        false = f" ({words})" if edges and (words := result.false_edges(name)) else ""
+        more = len(network.with_tentative) - edges
+        found = f"{count(edges, 'edge')}{false}" + f" and {more:,} tentative" * bool(more)
+        tell(f"{name}: {found} from {count(samples, 'sample')}{chains}")
     tell(f"Wrote {arguments.out}. Explore it with: condnet open {arguments.out}")

@@ -82,7 +82,7 @@ def test_a_bad_value_is_refused_and_the_preset_is_one_click(tab, run):
 
 
 def test_cfgl_is_chosen_on_a_grid_and_tuned_by_hand(tab, run, workspace):
-    tab.open("learn", run=run).choose("Method", "CFGL").press("Learn networks")
+    tab.open("learn", run=run).press("CFGL").press("Learn networks")
     (searched,) = tab.query["run"]
     chosen = engine.load(workspace.runs.folder(searched))
     cells = tab.figure("learn-tuning-grid", "plot.data[0].hovertext.flat().filter(Boolean).length")

@@ -57,7 +57,10 @@ def test_options_override_the_preset_and_read_files(tmp_path):
         (["--by", "subtype"], "no column 'subtype'"),
         (["--by", "pam50", "--mp", "1.5"], "mp should be less than or equal to 1"),
         (["--by", "pam50", "--mp", "nan"], "finite"),
-        (["--by", "pam50", "--lambda1", "0.2"], "--lambda1 does not apply to shine"),
+        (
+            ["--by", "pam50", "--lambda1", "0.2", "--sweeps", 50],
+            "--lambda1 does not apply to joint",
+        ),
         (["--by", "pam50", "--seed", 2**64], "seed should be below"),
         (["--by", "survival_days"], "survival_days"),
         (["--known", "nowhere.tsv"], "nowhere.tsv"),

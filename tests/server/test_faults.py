@@ -55,7 +55,7 @@ def test_a_server_killed_mid_write_shows_no_half_run_and_the_next_one_ends_it(
         processes = family(server)
     assert server.process.returncode == 0
     until(lambda: all(map(gone, processes)))
-    expected = engine.learn(shine.dataset, seed=1)
+    expected = engine.learn(shine.dataset, "shine", seed=1)
     assert engine.load(workspace.runs.folder(job)).edges().equals(expected.edges())
 
 

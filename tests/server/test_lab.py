@@ -33,7 +33,7 @@ def secret(demo_tables):
     dataset = engine.prepare(
         expression.rename(columns=names), sheet, by="pam50", top_genes=60, **settings
     )
-    return engine.learn(dataset)
+    return engine.learn(dataset, "shine")
 
 
 @pytest.fixture(scope="module")

@@ -1,18 +1,19 @@
 """The form that starts a run."""
 
+from collections.abc import Iterable
+
 from dash import html
 from dash.development.base_component import Component
 
 from dashboard.components.actions import Request, action, does
-from dashboard.components.blocks import button, row
-from dashboard.components.controls import select
+from dashboard.components.blocks import button, element, row
 from dashboard.components.forms import form, read_form
 from dashboard.components.panels import content
 from dashboard.components.starting import start_run
 from dashboard.jobs.tasks import Changes
 from dashboard.store.entries import new_id
 from dashboard.view import View
-from engine.methods import METHODS
+from engine.methods import MAIN, METHODS
 from engine.modules.parameters import ModuleSettings
 
 
@@ -28,17 +29,31 @@ def _start_from(view: View) -> tuple[str, ModuleSettings]:
     )
 
 
+def _choices(names: Iterable[str], chosen: str) -> Component:
+    def choice(name: str) -> Component:
+        words = [html.Strong(METHODS[name].title), html.Span(METHODS[name].summary)]
+        shown = button(words, {"method": name}, "choice")
+        setattr(shown, "aria-label", METHODS[name].title)
+        setattr(shown, "aria-pressed", str(name == chosen).lower())
+        return shown
+
+    return element("div", [*map(choice, names)], "choices")
+
+
 @content("learn-start-settings", "New run", "The defaults find almost no edges in noise.")
 def settings(view: View) -> list[Component]:
     method, values = _start_from(view)
-    titles = {name: method.title for name, method in METHODS.items()}
     conditions = [condition.name for condition in view.dataset.learnable()]
     options = {"level": view.dataset.hierarchy.levels, "conditions": conditions}
     if "published" in view.state.preset:
         view.say("These are the paper's settings. They also find edges in pure noise.")
     return [
-        select("method", "Method", titles, method, redraw=True, width=240),
-        html.P(METHODS[method].summary, className="hint"),
+        _choices(MAIN, method),
+        html.Details(
+            [html.Summary("Baselines"), _choices([m for m in METHODS if m not in MAIN], method)],
+            open=method not in MAIN,
+            className="fold baselines",
+        ),
         form(view, values, options),
         row(
             button("Learn networks", does(learn), "primary"),

@@ -25,6 +25,10 @@ def networks(view: View) -> pd.DataFrame:
         condition = view.dataset.hierarchy[name]
         effect = {"page": "network", "level": condition.depth, "condition": name}
         row = {"network": name, "samples": condition.size, "edges": len(network.edges)}
+        if network.false_edges is not None:
+            row["expected_false"] = network.false_edges
+        if "tentative" in network.pairs:
+            row["tentative"] = len(network.with_tentative) - len(network.edges)
         if "agreement" in network.diagnostics:
             row["chain_agreement"] = network.diagnostics["agreement"]
         rows.append(row | {LINKS: {"Show": effect}})
@@ -32,8 +36,11 @@ def networks(view: View) -> pd.DataFrame:
     if (truth := scores(view)) is not None:
         frame = frame.merge(truth[["network", "precision", "recall"]], "left")
         frame[LINKS] = frame.pop(LINKS)
+    meaning = view.result.parameters.false_edges().format("this many")
     frame.attrs["help"] = {
-        "chain_agreement": "How far independent searches found the same edges, from 0 to 1."
+        "expected_false": f"Of the edges: {meaning}.",
+        "tentative": "Further, lighter edges of genes whose partner is one of several stand-ins.",
+        "chain_agreement": "How far independent searches found the same edges, from 0 to 1.",
     }
     return frame
 

@@ -13,7 +13,7 @@ from dashboard.jobs.tasks import Changes
 from dashboard.lookups.analyses import modules_of
 from dashboard.view import Empty, View
 from engine import Extended, extend
-from engine.methods import METHODS
+from engine.methods import DEFAULT, METHODS
 from engine.modules.parameters import Extension, ModuleSettings
 from engine.results.modules import Detection, Modules
 
@@ -33,14 +33,14 @@ def found_modules(view: View) -> Modules:
 
 
 def _learner(view: View) -> tuple[str, Extension]:
-    """The method and settings that Mp would change: the run's, or else SHINE's on its modules."""
+    """The method and settings that Mp would change: the run's, or else the default's."""
     settings = view.result.parameters if view.state.run else ModuleSettings()
     if isinstance(settings, Extension):
         return view.result.method, settings
     own = {name: getattr(settings, name) for name in ModuleSettings.model_fields}
-    shine = METHODS["shine"].parameters(**own)
-    assert isinstance(shine, Extension)
-    return "shine", shine
+    default = METHODS[DEFAULT].parameters(**own)
+    assert isinstance(default, Extension)
+    return DEFAULT, default
 
 
 def _mp(view: View) -> float:
@@ -82,8 +82,8 @@ def totals(view: View) -> Component:
     return stats(
         {
             "modules": len(extended.members),
-            "genes in the largest search": int(extended.blocks.sum(axis=1).max()),
-            "of gene pairs excluded": f"{extended.excluded_share:.1%}",
+            "genes in the largest module": int(extended.blocks.sum(axis=1).max()),
+            "of gene pairs share no module": f"{extended.excluded_share:.1%}",
             "genes reach no module by themselves": len(extended.unassigned),
         }
     )

@@ -11,7 +11,7 @@ from engine.analysis.nulls import variance_inflation
 
 @pytest.fixture(scope="module")
 def run(demo):
-    return engine.learn(demo)
+    return engine.learn(demo, "shine")
 
 
 def chance_scores(run, random):

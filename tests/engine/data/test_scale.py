@@ -140,7 +140,7 @@ def test_true_dependence_survives_normalisation():
     logs = random.normal(0, 0.5, (60, 80))
     logs[1:20:2] = 0.8 * logs[:20:2] + 0.6 * logs[1:20:2]
     matrix = table(random.poisson(np.exp(5 + logs) * 30 ** random.uniform(-0.5, 0.5, 80)))
-    edges = engine.learn(engine.prepare(matrix), mp=0).edges()
+    edges = engine.learn(engine.prepare(matrix), "shine", mp=0).edges()
     true = {(f"G{gene:04}", f"G{gene + 1:04}") for gene in range(0, 20, 2)}
     assert len(true ^ set(zip(edges["gene_a"], edges["gene_b"], strict=True))) <= 1
 
