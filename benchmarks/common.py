@@ -6,11 +6,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
 from engine import bundled
+from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.overview import overview
 from engine.data.parameters import Preparation
@@ -68,6 +70,21 @@ def run_r(script: str, *arguments: object) -> str:
     """Run a script of `benchmarks/peers`, which times itself, and return what it printed."""
     command = ["Rscript", str(Path(__file__).parent / "peers" / script), *map(str, arguments)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def wgcna_preservation(
+    first: Floats, second: Floats, labels: Ints, permutations: int
+) -> tuple[pd.Series, float]:
+    """Z_summary by module label, from two tables of samples × genes, and R's CPU seconds."""
+    with TemporaryDirectory() as folder:
+        for name, values in [("first", first), ("second", second)]:
+            table = pd.DataFrame(values).add_prefix("g")
+            table.to_csv(Path(folder, f"{name}.tsv"), sep="\t", index=False)
+        names = [f"M{label + 1}" if label >= 0 else "grey" for label in labels]
+        Path(folder, "modules.txt").write_text("\n".join(names) + "\n")
+        seconds = float(run_r("preservation.R", folder, permutations).split()[-1])
+        found = pd.read_csv(Path(folder, "preservation.tsv"), sep="\t", index_col=0)
+    return found["z_summary"].filter(like="M"), seconds
 
 
 def print_table(title: str, rows: list[dict[str, Any]]) -> None:

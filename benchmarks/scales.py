@@ -6,16 +6,20 @@ Each draw chooses its genes and finds its modules anew, as a user's study would.
 """
 
 import resource
-import tempfile
 from collections.abc import Callable
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import engine
-from benchmarks.common import data_parser, load_tables, print_table, run_r, timed
+from benchmarks.common import (
+    data_parser,
+    load_tables,
+    print_table,
+    timed,
+    wgcna_preservation,
+)
 from benchmarks.nulls import NULLS, Study
 from engine import bundled
 from engine.analysis.comparing.contrast import contrast
@@ -134,12 +138,8 @@ def preservation(sides: list[pd.DataFrame], genes: int, size: int = 50) -> None:
 
     test()
     ours = timed(test).cpu
-    with tempfile.TemporaryDirectory() as folder:
-        for name, side in zip(("first", "second"), pair, strict=True):
-            frame = pd.DataFrame(dataset.expression[side.samples], columns=dataset.genes)
-            frame.to_csv(Path(folder) / f"{name}.tsv", sep="\t", index=False)
-        np.savetxt(Path(folder) / "labels.txt", result.module_labels + 1, "%d")
-        theirs = float(run_r("preservation.R", folder, SHUFFLES))
+    sides = [dataset.expression[side.samples] for side in pair]
+    theirs = wgcna_preservation(*sides, result.module_labels, SHUFFLES)[1]
     row = {"modules": len(members), "condnet": ours, "WGCNA": theirs, "speed-up": theirs / ours}
     print_table(f"CPU s to test the modules with {SHUFFLES} permutations", [row])
 

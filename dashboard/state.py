@@ -85,6 +85,8 @@ class State:
     strength = Optional(None, 0, 1, "site", step=True)
     inspect = Words([], "site")
     collection = Key("", "site")
+    arms = Key("show", "site", step=True)
+    cohort = Key("", "site", step=True, of_run=True)
     tab = Key("", step=True)
     group = Words([], step=True)
     module = Key("", step=True)
@@ -136,6 +138,8 @@ class State:
     druggable = Key("")
     community = Key("")
     # Validate
+    finding = Key("", step=True)
+    listing = Key("")
     known = Key("")
     drivers = Key("")
     scores = Key("")

@@ -51,6 +51,14 @@ from .analysis.ranking.hubs import (
 )
 from .analysis.ranking.stability import hub_stability as hub_stability
 from .analysis.ranking.survival import HubSurvival as HubSurvival, hub_survival as hub_survival
+from .analysis.replicating.differences import replicate_differences as replicate_differences
+from .analysis.replicating.networks import (
+    Replication as Replication,
+    replicate_edges as replicate_edges,
+    replicate_hubs as replicate_hubs,
+    replicate_modules as replicate_modules,
+)
+from .analysis.replicating.summary import summarise_replication as summarise_replication
 from .analysis.scales.activity import (
     describe_modules as describe_modules,
     module_scores as module_scores,

@@ -15,6 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 ARGUMENTS = {
     "result": "A run, from `learn` or `load`.",
     "dataset": "The data, from `prepare`, or a run's `dataset`.",
+    "cohort": "A second cohort, from `prepare`. Without one, half of the subjects check the rest.",
     "a": "A condition.",
     "b": "Another condition. By default, all other samples.",
     "network": "A network's name. It may be left out if the run has only one.",

@@ -1,17 +1,20 @@
-# WGCNA's modulePreservation of given modules in a second set of samples.
-#   Rscript preservation.R FOLDER PERMUTATIONS
-# FOLDER holds first.tsv and second.tsv (samples x genes) and labels.txt. Prints the CPU seconds.
-
-invisible(capture.output(suppressMessages(library(WGCNA))))
+# WGCNA's modulePreservation on two tables of samples x genes, with the first one's modules.
+# Usage: Rscript preservation.R FOLDER PERMUTATIONS. Writes preservation.tsv, and prints CPU seconds.
 arguments <- commandArgs(trailingOnly = TRUE)
+suppressMessages(library(WGCNA))
 setwd(arguments[1])
-sides <- list(
-  first = list(data = as.matrix(read.delim("first.tsv"))),
-  second = list(data = as.matrix(read.delim("second.tsv")))
+cohort <- function(file) list(data = as.matrix(read.delim(file, check.names = FALSE)))
+cohorts <- list(first = cohort("first.tsv"), second = cohort("second.tsv"))
+modules <- list(first = readLines("modules.txt"))
+seconds <- system.time(capture.output(
+  found <- modulePreservation(
+    cohorts, modules, nPermutations = as.integer(arguments[2]), randomSeed = 1, verbose = 0,
+    savePermutedStatistics = FALSE
+  )
+))
+z <- found$preservation$Z[[1]][[2]]
+write.table(
+  data.frame(module = rownames(z), z_summary = z$Zsummary.pres), "preservation.tsv",
+  sep = "\t", row.names = FALSE, quote = FALSE
 )
-labels <- list(first = scan("labels.txt", quiet = TRUE))
-taken <- system.time(capture.output(modulePreservation(
-  sides, labels,
-  nPermutations = as.integer(arguments[2]), savePermutedStatistics = FALSE, verbose = 0
-)))
-cat(taken[["user.self"]] + taken[["sys.self"]])
+cat(seconds[["user.self"]] + seconds[["sys.self"]], "\n")

@@ -20,6 +20,7 @@ COMMANDS = {
     "enrich": "print the pathways of a gene list, or of each module or community",
     "disease": "rank candidates in the communities that are rich in disease genes",
     "validate": "check the networks against random graphs and outside evidence",
+    "replicate": "check modules, edges, hubs or differences in a second cohort",
     "export": "write networks, a report or the run as one file",
     "simulate": "write simulated data with known networks",
     "account": "make an account on a shared server, or set its password",

@@ -1,10 +1,11 @@
 """Start the jobs that a visitor asks for."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dashboard.jobs import tasks
+from dashboard.jobs import loading, tasks
 from dashboard.jobs.job import Job
 from dashboard.jobs.tasks import Changes
 from dashboard.limits import GUEST
@@ -14,6 +15,7 @@ from dashboard.store.memory import stored_key
 from dashboard.store.workspace import ADMINISTRATOR
 from dashboard.view import View
 from engine.costs import duration
+from engine.data.parameters import Preparation
 from engine.execution import fingerprint
 from engine.methods import METHODS
 from engine.modules.parameters import ModuleSettings
@@ -26,9 +28,18 @@ SLOW_SECONDS = 60
 
 
 def start_run(
-    view: View, method: str, parameters: ModuleSettings, *, name: str = "", draft: bool = False
+    view: View,
+    method: str,
+    parameters: ModuleSettings,
+    *,
+    name: str = "",
+    draft: bool = False,
+    preparation: Preparation | None = None,
 ) -> Changes:
-    """Learn from the dataset in view. A draft is a tuning step, and replaces the one before it."""
+    """Learn from the dataset in view, or from another `preparation` of it.
+
+    A draft is a tuning step, and replaces the one before it.
+    """
     view.dataset.require_samples()
     estimate = METHODS[method].estimate(view.dataset, parameters)
     if estimate.wall_seconds > SLOW_SECONDS:
@@ -56,6 +67,10 @@ def start_run(
         work=_work(view.dataset_folder, method, parameters),
         inputs=(view.data.id, view.data.source or ""),
     )
+    if preparation:
+        origin = view.data.source or view.dataset_folder
+        arguments = origin, preparation, method, parameters, entry
+        job = replace(job, task=loading.learn_again, arguments=arguments, work=entry.id)
     return _submit(view, job)
 
 

@@ -1,4 +1,4 @@
-"""Tasks that bring data in. The last argument of each is the label of the dataset that it makes."""
+"""Tasks that bring data in. The last argument of each is the label of what it makes."""
 
 import shutil
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from dashboard.jobs.tasks import Changes
-from dashboard.store.entries import Entry
+from dashboard.jobs.tasks import Changes, learn
+from dashboard.store.entries import Entry, new_id
 from dashboard.store.memory import cached, open_dataset
 from dashboard.store.workspace import TRUTH, Workspace
 from engine.data.dataset import Dataset
@@ -15,6 +15,7 @@ from engine.data.parameters import Preparation, Reading
 from engine.data.regrouping import regroup
 from engine.execution import Context
 from engine.messages import InputError
+from engine.modules.parameters import ModuleSettings
 from engine.reading.source import Source, load_source, read_source, save_source
 from engine.results.storage import DATASET, load
 from engine.simulate.parameters import Scenario
@@ -107,6 +108,31 @@ def read(
             if settings == Preparation():
                 raise
     return _add(workspace, source.prepare(Preparation()), entry) | said
+
+
+def read_cohort(
+    workspace: Workspace, context: Context, files: dict[str, Entry], entry: Entry
+) -> Changes:
+    """Read a second cohort, and leave the run in view."""
+    read(workspace, context, files, Reading(), Preparation(), False, entry)
+    return {"cohort": entry.id, "matrix": None, "sheet": None}
+
+
+def learn_again(
+    workspace: Workspace,
+    context: Context,
+    origin: str | Path,
+    settings: Preparation,
+    method: str,
+    parameters: ModuleSettings,
+    run: Entry,
+) -> Changes:
+    """Prepare a run's data in another way, and learn from it."""
+    entry = Entry(owner=run.owner, name=run.facts["data"], source=new_id(), draft=True)
+    prepare(workspace, context.part(0, 0.2), origin, settings, entry)
+    run = run.model_copy(update={"source": workspace.datasets.label(entry.id).source})
+    dataset = workspace.datasets.folder(entry.id) / DATASET
+    return learn(workspace, context.part(0.2, 1), dataset, method, parameters, run)
 
 
 def prepare(

@@ -21,7 +21,7 @@ PAGES = {
     ),
     "hubs": Page("Hubs", "Which genes are central, and where does that change?"),
     "propagate": Page("Propagate", "What lies close to my genes, and in which pathways?"),
-    "validate": Page("Validate", "Does this network look like biology?"),
+    "validate": Page("Validate", "Does it hold in a second cohort, and look like biology?"),
     "export": Page("Export", "How do I take this run to a paper, to Cytoscape or to a colleague?"),
 }
 FIRST_PAGE = KEYS["page"].default

@@ -17,6 +17,7 @@ from dashboard.figures.theme import FONT
 from dashboard.jobs.tasks import Changes
 from dashboard.limits import GUEST
 from dashboard.pages import PAGES
+from dashboard.pages.confounding import confounding
 from dashboard.state import RULES
 from dashboard.view import View
 from engine.messages import InputError
@@ -63,7 +64,7 @@ def shell() -> Component:
         button("Cancel", does(cancel)),
     ]
     job = element("div", progress, "job", role="status")
-    main = html.Main([header(None), running(None), job, page(None)], tabIndex=-1)
+    main = html.Main([header(None), confounding(None), running(None), job, page(None)], tabIndex=-1)
     toasts = element("div", None, "toasts", role="alert")
     frame = element("div", [navigation, main, inspector(None), toasts], "frame")
     stores = [dcc.Store("boot", data=RULES), *map(dcc.Store, STORES)]

@@ -3,6 +3,7 @@
 import json
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from io import BytesIO
 from urllib.parse import urlencode
 
@@ -16,12 +17,13 @@ from dashboard.components.tables import downloadable
 from dashboard.exports.formats import FORMATS, export
 from dashboard.jobs.analyses import Waiting
 from dashboard.limits import DISK_IS_FULL
+from dashboard.lookups.cohorts import chosen_cohort, replicated
 from dashboard.pages import FIRST_PAGE, PAGES
 from dashboard.site import Site
 from dashboard.store.entries import DEMO
 from dashboard.store.housekeeping import RESERVE_BYTES
 from dashboard.view import View
-from engine import RunSummary, __version__, summarise_run
+from engine import RunSummary, __version__, summarise_replication, summarise_run
 from engine.files import disk_is_full
 from engine.messages import InputError
 from engine.methods import METHODS
@@ -107,7 +109,8 @@ def _findings(view: View) -> RunSummary:
     """A download cannot ask again as a panel does, so it waits for the worker."""
     while True:
         with suppress(Waiting):
-            return view.analysis(summarise_run)
+            checked = replicated(view, summarise_replication) if chosen_cohort(view) else None
+            return replace(view.analysis(summarise_run), replication=checked)
 
 
 def _latest(site: Site) -> dict[str, str]:

@@ -15,7 +15,7 @@ from engine.arrays import Bools, Floats
 from engine.data.columns import coded, measurement
 from engine.data.covariates import without_effects
 from engine.data.dataset import FEWEST_POOLED, Dataset, standardise
-from engine.messages import Note
+from engine.messages import Advice, Note
 
 MUCH = 0.05
 """The share of a condition's variance from which a factor is named."""
@@ -47,14 +47,13 @@ class Confounder:
         what = f"'{self.column}'" if self.column else "A split of the samples that no column names"
         return f"{what} explains {self.share:.0%} of the variation within {self.condition}"
 
-    @property
-    def note(self) -> Note:
-        advice = (
-            "If it is not of interest, regress it out"
-            if self.column
-            else "If it is a batch, add a column for it and regress that out"
-        )
-        return Note(f"{self.finding}. {advice}", self.samples, caution=True)
+    def note(self, covariates: tuple[str, ...]) -> Note:
+        """The finding, and what to do about it beside the `covariates` so far."""
+        if not self.column:
+            text = f"{self.finding}. If it is a batch, add a column for it and regress that out"
+            return Note(text, self.samples, caution=True)
+        advice = Advice(f"Regress out {self.column}", "covariates", [*covariates, self.column])
+        return Note(f"{self.finding}. If it is not of interest, regress it out", (), True, advice)
 
 
 def confounders(dataset: Dataset) -> list[Confounder]:

@@ -177,6 +177,11 @@ class Preparation(Settings):
         ge=5,
     )
 
+    def for_genes(self, genes: tuple[str, ...]) -> "Preparation":
+        """These settings, but keeping exactly those genes, as a second cohort must."""
+        choice = {"keep_gene_sets": {}, "top_genes": len(genes), "select_by": "variability"}
+        return self.replace({"keep_genes": genes} | choice)
+
     def without_samples(self) -> "Preparation":
         """These settings, less those that can name samples or patients."""
         return self.model_copy(update={"pair_by": None, "where": (), "exclude_samples": ()})

@@ -108,7 +108,8 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
         effects,
         0 if settings.select_by == "variability" else len(usable),
     )
-    return replace(dataset, notes=(*notes, *(factor.note for factor in confounders(dataset))))
+    notes += [factor.note(settings.covariates) for factor in confounders(dataset)]
+    return replace(dataset, notes=tuple(notes))
 
 
 def _large_leaves(hierarchy: Hierarchy, *sizes: int) -> list[Ints]:

@@ -15,7 +15,7 @@ from engine.data.genes import filled, members, per_gene
 from engine.data.parameters import Preparation
 from engine.data.replicates import near_identical
 from engine.data.samples import column_named, label_key
-from engine.messages import Note, count, some
+from engine.messages import Advice, Note, count, some
 
 _SUBJECT = re.compile(
     r"(bcr|tcga|study|unique|cases)?"
@@ -184,7 +184,8 @@ def _near_identical(profiles: Floats, sheet: pd.DataFrame, groups: Ints, notes: 
     if len(links):
         names = tuple(sheet.index[np.unique(links)])
         text = f"Treated {len(names):,} near-identical samples as repeats, not as new subjects"
-        notes.append(Note(f"{text}. To count each alone, turn off 'Find subjects'", names, True))
+        overrule = Advice("Count each sample alone", "find_subjects", False)
+        notes.append(Note(f"{text}. To overrule, turn off 'Find subjects'", names, True, overrule))
     return links
 
 

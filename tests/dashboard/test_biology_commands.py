@@ -138,3 +138,21 @@ def test_refusals_name_the_cause(folder, capsys, words, reason):
     assert main([command, folder, *options]) == 1
     streams = capsys.readouterr()
     assert (streams.out, reason in streams.err) == ("", True)
+
+
+def test_replicate_prints_a_row_for_each_module_or_edge(printed, shine, demo_tables, tmp_path):
+    expression, sheet = demo_tables
+    noise = np.random.default_rng(0).normal(0, 0.5, expression.shape)
+    (expression + noise).iloc[:, ::3].to_csv(matrix := tmp_path / "second.csv")
+    sheet.query("pam50 != 'Her2'").to_csv(labels := tmp_path / "sheet.csv")
+    second = (matrix, "--samples", labels, "--by", "pam50")
+    modules = printed("replicate", *second, "--report", tmp_path / "report.html")
+    assert set(modules["network"]) == set(shine.networks) - {"Her2"}
+    assert modules.query("network == 'all'")["q_value"].max() < 0.1
+    assert "Module rewiring" in (tmp_path / "report.html").read_text()
+    edges = printed("replicate", matrix, "--of", "edges")
+    assert len(edges) == len(shine.networks["all"].edges)
+    assert "only 'all' is checked" in edges.attrs["notes"]
+    differences = printed("replicate", *second, "--of", "differences", "--between", "Basal", "LumB")
+    assert "between Basal and LumB" in differences.attrs["notes"]
+    assert "learned again" in printed("replicate", "--of", "hubs").attrs["notes"]

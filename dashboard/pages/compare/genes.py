@@ -1,5 +1,7 @@
 """Which genes changed their partners or their expression: the candidates for the bench."""
 
+from contextlib import suppress
+
 import pandas as pd
 from dash.development.base_component import Component
 
@@ -10,9 +12,11 @@ from dashboard.components.panels import content, figure, table
 from dashboard.components.tables import LINKS
 from dashboard.figures import scales as figures
 from dashboard.figures.theme import Figure
+from dashboard.lookups.cohorts import chosen_cohort, replicated_differences
 from dashboard.lookups.comparisons import chosen_pair, chosen_rate, colours_of, compared
 from dashboard.pages.compare.pair import controls
 from dashboard.view import View
+from engine.messages import InputError
 
 MOST_POINTS = 2500
 _Q = "The lowest false discovery rate at which {} counts as found."
@@ -22,6 +26,7 @@ HELP = {
     "rewiring": "How far its correlations move (root mean square), less what chance gives.",
     "membership": "The gene's correlation with its module's eigengene, without its sign.",
     "hub_rank": "The gene's best rank by centrality in the two networks. 1 is the top hub.",
+    "replicates": "Which of its changes hold in the second cohort that Validate checks against.",
     "above_random_sets": "The share of random sets of its size whose correlations move less.",
     "activity_q": _Q.format("the difference in activity"),
     "fold_change_q": _Q.format("the change in expression"),
@@ -43,6 +48,16 @@ def _chosen(view: View) -> str:
     return view.choice("gene", _found(view).table["name"].tolist())
 
 
+def _verdicts(view: View) -> dict[str, str]:
+    """What holds of each gene that was checked in the second cohort, if that has both sides."""
+    with suppress(InputError):
+        genes = replicated_differences(view).table.query("scale == 'gene'")
+        held = genes[genes["holds"]].replace({"change": {"activity": "fold change"}})
+        words = held.groupby("name")["change"].agg(", ".join)
+        return dict.fromkeys(genes["name"], "no") | words.to_dict()
+    return {}
+
+
 def gene_table(view: View) -> pd.DataFrame:
     """Every gene, without the columns that this study cannot fill."""
     found = _found(view).table.drop(columns="rewiring_p_value").dropna(axis=1, how="all")
@@ -50,6 +65,8 @@ def gene_table(view: View) -> pd.DataFrame:
     found = found.drop(columns=[name for name in partners if not partners[name].any()])
     names = {"name": "gene", "activity": "fold_change", "activity_q_value": "fold_change_q"}
     frame = explained(found.rename(columns=names | {"rewiring_q_value": "rewiring_q"}), **HELP)
+    if chosen_cohort(view):
+        frame["replicates"] = frame["gene"].map(_verdicts(view)).fillna("")
     frame[LINKS] = [{"Open": {"tab": "genes", "gene": gene}} for gene in frame["gene"]]
     return with_factors(view, frame)
 

@@ -1,6 +1,7 @@
 """Bring data in: the visitor's files, a run from elsewhere, a simulation or the demo."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 
 import pandas as pd
@@ -38,16 +39,19 @@ def _source(view: View) -> Entry | None:
     return None
 
 
-def _files(view: View) -> dict[str, Entry]:
-    """The files that the URL names, or else those of the data in view, by role."""
-    ids = {role: view.state[role] for role in FILES}
-    if not any(ids.values()) and (source := _source(view)):
-        ids = source.facts.get("files", {})
-    files = {}
-    for role, id_ in ids.items():
+def named_files(view: View, otherwise: Mapping[str, str] = {}) -> dict[str, Entry]:
+    """The uploaded files that the URL names, by role."""
+    ids, files = {role: view.state[role] for role in FILES}, {}
+    for role, id_ in (ids if any(ids.values()) else otherwise).items():
         with suppress(InputError):
             files[role] = view.workspace.sources.owned(id_, view.visitor)
     return files
+
+
+def _files(view: View) -> dict[str, Entry]:
+    """The files that the URL names, or else those of the data in view."""
+    source = _source(view)
+    return named_files(view, source.facts.get("files", {}) if source else {})
 
 
 def _read_source(view: View) -> Entry | None:
@@ -61,7 +65,7 @@ def _reading(view: View) -> Reading:
     return Reading.build(**source.facts["reading"]) if source else Reading()
 
 
-def _drop_zone(title: str, hint: str, effect: Effect, file: Entry | None = None) -> Component:
+def drop_zone(title: str, hint: str, effect: Effect, file: Entry | None = None) -> Component:
     words = [html.Strong(title), html.Span(file.name if file else hint)]
     classes = "drop filled" if file else "drop"
     return element("button", words, classes, tool="file", then=json.dumps(effect))
@@ -75,10 +79,10 @@ def _drop_zone(title: str, hint: str, effect: Effect, file: Entry | None = None)
 def loader(view: View) -> list[Component]:
     files = _files(view)
     zones = [
-        _drop_zone(*words, does(add_files, role), files.get(role)) for role, words in FILES.items()
+        drop_zone(*words, does(add_files, role), files.get(role)) for role, words in FILES.items()
     ]
     zones.append(
-        _drop_zone(
+        drop_zone(
             "Or a run from elsewhere",
             "A .condnet file from the Export page.",
             does(add_files, "run"),
@@ -102,10 +106,8 @@ def loader(view: View) -> list[Component]:
     return [uploads, element("div", [fold("Simulate data", *simulation), *others], "alternatives")]
 
 
-@action
-def add_files(view: View, request: Request) -> Changes:
-    """Put uploaded files in their roles, or with none empty the box, and read what there is."""
-    box, files = request.arguments[0], _files(view)
+def in_roles(view: View, request: Request, files: dict[str, Entry]) -> dict[str, Entry]:
+    """The files, with those just uploaded in their roles, or with none their box emptied."""
     new = [view.workspace.sources.owned(id_, view.visitor) for id_ in request.value or ()]
     paths = {file.id: loading.uploaded(view.workspace, file) for file in new}
     if len(new) > 2:  # The browser packs more into one.
@@ -113,15 +115,21 @@ def add_files(view: View, request: Request) -> Changes:
     if runs := [file for file in new if is_archive(paths[file.id])]:
         if len(new) > 1:
             raise InputError(f"{runs[0].name} is a run, which holds its own data. Give it alone.")
-        box = "run"
+        return {"run": runs[0]}
     if len(new) == 2:
         new.sort(key=lambda file: (is_sheet(paths[file.id]), -paths[file.id].stat().st_size))
-        return _read(view, dict(zip(FILES, new, strict=True)), Reading())
-    if box == "run":
-        return start_loading(view, f"Opening {new[0].name}", "", loading.open_archive, new[0])
-    box = "sheet" if new and is_sheet(paths[new[0].id]) else box
-    files = {role: file for role, file in files.items() if role != box}
-    return _read(view, files | dict(zip([box], new, strict=False)), Reading())
+        return dict(zip(FILES, new, strict=True))
+    box = request.arguments[0]
+    box = "sheet" if new and box != "run" and is_sheet(paths[new[0].id]) else box
+    others = {role: file for role, file in files.items() if role != box}
+    return others | dict(zip([box], new, strict=False))
+
+
+@action
+def add_files(view: View, request: Request) -> Changes:
+    if run := (files := in_roles(view, request, _files(view))).get("run"):
+        return start_loading(view, f"Opening {run.name}", "", loading.open_archive, run)
+    return _read(view, files, Reading())
 
 
 @action

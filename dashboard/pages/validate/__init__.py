@@ -1,9 +1,10 @@
-"""Validate: whether the networks look like biology."""
+"""Validate: whether the networks hold in other samples, and look like biology."""
 
 from dashboard.components.tabs import tabbed
-from dashboard.pages.validate import drivers, known, score, shape
+from dashboard.pages.validate import cohort, drivers, known, score, shape
 
 TABS = {
+    "cohort": ("Second cohort", cohort.layout),
     "shape": ("Shape", shape.layout),
     "known": ("Known interactions", known.layout),
     "drivers": ("Driver genes", drivers.layout),

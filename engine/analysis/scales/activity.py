@@ -52,10 +52,10 @@ def describe_modules(result: Result | Dataset, *, context: Context | None = None
     for fit, (name, genes), title in zip(
         result.modules.mm1 if result.modules else (), members.items(), titles, strict=True
     ):
-        signs = np.sign(_loadings(dataset.values[:, genes])) if len(dataset.values) else 1
-        loadings = pd.Series(signs * fit[genes], lists[name])
-        low = title and loadings[loadings.index.isin(hallmark.genes(title))].sum() < 0
-        hubs = tuple(named_first(loadings[loadings >= 0].nlargest(10).index)[:3])
+        signs = np.sign(loadings(dataset.values[:, genes])) if len(dataset.values) else 1
+        fits = pd.Series(signs * fit[genes], lists[name])
+        low = title and fits[fits.index.isin(hallmark.genes(title))].sum() < 0
+        hubs = tuple(named_first(fits[fits >= 0].nlargest(10).index)[:3])
         rows.append((name, f"low {title}" if low else title, len(genes), hubs))
     return pd.DataFrame(rows, columns=["name", "pathway", "genes", "hubs"])
 
@@ -90,17 +90,17 @@ def scores_of(dataset: Dataset, sets: dict[str, Ints], *, loaded: bool) -> pd.Da
     scores = np.empty((len(centred), len(sets)))
     with one_blas_thread():
         for column, genes in enumerate(sets.values()):
-            weights = _loadings(dataset.values[:, genes]) if loaded else np.ones(len(genes))
+            weights = loadings(dataset.values[:, genes]) if loaded else np.ones(len(genes))
             weights = weights / np.where(spread[genes] > 0, spread[genes], np.inf)
             scores[:, column] = centred[:, genes] @ weights / (np.abs(weights).sum() or 1)
     return pd.DataFrame(scores, index=dataset.sheet.index, columns=list(sets))
 
 
-def _loadings(values: Floats) -> Floats:
+def loadings(values: Floats) -> Floats:
     """Each gene's correlation with the first principal component, most of them positive."""
     values = standardise(values)
-    loadings = eigengenes(values)[:, 0] @ values if values.any() else np.ones(values.shape[1])
-    return loadings if loadings.sum() >= 0 else -loadings
+    weights = eigengenes(values)[:, 0] @ values if values.any() else np.ones(values.shape[1])
+    return weights if weights.sum() >= 0 else -weights
 
 
 def activity(

@@ -65,14 +65,20 @@ class Split:
 
 
 def splits(
-    dataset: Dataset, sides: Sequence[Side], seed: int, without: Sequence[Floats] = ()
+    dataset: Dataset,
+    sides: Sequence[Side],
+    seed: int,
+    without: Sequence[Floats] = (),
+    *,
+    weigh: bool = True,
 ) -> Iterator[Split]:
     """Each side against all the others, under the same shuffles, `without` these designs' effects.
 
-    A gene that is off on some side is 0 on all, since it has no correlations to compare.
+    A gene that is off on some side is 0 on all, since it has no correlations to compare. A
+    test of one direction must not `weigh` the samples: each side's own weights widen its null.
     """
     fitted = _fitted(dataset, without)
-    parts = [_residuals(dataset, side.samples, fitted) for side in sides]
+    parts = [_residuals(dataset, side.samples, fitted, weigh) for side in sides]
     samples = np.concatenate([rows for rows, _ in parts])
     order = np.argsort(samples)
     side = np.repeat(np.arange(len(sides)), [len(rows) for rows, _ in parts])[order]
@@ -99,7 +105,7 @@ def _fitted(dataset: Dataset, without: Sequence[Floats]) -> Floats:
     return np.hstack([indicators(groups), covariate_design(dataset), *without])
 
 
-def _residuals(dataset: Dataset, samples: Ints, fitted: Floats) -> tuple[Ints, Floats]:
+def _residuals(dataset: Dataset, samples: Ints, fitted: Floats, weigh: bool) -> tuple[Ints, Floats]:
     """A side's uncorrelated residuals (Theil 1965), and the samples that they stand for.
 
     Centred values sum to 0, which shuffled ones do not, and a sum over many pairs of genes sees
@@ -115,7 +121,7 @@ def _residuals(dataset: Dataset, samples: Ints, fitted: Floats) -> tuple[Ints, F
     _, pivots = qr(span.T * np.linspace(1, 1.001, len(samples)), mode="r", pivoting=True)
     kept = np.sort(pivots[span.shape[1] :])
     values -= span @ (span.T @ values)
-    for _ in range(4):
+    for _ in range(4 * weigh):
         values = _scaled(values)
         weights = (np.einsum("ij,ij->i", values, values)[:, None] + PRIOR_GENES) ** -0.5
         weights /= weights.mean()

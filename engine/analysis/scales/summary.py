@@ -9,6 +9,7 @@ import pandas as pd
 from engine.analysis.comparing.contrast import Side, comparable, suggested_pairs
 from engine.analysis.enriching.gene_sets import NoSetFits, Sets
 from engine.analysis.fdr import FDR, LEVEL
+from engine.analysis.findings import Findings
 from engine.analysis.scales import comparisons
 from engine.analysis.scales.activity import describe_modules, named_first
 from engine.analysis.scales.comparisons import Differences
@@ -65,6 +66,7 @@ class RunSummary:
 
     sentences: tuple[Sentence, ...]
     comparisons: tuple[Summary, ...]
+    replication: Findings | None = None
 
 
 def summarise(

@@ -78,5 +78,5 @@ def test_a_confounders_share_is_the_adjusted_r_squared():
     ratio = stats.f_oneway(*(values[batch == level] for level in range(3))).statistic
     assert found.column == "batch"
     assert found.share == pytest.approx(np.mean(1 - 59 / (2 * ratio + 57)))
-    assert found.note in dataset.notes
+    assert found.note(()) in dataset.notes
     assert not engine.confounders(run(values, {"batch": batch}, covariates=("batch",)))
