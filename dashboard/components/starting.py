@@ -2,24 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from dashboard.jobs import loading, tasks
 from dashboard.jobs.job import Job
 from dashboard.jobs.tasks import Changes
 from dashboard.limits import GUEST
-from dashboard.site import Site
 from dashboard.store.entries import Entry, new_id
 from dashboard.store.memory import stored_key
-from dashboard.store.workspace import ADMINISTRATOR
 from dashboard.view import View
 from engine.costs import duration
 from engine.data.parameters import Preparation
 from engine.execution import fingerprint
 from engine.methods import METHODS
 from engine.modules.parameters import ModuleSettings
-from engine.results.storage import DATASET
 
 DEMO_RUN = "Breast cancer subtypes (SHINE)"
 QUICK_SECONDS = 10
@@ -64,7 +60,7 @@ def start_run(
         entry.id,
         "step" if draft else "run",
         batch=estimate.wall_seconds > QUICK_SECONDS,
-        work=_work(view.dataset_folder, method, parameters),
+        work=fingerprint(stored_key(view.dataset_folder), method, parameters.model_dump_json()),
         inputs=(view.data.id, view.data.source or ""),
     )
     if preparation:
@@ -87,28 +83,3 @@ def start_loading(
 def _submit(view: View, job: Job) -> Changes:
     view.site.require_room(0)
     return {"job": view.site.pool.submit(job).id}
-
-
-def publish_demo(site: Site) -> None:
-    """Give the visitors of a shared server a run to start from, unless one is published."""
-    if any(run.published for run in site.workspace.runs.labels()):
-        return
-    demo, parameters = site.workspace.demo(), METHODS["shine"].parameters()
-    dataset = site.workspace.datasets.folder(demo.id) / DATASET
-    entry = Entry(
-        owner=ADMINISTRATOR,
-        name=DEMO_RUN,
-        source=demo.id,
-        facts={"data": demo.name},
-        shared=True,
-        published=True,
-        with_samples=True,
-    )
-    arguments = (dataset, "shine", parameters, entry)
-    work = _work(dataset, "shine", parameters)
-    site.require_room(0)
-    site.pool.submit(Job(ADMINISTRATOR, DEMO_RUN, tasks.learn, arguments, entry.id, work=work))
-
-
-def _work(dataset: Path, method: str, parameters: ModuleSettings) -> str:
-    return fingerprint(stored_key(dataset), method, parameters.model_dump_json())

@@ -15,19 +15,23 @@ from typing import Any
 from waitress.server import create_server
 
 from dashboard.access import Access, is_loopback
-from dashboard.components.starting import publish_demo
+from dashboard.components.starting import DEMO_RUN
+from dashboard.jobs import tasks
+from dashboard.jobs.job import Job
 from dashboard.jobs.pool import Pool
-from dashboard.jobs.tasks import WARM_UPS
 from dashboard.limits import Limits
 from dashboard.serving.app import create_app
 from dashboard.serving.guards import MESSAGE_BYTES
 from dashboard.site import Site
 from dashboard.startup import start_logging
+from dashboard.store.entries import Entry
 from dashboard.store.housekeeping import Housekeeper
-from dashboard.store.workspace import Workspace
+from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from engine.cluster import Cluster
 from engine.data.limits import MAX_FILE_BYTES
 from engine.messages import InputError
+from engine.methods import METHODS
+from engine.results.storage import DATASET
 
 log = logging.getLogger("condnet")
 
@@ -82,15 +86,35 @@ def serve(
 @contextmanager
 def _site(root: Path, access: Access, limits: Limits, scheduler: str | None) -> Iterator[Site]:
     with Workspace(root) as workspace:
-        pool = Pool(workspace.root, WARM_UPS, limits, scheduler)
+        pool = Pool(workspace.root, tasks.WARM_UPS, limits, scheduler)
         housekeeper = Housekeeper(workspace, limits.disk, pool.inputs)
         with closing(pool), housekeeper.on_duty():
             site = Site(workspace, pool, access, housekeeper.require_room)
             pool.resume()
             if not access.personal:
                 with suppress(InputError):  # A full workspace must still open, to be cleared.
-                    publish_demo(site)
+                    _publish_demo(site)
             yield site
+
+
+def _publish_demo(site: Site) -> None:
+    """Give the visitors of a shared server a run to start from, unless one is published."""
+    if any(run.published for run in site.workspace.runs.labels()):
+        return
+    demo, parameters = site.workspace.demo(), METHODS["shine"].parameters()
+    dataset = site.workspace.datasets.folder(demo.id) / DATASET
+    entry = Entry(
+        owner=ADMINISTRATOR,
+        name=DEMO_RUN,
+        source=demo.id,
+        facts={"data": demo.name},
+        shared=True,
+        published=True,
+        with_samples=True,
+    )
+    arguments = (dataset, "shine", parameters, entry)
+    site.require_room(0)
+    site.pool.submit(Job(ADMINISTRATOR, DEMO_RUN, tasks.learn, arguments, entry.id))
 
 
 def _allow_open_files() -> None:
