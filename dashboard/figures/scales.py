@@ -191,7 +191,7 @@ def correlation_maps(profile: SetProfile, sides: Colours) -> Figure:
         [{"inspect": ["edge", a, b] if a != b else ["gene", a]} for b in genes] for a in genes
     ]
     cells = {"x": genes, "y": genes, "customdata": effects}
-    cells["hovertemplate"] = "%{y} and %{x}: r = %{z}<extra></extra>"  # type: ignore[assignment]
+    cells["hovertemplate"] = "%{y} and %{x}: r = %{z}<extra></extra>"
     traces = [
         _tiles(own, 1, "r", xaxis=x, showscale=x == "x", **cells)
         for own, x in zip(profile.correlations, ("x", "x2"), strict=True)

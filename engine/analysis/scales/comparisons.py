@@ -204,7 +204,7 @@ def _compared(
     sides, notes = _sides(dataset, a, b)
     tests = stages.of_pair(result, sides.sides, seed, context or Context())
     off = names_of(dataset, np.setdiff1d(np.arange(len(dataset.genes)), tests["genes"].index))
-    if off and not tests["network"].empty:
+    if off and all(suffices(dataset, side) for side in sides.sides):
         text = f"Tested no rewiring of {count(len(off), 'gene')} switched off on one side"
         notes.append(Note(text, off))
     return sides, tests, notes

@@ -13,6 +13,7 @@ from engine.analysis.scales.shuffling import p_values, splits, suffices
 from engine.arrays import Floats, Ints
 from engine.data.confounders import Confounder, confounders
 from engine.data.dataset import Dataset
+from engine.data.silence import switched_off
 from engine.execution import Context, one_blas_thread
 from engine.messages import Note
 from engine.results.result import Result
@@ -110,10 +111,11 @@ def _stage(
     seed: int,
     context: Context,
 ) -> Tables:
-    """The `tables` of each side against the others, which are empty if a side is too small."""
+    """The `tables` of each side against the others, which are empty if there is too little to test."""
     dataset, modules = result.dataset, list(module_members(result).values())
+    untested = {scale: pd.DataFrame(columns=own, dtype=float) for scale, own in COLUMNS.items()}
     if len(sides) < 2 or not all(suffices(dataset, side) for side in sides):
-        return {scale: pd.DataFrame(columns=own, dtype=float) for scale, own in COLUMNS.items()}
+        return untested
 
     def each(without: Sequence[Floats], step: Context) -> Iterator["Rewiring"]:
         from engine.analysis.scales.rewiring import Rewiring
@@ -123,6 +125,8 @@ def _stage(
             yield Rewiring(split, modules, seed, step.part(at / parts, (at + 1) / parts))
 
     def compute() -> Tables:
+        if (~switched_off(dataset, [side.samples for side in sides])).sum() < 2:
+            return untested
         designs = [factor.design for factor in _factors(dataset, sides)]
         share = 0.5 if designs else 1
         found = tables(each((), context.part(0, share, "Shuffling the labels")))

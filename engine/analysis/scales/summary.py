@@ -178,7 +178,8 @@ def _p(p_value: float) -> str:
 def _network(found: Differences) -> Iterator[Sentence]:
     row, sides = found.table.iloc[0], f"{found.first.name} and {found.second.name}"
     if pd.isna(row["p_value"]):
-        text = f"{sides} have too few samples to test rewiring, so only activity is compared."
+        few = "genes in common" if any("switched off" in n.text for n in found.notes) else "samples"
+        text = f"{sides} have too few {few} to test rewiring, so only activity is compared."
         yield Sentence("Network", text, False)
         return
     apart = " apart from noise" * bool(row["noisier"])

@@ -192,6 +192,14 @@ def test_genes_that_are_off_on_one_side_are_not_rewired():
     assert modules["rewiring_q_value"].isna()[lambda untested: untested].index.tolist() == ["m0"]
 
 
+def test_sides_with_no_gene_in_common_still_compare_activity():
+    first, second = modular(20, 0), modular(20, 1)
+    first[:, :60], second[:, 60:] = -5, -5
+    text = str(engine.summarise(study([first, second]), "A", "B"))
+    assert "too few genes in common to test rewiring" in text
+    assert "120 of 120 genes differ in expression" in text
+
+
 def test_a_batch_on_one_side_is_named_and_is_not_rewiring():
     first = modular(60, 0)
     first[:30] += np.random.default_rng(2).normal(0, 1.5, len(GENES))
