@@ -73,3 +73,7 @@ def compared(view: View, analysis: Callable[..., Value], **options: Any) -> Valu
 def colours_of(view: View, found: Any) -> dict[str, str]:
     """The colours of an analysis's `first` and `second` side, by name."""
     return side_colours(found, view.colours)
+
+
+def genes_compared(view: View, *, rank_hubs: bool = False) -> engine.Differences:
+    return compared(view, engine.compare_genes, rank_hubs=rank_hubs)

@@ -6,7 +6,13 @@ import engine
 from dashboard.figures.graph import Overlay
 from dashboard.figures.scales import UNCHANGED, expression_colours, rewiring_colours, signed_colours
 from dashboard.figures.traits import trait_label
-from dashboard.lookups.comparisons import chosen_rate, colours_of, comparable, compared
+from dashboard.lookups.comparisons import (
+    chosen_rate,
+    colours_of,
+    comparable,
+    compared,
+    genes_compared,
+)
 from dashboard.view import View
 
 NONE = "none"
@@ -46,7 +52,7 @@ def chosen_overlay(view: View, *, of_modules: bool) -> Overlay | None:
         return signed_colours(r.reindex(names), f"Correlation with {label}", ends)
 
     by_module = of_modules or chosen == "rewiring"
-    found = compared(view, engine.compare_modules if by_module else engine.compare_genes)
+    found = compared(view, engine.compare_modules) if by_module else genes_compared(view)
     rows = found.table.set_index("name").loc[modules if by_module else names]
     sides, fdr = colours_of(view, found), chosen_rate(view)
     if chosen == "change":

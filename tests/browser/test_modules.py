@@ -30,7 +30,7 @@ def test_mp_moves_the_sizes_and_the_boundary_and_gives_new_networks(tab, run, sh
     assert tab.graph("network-network", "cy.edges('[!off]').length") > 0
 
 
-def test_a_tile_of_the_traits_shows_its_samples_and_scores_download(tab, run, shine):
+def test_a_tile_of_the_traits_shows_its_samples_and_scores_download(tab, run, shine, workspace):
     found = engine.traits(shine)
     tab.open("modules", run=run)
     assert (
@@ -58,5 +58,5 @@ def test_a_tile_of_the_traits_shows_its_samples_and_scores_download(tab, run, sh
         (1, True, True)
     ] * 2
 
-    tab.open("modules", data="demo")
+    tab.open("modules", data=workspace.demo().id)
     assert len(tab.figure("modules-traits-map", "plot.data[0].z")) > 10

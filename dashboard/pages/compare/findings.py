@@ -18,7 +18,13 @@ from dashboard.components.tables import LINKS
 from dashboard.figures import scales as figures
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure
-from dashboard.lookups.comparisons import chosen_pair, chosen_rate, colours_of, compared
+from dashboard.lookups.comparisons import (
+    chosen_pair,
+    chosen_rate,
+    colours_of,
+    compared,
+    genes_compared,
+)
 from dashboard.lookups.lists import chosen_id, chosen_list
 from dashboard.pages.compare.genes import HELP, gene_table
 from dashboard.pages.compare.pair import controls
@@ -186,7 +192,7 @@ def scores(view: View) -> Figure:
     5,
 )
 def subnetwork(view: View) -> Drawing:
-    profile, genes = _profile(view), compared(view, engine.compare_genes).table
+    profile, genes = _profile(view), genes_compared(view).table
     sides, apart = colours_of(view, profile), bool(_chosen(view)["change"])
     return figures.subnetwork(profile, genes, sides, chosen_rate(view), apart=apart)
 

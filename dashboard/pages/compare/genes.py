@@ -13,7 +13,7 @@ from dashboard.components.tables import LINKS
 from dashboard.figures import scales as figures
 from dashboard.figures.theme import Figure
 from dashboard.lookups.cohorts import chosen_cohort, replicated_differences
-from dashboard.lookups.comparisons import chosen_pair, chosen_rate, colours_of, compared
+from dashboard.lookups.comparisons import chosen_pair, chosen_rate, colours_of, genes_compared
 from dashboard.pages.compare.pair import controls
 from dashboard.view import View
 from engine.messages import InputError
@@ -40,12 +40,8 @@ def layout(view: View) -> list[Component]:
     return [controls(view), panels(view)]
 
 
-def _found(view: View) -> engine.Differences:
-    return compared(view, engine.compare_genes)
-
-
 def _chosen(view: View) -> str:
-    return view.choice("gene", _found(view).table["name"].tolist())
+    return view.choice("gene", genes_compared(view).table["name"].tolist())
 
 
 def _verdicts(view: View) -> dict[str, str]:
@@ -58,9 +54,10 @@ def _verdicts(view: View) -> dict[str, str]:
     return {}
 
 
-def gene_table(view: View) -> pd.DataFrame:
+def gene_table(view: View, *, rank_hubs: bool = False) -> pd.DataFrame:
     """Every gene, without the columns that this study cannot fill."""
-    found = _found(view).table.drop(columns="rewiring_p_value").dropna(axis=1, how="all")
+    found = genes_compared(view, rank_hubs=rank_hubs).table
+    found = found.drop(columns="rewiring_p_value").dropna(axis=1, how="all")
     partners = found.filter(like="partners_in_")
     found = found.drop(columns=[name for name in partners if not partners[name].any()])
     names = {"name": "gene", "activity": "fold_change", "activity_q_value": "fold_change_q"}
@@ -73,13 +70,13 @@ def gene_table(view: View) -> pd.DataFrame:
 
 @content("compare-genes")
 def panels(view: View) -> Component:
-    tested = _found(view).table["rewiring_q_value"].count()
+    tested = genes_compared(view).table["rewiring_q_value"].count()
     return cards(overview(view), (partners if tested else expression)(view), candidates(view))
 
 
 @figure("compare-genes-overview", "Which genes differ", "Click a gene to open it.")
 def overview(view: View) -> Figure:
-    found = _found(view)
+    found = genes_compared(view)
     view.say(*(note.text for note in found.notes))
     if len(found.table) > MOST_POINTS:
         view.say(f"Showing the first {MOST_POINTS:,} candidates at most.")
@@ -94,7 +91,7 @@ def overview(view: View) -> Figure:
 )
 def partners(view: View) -> Figure:
     gene = _chosen(view)
-    q_value = _found(view).table.set_index("name").loc[gene, "rewiring_q_value"]
+    q_value = genes_compared(view).table.set_index("name").loc[gene, "rewiring_q_value"]
     if pd.isna(q_value):
         view.say(f"{gene} is switched off on one side, so its partners were not tested.")
     else:
@@ -106,7 +103,7 @@ def partners(view: View) -> Figure:
 
 @figure("compare-genes-expression", "Its expression", "Each point is a sample.")
 def expression(view: View) -> Figure:
-    found, gene = _found(view), _chosen(view)
+    found, gene = genes_compared(view), _chosen(view)
     values = pd.Series(
         view.dataset.expression[:, view.dataset.position[gene]], view.dataset.sheet.index
     )
@@ -120,4 +117,4 @@ def expression(view: View) -> Figure:
     "Rewired genes first, then the largest changes in expression. Click a heading to sort.",
 )
 def candidates(view: View) -> pd.DataFrame:
-    return gene_table(view)
+    return gene_table(view, rank_hubs=True)

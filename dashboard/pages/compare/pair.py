@@ -20,8 +20,8 @@ from dashboard.lookups.comparisons import (
     chosen_pair,
     chosen_rate,
     colours_of,
-    compared,
     first_options,
+    genes_compared,
     opponents,
 )
 from dashboard.view import Empty, View
@@ -33,7 +33,7 @@ def comparison(view: View) -> engine.Comparison:
 
 def regulated(view: View) -> Overlay:
     """Each gene's colour by its change in expression, and the legend."""
-    found = compared(view, engine.compare_genes)
+    found = genes_compared(view)
     genes = found.table.set_index("name").loc[list(view.dataset.genes)]
     return expression_colours(genes, colours_of(view, found), chosen_rate(view))
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -51,8 +52,19 @@ def gene_sets(dataset: Dataset, sets: Sets = "hallmark") -> GeneSetIndex:
     """Gene sets, matched to the dataset's genes in any letter case."""
     if isinstance(sets, GeneSetIndex):
         return sets
-    if isinstance(sets, str | Path):
-        sets = read_gene_sets(bundled.GENE_SETS.get(str(sets).lower(), Path(sets)))
+    if not isinstance(sets, str | Path):
+        return _matched(dataset, sets)
+    if (path := bundled.GENE_SETS.get(str(sets).lower())) is None:
+        return _matched(dataset, read_gene_sets(Path(sets)))
+    if path not in (known := _BUNDLED.setdefault(dataset, {})):
+        known[path] = _matched(dataset, read_gene_sets(path))
+    return known[path]
+
+
+_BUNDLED: WeakKeyDictionary[Dataset, dict[Path, GeneSetIndex]] = WeakKeyDictionary()
+
+
+def _matched(dataset: Dataset, sets: Mapping[str, Iterable[str]]) -> GeneSetIndex:
     sets = {name: tuple(genes) for name, genes in sets.items()}
     listed = list(chain.from_iterable(sets.values()))
     column_of = dataset.find(set(listed))

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from engine.analysis.comparing.contrast import Contrast
 from engine.analysis.enriching.enrichment import list_titles
-from engine.analysis.enriching.gene_sets import NoSetFits, gene_sets
+from engine.analysis.enriching.gene_sets import gene_sets
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import names_of
 from engine.analysis.scales.linear import slopes
@@ -31,9 +30,10 @@ def module_scores(result: Result | Dataset, *, context: Context | None = None) -
     units of expression: a step of 1 in log2 values doubles the module's typical gene.
     """
     result = with_modules(result, context)
-    if not (members := module_members(result)):
+    result.dataset.require_samples()
+    if not module_members(result):
         raise InputError("This run has no modules. Keep more genes, or allow smaller modules.")
-    return scores_of(result.dataset, members, loaded=True)
+    return scores_of(result.dataset, module_members(result), module_loadings(result, context))
 
 
 def describe_modules(result: Result | Dataset, *, context: Context | None = None) -> pd.DataFrame:
@@ -43,21 +43,29 @@ def describe_modules(result: Result | Dataset, *, context: Context | None = None
     genes fall is called 'low'.
     """
     result = with_modules(result, context)
-    dataset, members, rows = result.dataset, module_members(result), []
+    dataset, members = result.dataset, module_members(result)
     lists = {name: names_of(dataset, genes) for name, genes in members.items()}
-    titles = [""] * len(lists)
-    with suppress(NoSetFits):
-        hallmark = gene_sets(dataset)
-        titles = list_titles(dataset, hallmark, lists) if lists else []
-    for fit, (name, genes), title in zip(
-        result.modules.mm1 if result.modules else (), members.items(), titles, strict=True
-    ):
-        signs = np.sign(loadings(dataset.values[:, genes])) if len(dataset.values) else 1
-        fits = pd.Series(signs * fit[genes], lists[name])
-        low = title and fits[fits.index.isin(hallmark.genes(title))].sum() < 0
-        hubs = tuple(named_first(fits[fits >= 0].nlargest(10).index)[:3])
-        rows.append((name, f"low {title}" if low else title, len(genes), hubs))
-    return pd.DataFrame(rows, columns=["name", "pathway", "genes", "hubs"])
+
+    def describe() -> pd.DataFrame:
+        titles, rows = list_titles(dataset, "hallmark", lists) if lists else [], []
+        loaded = module_loadings(result, context)
+        for (name, genes), title, weights in zip(lists.items(), titles, loaded, strict=True):
+            own = pd.Series(weights, genes)
+            low = title and own[own.index.isin(gene_sets(dataset).genes(title))].sum() < 0
+            hubs = tuple(named_first(own[own >= 0].nlargest(10).index)[:3])
+            rows.append((name, f"low {title}" if low else title, len(genes), hubs))
+        return pd.DataFrame(rows, columns=["name", "pathway", "genes", "hubs"])
+
+    return (context or Context()).cached(("described", dataset.key, lists), describe)
+
+
+def module_loadings(result: Result, context: Context | None) -> list[Floats]:
+    """For each module, its genes' `loadings`. A run without its samples knows only their sizes."""
+    values, members = result.dataset.values, list(module_members(result).values())
+    if result.modules and not len(values):
+        return [fit[genes] for fit, genes in zip(result.modules.mm1, members, strict=True)]
+    key = "loadings", result.dataset.key, *members
+    return (context or Context()).cached(key, lambda: [loadings(values[:, own]) for own in members])
 
 
 def named_first(genes: Iterable[str]) -> list[str]:
@@ -82,15 +90,17 @@ def module_members(result: Result) -> dict[str, Ints]:
     return dict(zip(names, map(np.flatnonzero, core), strict=True))
 
 
-def scores_of(dataset: Dataset, sets: dict[str, Ints], *, loaded: bool) -> pd.DataFrame:
-    """Samples × sets: the mean of each set's standardised genes, `loaded` as in its eigengene."""
+def scores_of(
+    dataset: Dataset, sets: dict[str, Ints], loaded: Sequence[Floats] = ()
+) -> pd.DataFrame:
+    """Samples × sets: the mean of each set's standardised genes, `loaded` with any weights."""
     dataset.require_samples()
     centred = dataset.expression - dataset.expression.mean(axis=0)
     spread = np.sqrt(np.einsum("ij,ij->j", centred, centred))
     scores = np.empty((len(centred), len(sets)))
     with one_blas_thread():
         for column, genes in enumerate(sets.values()):
-            weights = loadings(dataset.values[:, genes]) if loaded else np.ones(len(genes))
+            weights = loaded[column] if loaded else np.ones(len(genes))
             weights = weights / np.where(spread[genes] > 0, spread[genes], np.inf)
             scores[:, column] = centred[:, genes] @ weights / (np.abs(weights).sum() or 1)
     return pd.DataFrame(scores, index=dataset.sheet.index, columns=list(sets))
@@ -99,8 +109,9 @@ def scores_of(dataset: Dataset, sets: dict[str, Ints], *, loaded: bool) -> pd.Da
 def loadings(values: Floats) -> Floats:
     """Each gene's correlation with the first principal component, most of them positive."""
     values = standardise(values)
-    weights = eigengenes(values)[:, 0] @ values if values.any() else np.ones(values.shape[1])
-    return weights if weights.sum() >= 0 else -weights
+    with one_blas_thread():
+        along = eigengenes(values)[:, 0] @ values if values.any() else np.ones(values.shape[1])
+    return along if along.sum() >= 0 else -along
 
 
 def activity(

@@ -9,7 +9,13 @@ from engine.analysis.fdr import FDR, check_rate
 from engine.analysis.findings import Findings, names_of
 from engine.analysis.ranking.centrality import centralities
 from engine.analysis.scales import stages
-from engine.analysis.scales.activity import activity, describe_modules, module_members, scores_of
+from engine.analysis.scales.activity import (
+    activity,
+    describe_modules,
+    module_loadings,
+    module_members,
+    scores_of,
+)
 from engine.analysis.scales.shuffling import suffices
 from engine.data.dataset import FEWEST_COMPARED, Dataset
 from engine.execution import Context
@@ -89,12 +95,13 @@ def compare_modules(
     tighter on a side, has a new pattern, or both. `pathway` and `hubs` say what it is.
     """
     check_rate(fdr)
+    context = context or Context()
     sides, tests, notes = _compared(result, a, b, seed, context)
     dataset, members = result.dataset, module_members(result)
     if not members:
         notes.append(Note("This run has no modules. Keep more genes, or allow smaller modules"))
-    scores = scores_of(dataset, members, loaded=True).to_numpy()
-    table = describe_modules(result).join(activity(dataset, sides, scores, notes))
+    scores = scores_of(dataset, members, module_loadings(result, context)).to_numpy()
+    table = describe_modules(result, context=context).join(activity(dataset, sides, scores, notes))
     return _ranked(sides, _with_changes(table.join(tests["modules"]), sides, fdr), fdr, notes)
 
 
@@ -135,7 +142,7 @@ def compare_pathways(
     index = gene_sets(dataset, sets)
     members = np.split(index.members.indices, index.members.indptr[1:-1])
     tests = stages.of_pathways(result, sides.sides, members, seed, context)
-    scores = scores_of(dataset, dict(zip(index.names, members, strict=True)), loaded=False)
+    scores = scores_of(dataset, dict(zip(index.names, members, strict=True)))
     table = pd.DataFrame({"name": index.names, "pathway": index.titles})
     table = table.assign(genes=[len(genes) for genes in members])
     table = table.join(activity(dataset, sides, scores.to_numpy(), notes)).join(tests)
@@ -147,6 +154,7 @@ def compare_genes(
     a: str,
     b: str | None = None,
     *,
+    rank_hubs: bool = True,
     fdr: float = FDR,
     seed: int = 0,
     context: Context | None = None,
@@ -157,6 +165,9 @@ def compare_genes(
     rewired gene lists the partners that it follows most on each side alone. `membership` is its
     absolute correlation with its `module`'s eigengene, and `hub_rank` its best rank by centrality
     in the two conditions' networks, or in the others if they have none.
+
+    Args:
+        rank_hubs: Without this `hub_rank` is left empty, which saves time for many genes.
     """
     check_rate(fdr)
     sides, tests, notes = _compared(result, a, b, seed, context)
@@ -169,7 +180,7 @@ def compare_genes(
         "name": dataset.genes,
         "module": np.array([*module_members(result), ""], dtype=object)[labels],
         "membership": membership,
-        "hub_rank": _hub_ranks(result, sides, context),
+        "hub_rank": _hub_ranks(result, sides, context) if rank_hubs else np.nan,
     }
     table = pd.DataFrame(columns).join(
         activity(dataset, sides, dataset.expression, notes, genes=True)
@@ -177,8 +188,8 @@ def compare_genes(
     table = table.join(tests["genes"])
     shown = table["rewiring_q_value"] <= fdr
     for side in ("partners_first", "partners_second"):
-        named = table.loc[shown, side].dropna().map(lambda genes: names_of(dataset, genes))
-        table[side] = [named.get(gene, ()) for gene in table.index]
+        found = zip(table[side], shown & table[side].notna(), strict=True)
+        table[side] = [names_of(dataset, genes) if listed else () for genes, listed in found]
     return _ranked(sides, table, fdr, notes)
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from engine.analysis.comparing.contrast import Side, contrast
 from engine.analysis.enriching.gene_sets import Sets, gene_sets
 from engine.analysis.findings import matched, names_of
-from engine.analysis.scales.activity import module_members, scores_of
+from engine.analysis.scales.activity import loadings, module_members, scores_of
 from engine.analysis.scales.comparisons import Differences
 from engine.arrays import Floats
 from engine.data.dataset import FEWEST_COMPARED, standardise
@@ -60,7 +60,8 @@ def set_profile(
     both = np.array([x[:, shown].T @ x[:, shown] for x in unit])
     order = leaves_list(linkage(np.hstack(list(both)), "average", optimal_ordering=True))
     genes = members[shown[order]]
-    scores = scores_of(dataset, {name: members}, loaded=sets is None)[name].iloc[rows]
+    loaded = [loadings(dataset.values[:, members])] if sets is None else []
+    scores = scores_of(dataset, {name: members}, loaded)[name].iloc[rows]
     names = names_of(dataset, genes)
     expression = pd.DataFrame(
         standardise(dataset.expression[np.ix_(rows, genes)]), scores.index, names

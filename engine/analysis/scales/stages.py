@@ -95,7 +95,9 @@ def cautions(dataset: Dataset, sides: Sequence[Side]) -> list[Note]:
 def _factors(dataset: Dataset, sides: Sequence[Side]) -> list[Confounder]:
     """The confounders inside these sides, as many as the sides can spare samples for."""
     samples, found = np.concatenate([side.samples for side in sides]), list[Confounder]()
-    for factor in confounders(dataset):
+    with one_blas_thread():
+        every = confounders(dataset)
+    for factor in every:
         designs = [other.design for other in (*found, factor)]
         inside = np.isin(dataset.hierarchy[factor.condition].samples, samples).any()
         if inside and all(suffices(dataset, side, designs) for side in sides):
@@ -111,11 +113,10 @@ def _stage(
     seed: int,
     context: Context,
 ) -> Tables:
-    """The `tables` of each side against the others, which are empty if there is too little to test."""
+    """The `tables` of each side against the others, or empty ones if too little is left."""
     dataset, modules = result.dataset, list(module_members(result).values())
-    untested = {scale: pd.DataFrame(columns=own, dtype=float) for scale, own in COLUMNS.items()}
     if len(sides) < 2 or not all(suffices(dataset, side) for side in sides):
-        return untested
+        return _untested()
 
     def each(without: Sequence[Floats], step: Context) -> Iterator["Rewiring"]:
         from engine.analysis.scales.rewiring import Rewiring
@@ -126,7 +127,7 @@ def _stage(
 
     def compute() -> Tables:
         if (~switched_off(dataset, [side.samples for side in sides])).sum() < 2:
-            return untested
+            return _untested()
         designs = [factor.design for factor in _factors(dataset, sides)]
         share = 0.5 if designs else 1
         found = tables(each((), context.part(0, share, "Shuffling the labels")))
@@ -139,6 +140,10 @@ def _stage(
     with one_blas_thread():
         key = "rewiring", *name, dataset.key, seed, *who, result.module_labels, *modules
         return context.cached(key, compute)
+
+
+def _untested() -> Tables:
+    return {scale: pd.DataFrame(columns=own, dtype=float) for scale, own in COLUMNS.items()}
 
 
 def _held_to(table: pd.DataFrame, fair: pd.DataFrame) -> pd.DataFrame:

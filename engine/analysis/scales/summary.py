@@ -84,7 +84,9 @@ def summarise(
     network = comparisons.compare_networks(result, a, b, seed=seed, context=context.part(0, 0.7))
     modules = comparisons.compare_modules(result, a, b, fdr=fdr, seed=seed, context=context)
     relations = comparisons.compare_relations(result, a, b, seed=seed, context=context)
-    genes = comparisons.compare_genes(result, a, b, fdr=fdr, seed=seed, context=context)
+    genes = comparisons.compare_genes(
+        result, a, b, rank_hubs=False, fdr=fdr, seed=seed, context=context
+    )
     sentences = [*_network(network), *_sets("module", modules, fdr), *_relations(relations, fdr)]
     try:
         pathways = comparisons.compare_pathways(
@@ -128,7 +130,7 @@ def summarise_run(result: Result, *, context: Context | None = None) -> RunSumma
     pairs = suggested_pairs(hierarchy, names)[:MOST_PAIRS] if names else []
     if len(names) == 3:
         pairs.append((str(pairs[0][1]), pairs[1][1]))
-    sentences, summaries = list(_traits(result)), []
+    sentences, summaries = list(_traits(result, context)), []
     if len(names) > 2:
         level = hierarchy.levels[max(hierarchy[name].depth for name in names) - 1]
         sentences[:0] = summarise_level(result, level, context=context.part(0, 0.25))
@@ -139,15 +141,18 @@ def summarise_run(result: Result, *, context: Context | None = None) -> RunSumma
     return RunSummary(tuple(sentences), tuple(summaries))
 
 
-def _traits(result: Result) -> Iterator[Sentence]:
+def _traits(result: Result, context: Context) -> Iterator[Sentence]:
     """The surest module of each of a few traits, apart from the conditions."""
     if not (result.modules and result.modules.names):
         return
-    tests = traits(result).table
+    tests = traits(result, context=context).table
     tests = tests[~tests["trait"].isin(result.dataset.hierarchy.levels)]
     if tests.empty:
         return
-    found, modules = tests[tests["q_value"] <= LEVEL], describe_modules(result).set_index("name")
+    found, modules = (
+        tests[tests["q_value"] <= LEVEL],
+        describe_modules(result, context=context).set_index("name"),
+    )
     best, links = found.drop_duplicates("trait"), []
     for row in best.head(MOST_TRAITS).to_dict("records"):
         what = f"{row['trait']} being {row['group']}" if row["group"] else row["trait"]

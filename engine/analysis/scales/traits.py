@@ -75,7 +75,7 @@ def traits(
         within_conditions: Allow for the conditions, so that only differences inside them count.
     """
     result = with_modules(result, context)
-    dataset, scores = result.dataset, module_scores(result)
+    dataset, scores = result.dataset, module_scores(result, context=context)
     notes: list[Note] = []
     usable = usable_traits(dataset, notes)
     cells = _cells(dataset, scores, usable, within_conditions, notes)
