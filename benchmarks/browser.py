@@ -178,7 +178,7 @@ def main() -> None:
                 method, settings = methods[part]
                 result = learn(dataset, method, context=Context(cache=workspace.stages), **settings)
                 workspace.add_run(
-                    result, Entry(id=part, owner=ADMINISTRATOR, facts={"data": "Data"})
+                    result, Entry(id=part, owner=ADMINISTRATOR, metadata={"data": "Data"})
                 )
         with Server(folder / "workspace") as server:
             timer = Timer(Tab(browser, server.link), repeats)

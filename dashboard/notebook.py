@@ -54,7 +54,7 @@ def plot(result: engine.Result, page: str, **choices: Any) -> dict[str, go.Figur
             raise InputError(f"No page has a control called '{name}'.")
         if isinstance(value, Path):
             kind = LISTS.get(key, "genes")
-            entry = Entry(owner=ADMINISTRATOR, name=value.name, facts={"kind": kind})
+            entry = Entry(owner=ADMINISTRATOR, name=value.name, metadata={"kind": kind})
             add_list(site.workspace, entry, KINDS[kind].read(value))
             value = entry.id
         query[key] = [str(value)] if isinstance(value, str | int | float) else list(value)

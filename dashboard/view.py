@@ -120,7 +120,7 @@ class View:
 
     @property
     def data_name(self) -> str:
-        return self.data.facts.get("data", self.data.name)
+        return self.data.metadata.get("data", self.data.name)
 
     @property
     def dataset_folder(self) -> Path:
@@ -218,7 +218,7 @@ class View:
         """The run, conditions and cut that have been read so far, for the name of a download."""
         used, words = set(self.state.used), list[str]()
         if "run" in vars(self):
-            words.append(self.run.name or f"{self.run.facts['method']} {self.run.id[:6]}")
+            words.append(self.run.name or f"{self.run.metadata['method']} {self.run.id[:6]}")
             if "condition" in used:
                 words += [self.condition, *filter(None, [self.chosen.get("against")])]
             elif "conditions" in used:

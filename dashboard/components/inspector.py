@@ -64,12 +64,12 @@ def gene(view: View) -> tuple[Any, list[Component]]:
     (column,) = inspected_genes(view, 1)
     name = view.dataset.genes[column]
     known = view.dataset.annotation.iloc[column]
-    facts = [
+    metadata = [
         f"Human {known['human']}" * (known["human"] not in ("", name)),
         "Transcription factor" * bool(known["transcription_factor"]),
         known["band"] and f"Chromosome {known['band']}",
     ]
-    about = [html.P(" · ".join(filter(None, facts)), className="hint")] * any(facts)
+    about = [html.P(" · ".join(filter(None, metadata)), className="hint")] * any(metadata)
     if not view.state.run:
         return name, [*about, expression(view)]
     nearby = {"page": "network", "show": "neighbourhood"}

@@ -18,7 +18,7 @@ def run_title(run: Entry) -> str:
     if run.name:
         return run.name
     clock = time.strftime("%d %b %H:%M:%S", time.localtime(run.created))
-    return f"{METHODS[run.facts['method']].title}, {run.facts['settings']} ({clock})"
+    return f"{METHODS[run.metadata['method']].title}, {run.metadata['settings']} ({clock})"
 
 
 def run_picker(view: View) -> Component:

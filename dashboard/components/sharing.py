@@ -88,8 +88,8 @@ def share(view: View, request: Request) -> Changes:
     named = {value for values in view.query.values() for value in values}
     used = {e.id for e in lists.entries(view.visitor) if e.id in named and e.owner == view.visitor}
     if used:
-        facts = run.facts | {"lists": sorted(used.union(run.facts.get("lists", ())))}
-        view.workspace.runs.relabel(run.id, view.visitor, facts=facts)
+        metadata = run.metadata | {"lists": sorted(used.union(run.metadata.get("lists", ())))}
+        view.workspace.runs.relabel(run.id, view.visitor, metadata=metadata)
         for id_ in used:
             lists.relabel(id_, view.visitor, shared=True)
     words = "%s shared run %s (published: %s, with samples: %s)"
@@ -102,8 +102,8 @@ def stop_sharing(view: View, _: Request) -> Changes:
     runs, run = view.workspace.runs, view.run
     runs.relabel(run.id, view.visitor, shared=False, published=False, with_samples=False)
     others = [other for other in runs.entries(view.visitor) if other.shared]
-    still_used = {id_ for other in others for id_ in other.facts.get("lists", ())}
-    for id_ in set(run.facts.get("lists", ())) - still_used:
+    still_used = {id_ for other in others for id_ in other.metadata.get("lists", ())}
+    for id_ in set(run.metadata.get("lists", ())) - still_used:
         with suppress(InputError):
             view.workspace.lists.relabel(id_, view.visitor, shared=False)
     log.info("%s stopped sharing run %s", view.visitor, run.id)

@@ -44,13 +44,13 @@ def start_run(
             f"This will take {duration(estimate.wall_seconds)} and {gigabytes:.1f} GB "
             "of memory. You can cancel it at any time. Start it?"
         )
-    facts = {"data": view.data_name}
+    metadata = {"data": view.data_name}
     if draft:
-        facts["tuned_from"] = view.run.facts.get("tuned_from", view.run.id)
+        metadata["tuned_from"] = view.run.metadata.get("tuned_from", view.run.id)
     # A guest must not fill the disk of someone's own computer.
     passing = draft or (view.site.access.personal and view.visitor.startswith(GUEST))
     entry = Entry(
-        owner=view.visitor, name=name, draft=passing, source=view.data.source, facts=facts
+        owner=view.visitor, name=name, draft=passing, source=view.data.source, metadata=metadata
     )
     job = Job(
         view.visitor,

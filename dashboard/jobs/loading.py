@@ -50,9 +50,9 @@ def _add(workspace: Workspace, dataset: Dataset, entry: Entry) -> Changes:
     return {"data": entry.id, "run": None}
 
 
-def _label(entry: Entry, **facts: object) -> Entry:
+def _label(entry: Entry, **metadata: object) -> Entry:
     """The label of the source that the dataset `entry` comes from."""
-    return Entry(id=entry.source or entry.id, owner=entry.owner, name=entry.name, facts=facts)
+    return Entry(id=entry.source or entry.id, owner=entry.owner, name=entry.name, metadata=metadata)
 
 
 def read(
@@ -89,14 +89,14 @@ def read(
     source = replace(source, notes=notes, origin=source.origin | names)
 
     context.part(0.6, 1, "Preparing the data").report(0)
-    facts = {
+    metadata = {
         "files": {role: file.id for role, file in files.items()},
         "reading": source.reading.model_dump(mode="json"),
         "corrected": source.origin["reading"],
         "shape": source.expression.shape,
         "preview": source.expression.iloc[:PREVIEW_GENES, :PREVIEW_SAMPLES].to_dict("split"),
     }
-    workspace.add_source(source, _label(entry, **facts))
+    workspace.add_source(source, _label(entry, **metadata))
     said = (
         {"_toast": f"Kept {files['sheet'].name}, which lists these samples."} if old_sheet else {}
     )
@@ -128,7 +128,7 @@ def learn_again(
     run: Entry,
 ) -> Changes:
     """Prepare a run's data in another way, and learn from it."""
-    entry = Entry(owner=run.owner, name=run.facts["data"], source=new_id(), draft=True)
+    entry = Entry(owner=run.owner, name=run.metadata["data"], source=new_id(), draft=True)
     prepare(workspace, context.part(0, 0.2), origin, settings, entry)
     run = run.model_copy(update={"source": workspace.datasets.label(entry.id).source})
     dataset = workspace.datasets.folder(entry.id) / DATASET

@@ -37,7 +37,7 @@ def learn(
     if truth := workspace.truth(entry.source):
         with suppress(InputError):  # The samples were grouped otherwise than the truth is.
             f1 = overall(accuracy(result, pd.read_parquet(truth))).f1
-            entry = entry.model_copy(update={"facts": entry.facts | {"f1": f1}})
+            entry = entry.model_copy(update={"metadata": entry.metadata | {"f1": f1}})
     workspace.add_run(result, entry, dataset)
     return {"run": entry.id, "data": None}
 

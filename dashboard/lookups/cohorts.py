@@ -29,7 +29,7 @@ def _own(view: View) -> dict[str, Entry]:
 
 
 def cohort_options(view: View) -> dict[str, str]:
-    names = {id_: entry.facts.get("data", entry.name) for id_, entry in _own(view).items()}
+    names = {id_: entry.metadata.get("data", entry.name) for id_, entry in _own(view).items()}
     return {HALVES: "Half of this study's subjects"} | names
 
 

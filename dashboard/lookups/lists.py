@@ -51,10 +51,10 @@ def list_options(view: View, kind: str) -> dict[str, str]:
     own = view.workspace.lists.entries(view.visitor)
     if view.query.get("run") and not view.site.access.personal:
         with suppress(InputError):
-            went_along = view.run.facts.get("lists", ())
+            went_along = view.run.metadata.get("lists", ())
             own += [e for e in view.workspace.lists.labels() if e.shared and e.id in went_along]
     titles = {id_: title for id_, (title, _) in KINDS[kind].bundled.items()}
-    return titles | {entry.id: entry.name for entry in own if entry.facts["kind"] == kind}
+    return titles | {entry.id: entry.name for entry in own if entry.metadata["kind"] == kind}
 
 
 def stored_list(view: View, kind: str, id_: str) -> Stored:
@@ -73,7 +73,7 @@ def unmatched_list(view: View, kind: str, id_: str) -> Stored:
         return Stored(_interactions, view.dataset_folder)
     if id_ in KINDS[kind].bundled:
         return Stored(open_list, KINDS[kind].bundled[id_][1], KINDS[kind].read)
-    if view.workspace.lists.entry(id_, view.visitor).facts["kind"] != kind:
+    if view.workspace.lists.entry(id_, view.visitor).metadata["kind"] != kind:
         raise InputError("That list is of another kind. Choose one from the menu.")
     return Stored(open_list, view.workspace.lists.folder(id_) / CONTENT, _read_upload)
 

@@ -107,7 +107,7 @@ def _publish_demo(site: Site) -> None:
         owner=ADMINISTRATOR,
         name=DEMO_RUN,
         source=demo.id,
-        facts={"data": demo.name},
+        metadata={"data": demo.name},
         shared=True,
         published=True,
         with_samples=True,

@@ -50,7 +50,7 @@ def register_uploads(server: Flask, site: Site) -> None:
         if kind not in KINDS:
             abort(404)
         file = _receive(site, MAX_LIST_BYTES)
-        entry = Entry(owner=file.owner, name=file.name, facts={"kind": kind})
+        entry = Entry(owner=file.owner, name=file.name, metadata={"kind": kind})
         notes: list[Note] = []
         read = partial(read_scores, notes=notes) if kind == "scores" else KINDS[kind].read
         try:

@@ -28,12 +28,12 @@ def new_id() -> str:
     return secrets.token_hex(12)
 
 
-class Entry(BaseModel, frozen=True):
+class Entry(BaseModel, frozen=True, validate_by_name=True, serialize_by_alias=True):
     """The label on a stored thing. The thing itself never changes; its label may.
 
     A `draft` may be evicted. Whoever has the id can open what is `shared`, and what is `published`
     is listed for all. Others see a run's samples only `with_samples`. `source` is the uploaded data
-    that a dataset or run came from, and `facts` is what a listing shows without opening anything.
+    that a dataset or run came from, and `metadata` is what a listing shows without opening it.
     What is `deleted` is gone for every visitor, and stays on disk for the jobs that still read it.
     """
 
@@ -48,7 +48,7 @@ class Entry(BaseModel, frozen=True):
     with_samples: bool = False
     deleted: bool = False
     source: str | None = None
-    facts: dict[str, Any] = {}
+    metadata: dict[str, Any] = Field({}, validation_alias="facts", serialization_alias="facts")
 
     def seen_by(self, visitor: str) -> "Entry":
         """An upload holds more than what was shared of it, so only its owner learns its id."""

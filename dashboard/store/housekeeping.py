@@ -13,7 +13,7 @@ from threading import Event, Lock, Thread
 from dashboard.limits import DISK_IS_FULL, GIGABYTE, GUEST
 from dashboard.startup import give_back_memory
 from dashboard.store.entries import Entry, Store
-from dashboard.store.workspace import ADMINISTRATOR, FOLDERS, Workspace, run_facts
+from dashboard.store.workspace import ADMINISTRATOR, FOLDERS, Workspace, run_metadata
 from engine.files import PARTIAL
 from engine.messages import InputError
 from engine.methods import METHODS
@@ -123,7 +123,7 @@ class Housekeeper:
         """A gene list is shared only as long as a run that it went with."""
         runs, lists = self.workspace.runs, self.workspace.lists
         shared = [entry for entry in lists.labels() if entry.shared]
-        used = {id_ for run in runs.labels() if run.shared for id_ in run.facts.get("lists", ())}
+        used = {id_ for run in runs.labels() if run.shared for id_ in run.metadata.get("lists", ())}
         for entry in shared:
             if entry.id not in used:
                 with suppress(InputError, OSError):
@@ -138,7 +138,9 @@ class Housekeeper:
                 return  # An unreadable label may name any upload.
             used |= {entry.source for entry in labels if entry.source}
         uploads = sources.labels()
-        used |= {id_ for e in uploads if e.id in used for id_ in e.facts.get("files", {}).values()}
+        used |= {
+            id_ for e in uploads if e.id in used for id_ in e.metadata.get("files", {}).values()
+        }
         for entry in uploads:
             old = entry.created < time.time() - ORPHAN_SECONDS
             if old and entry.id not in used and not entry.published:
@@ -180,12 +182,14 @@ def _evict_drafts(store: Store, needed: set[str], *, guests_as_one: bool) -> Non
 
 def _new_label(folder: Path) -> Entry:
     try:
-        name, facts = "Recovered run", run_facts(load(folder))
+        name, metadata = "Recovered run", run_metadata(load(folder))
     except InputError:
         unknown = ["genes", "networks", "edges", "score", "score_name", "seconds", "converged"]
         name = "Damaged run"
-        facts = {"method": next(iter(METHODS)), "settings": "unknown"} | dict.fromkeys(unknown)
-    return Entry(id=folder.name, owner=ADMINISTRATOR, name=name, facts=facts | {"data": "unknown"})
+        metadata = {"method": next(iter(METHODS)), "settings": "unknown"} | dict.fromkeys(unknown)
+    return Entry(
+        id=folder.name, owner=ADMINISTRATOR, name=name, metadata=metadata | {"data": "unknown"}
+    )
 
 
 def _size(root: Path) -> int:

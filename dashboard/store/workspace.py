@@ -78,7 +78,7 @@ class Workspace:
     def add_run(self, result: Result, entry: Entry, dataset: Path | None = None) -> None:
         """Store a run. If its `dataset` is stored already, those files are shared."""
         if entry.id not in self.runs:
-            entry = entry.model_copy(update={"facts": entry.facts | run_facts(result)})
+            entry = entry.model_copy(update={"metadata": entry.metadata | run_metadata(result)})
             with self.runs.add(entry) as folder:
                 write_run(result, folder)
                 if not (dataset and _linked(dataset, folder / DATASET)):
@@ -90,10 +90,10 @@ class Workspace:
         content = fingerprint(dataset.key, result.method, result.parameters, result.diagnostics)
         with self._adding:
             for entry in self.runs.entries(owner):
-                if entry.owner == owner and entry.facts.get("imported") == content:
+                if entry.owner == owner and entry.metadata.get("imported") == content:
                     return entry
-            facts = {"imported": content, "data": dataset.origin.get("expression", name)}
-            entry = Entry(owner=owner, name=name, facts=facts)
+            metadata = {"imported": content, "data": dataset.origin.get("expression", name)}
+            entry = Entry(owner=owner, name=name, metadata=metadata)
             self.add_run(result, entry)
         return entry
 
@@ -125,7 +125,7 @@ class Workspace:
         )
 
 
-def run_facts(result: Result) -> dict[str, Any]:
+def run_metadata(result: Result) -> dict[str, Any]:
     return {
         "method": result.method,
         "settings": summarise(result.parameters, result.chosen),

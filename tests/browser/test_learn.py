@@ -106,7 +106,7 @@ def test_cfgl_is_chosen_on_a_grid_and_tuned_by_hand(tab, run, workspace):
 
     tab.choose(
         "Compare the run in view with",
-        f"CFGL, {workspace.runs.label(searched).facts['settings']} (",
+        f"CFGL, {workspace.runs.label(searched).metadata['settings']} (",
     )
     lost = len(chosen.edges().merge(opened.edges(), "left_anti", ["network", "gene_a", "gene_b"]))
     assert f"{lost:,} lost" in tab.panel("learn-history-changed-edges").inner_text()

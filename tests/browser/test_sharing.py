@@ -18,9 +18,9 @@ def join(tab, link, name):
 
 def test_a_link_restores_the_view_for_a_new_member_without_the_samples(browser, shine, tmp_path):
     (tmp_path / "password").write_text(LAB)
-    run = Entry(owner="ana", name="<b>Cohort</b>", facts={"data": "Cohort"})
+    run = Entry(owner="ana", name="<b>Cohort</b>", metadata={"data": "Cohort"})
     with Workspace(tmp_path / "workspace") as workspace:
-        workspace.add_run(shine, Entry(owner=ADMINISTRATOR, published=True, facts=run.facts))
+        workspace.add_run(shine, Entry(owner=ADMINISTRATOR, published=True, metadata=run.metadata))
         workspace.add_run(shine, run)
     options = ["--password-file", tmp_path / "password", "--url", "http://lab.test/condnet"]
     with (

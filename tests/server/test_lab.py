@@ -65,7 +65,7 @@ def members(lab):
 
 @pytest.fixture
 def run(lab, secret):
-    entry = Entry(owner="ana", name="Ana's run", source="anasupload", facts={"data": "Cohort"})
+    entry = Entry(owner="ana", name="Ana's run", source="anasupload", metadata={"data": "Cohort"})
     lab.workspace.add_run(secret, entry)
     yield entry.id
     lab.workspace.runs.remove(entry.id, "ana")

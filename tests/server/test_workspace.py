@@ -99,7 +99,7 @@ def test_a_run_is_saved_though_its_dataset_was_deleted_meanwhile(workspace, shin
 def test_drafts_and_orphans_go_and_saved_work_stays(workspace):
     runs, sources = workspace.runs, workspace.sources
     file, orphan, of_a_draft = (put(sources, created=YEAR_AGO) for _ in range(3))
-    used = put(sources, created=YEAR_AGO, facts={"files": {"matrix": file}})
+    used = put(sources, created=YEAR_AGO, metadata={"files": {"matrix": file}})
     fresh = put(sources)
     put(workspace.datasets, draft=True, created=YEAR_AGO, source=of_a_draft)
     saved = [put(runs, created=YEAR_AGO, source=used), put(runs, owner="ben", draft=True)]
@@ -198,7 +198,7 @@ def test_a_dataset_that_lost_its_label_goes_and_keeps_no_upload_alive(workspace)
 
 def test_a_list_is_shared_no_longer_than_its_run(workspace):
     lists = [put(workspace.lists, shared=True) for _ in range(2)]
-    runs = [put(workspace.runs, shared=True, facts={"lists": [id_]}) for id_ in lists]
+    runs = [put(workspace.runs, shared=True, metadata={"lists": [id_]}) for id_ in lists]
     workspace.runs.remove(runs[0], "ana")
     Housekeeper(workspace).sweep()
     assert [workspace.lists.label(id_).shared for id_ in lists] == [False, True]

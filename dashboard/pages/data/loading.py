@@ -51,18 +51,18 @@ def named_files(view: View, otherwise: Mapping[str, str] = {}) -> dict[str, Entr
 def _files(view: View) -> dict[str, Entry]:
     """The files that the URL names, or else those of the data in view."""
     source = _source(view)
-    return named_files(view, source.facts.get("files", {}) if source else {})
+    return named_files(view, source.metadata.get("files", {}) if source else {})
 
 
 def _read_source(view: View) -> Entry | None:
     """The source in view, if it was read from exactly those files."""
     source, ids = _source(view), {role: file.id for role, file in _files(view).items()}
-    return source if source and source.facts.get("files") == ids else None
+    return source if source and source.metadata.get("files") == ids else None
 
 
 def _reading(view: View) -> Reading:
     source = _read_source(view)
-    return Reading.build(**source.facts["reading"]) if source else Reading()
+    return Reading.build(**source.metadata["reading"]) if source else Reading()
 
 
 def drop_zone(title: str, hint: str, effect: Effect, file: Entry | None = None) -> Component:
@@ -138,7 +138,7 @@ def read_again(view: View, request: Request) -> Changes:
     source, understood = _read_source(view), _reading(view)
     typed = read_form(view, request, understood)
     corrected = {name: value for name, value in typed if value != getattr(understood, name)}
-    earlier = source.facts["corrected"] if source else {}
+    earlier = source.metadata["corrected"] if source else {}
     return _read(view, _files(view), Reading.build(**earlier | corrected))
 
 
@@ -150,7 +150,7 @@ def _read(view: View, files: dict[str, Entry], reading: Reading) -> Changes:
     source, name = _source(view), files["matrix"].name
     kept = [
         role
-        for role, id_ in (source.facts.get("files", {}) if source else {}).items()
+        for role, id_ in (source.metadata.get("files", {}) if source else {}).items()
         if changes[role] == id_
     ]
     earlier = view.dataset.preparation if kept else Preparation()
@@ -189,9 +189,9 @@ def preview(view: View) -> pd.DataFrame:
             if view.state.job
             else "These files were not read. Correct the layout here, or the files themselves."
         )
-    genes, samples = source.facts["shape"]
+    genes, samples = source.metadata["shape"]
     view.say(f"{genes:,} genes × {samples:,} samples")
-    return pd.DataFrame(**source.facts["preview"]).reset_index(names="name")
+    return pd.DataFrame(**source.metadata["preview"]).reset_index(names="name")
 
 
 @content("data-loading-corrections", "Correct it", "Empty fields are understood from the files.", 5)

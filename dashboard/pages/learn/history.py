@@ -30,34 +30,36 @@ def history(view: View) -> pd.DataFrame:
         raise Empty("Runs are listed here once you have learned one.")
     rows = []
     for run in view.runs:
-        facts, links = run.facts, {"Open": {"run": run.id, "data": None}}
+        metadata, links = run.metadata, {"Open": {"run": run.id, "data": None}}
         if run.owner == view.visitor:
             links["Name"] = does(rename_run, run.id, prompt="Name this run", initial=run.name)
             links["Unpin" if run.pinned else "Pin"] = does(pin_run, run.id)
             links["Delete"] = does(delete_run, run.id, confirm=f"Delete {run_title(run)} for good?")
-        by = facts.get("by", "")
+        by = metadata.get("by", "")
         marks = [
             ("in view", run.id == view.state.run),
             ("pinned", run.pinned),
             ("draft", run.draft),
-            ("not converged", facts["converged"] is False),
+            ("not converged", metadata["converged"] is False),
         ]
         rows.append(
             {
                 "run": run.name or time.strftime("%d %b %H:%M:%S", time.localtime(run.created)),
                 "status": ", ".join(mark for mark, holds in marks if holds),
-                "data": f"{facts['data']}: {facts['genes']} genes{by and f', by {by}'}",
-                "settings": f"{METHODS[facts['method']].title}: {facts['settings']}",
-                "F1": facts.get("f1"),
-                "edges": facts["edges"],
-                "score": facts["score"],
-                "seconds": facts["seconds"],
+                "data": f"{metadata['data']}: {metadata['genes']} genes{by and f', by {by}'}",
+                "settings": f"{METHODS[metadata['method']].title}: {metadata['settings']}",
+                "F1": metadata.get("f1"),
+                "edges": metadata["edges"],
+                "score": metadata["score"],
+                "seconds": metadata["seconds"],
                 LINKS: links,
             }
         )
     frame = pd.DataFrame(rows).dropna(axis=1, how="all")
     frame.attrs["wrapped"] = ["run", "status", "data", "settings"]
-    names = {f"{METHODS[r.facts['method']].title}: {r.facts['score_name']}" for r in view.runs}
+    names = {
+        f"{METHODS[r.metadata['method']].title}: {r.metadata['score_name']}" for r in view.runs
+    }
     frame.attrs["help"] = {
         "score": f"Comparable only within one method and one dataset. {'; '.join(sorted(names))}.",
         "F1": "How well the edges match the simulation's true ones, from 0 to 1.",

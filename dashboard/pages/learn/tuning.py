@@ -79,7 +79,7 @@ def keep_step(view: View, request: Request) -> Changes:
 def _origin(view: View) -> Result:
     """The run that the one in view was tuned from, or else itself."""
     with suppress(InputError):
-        return view.other_run(view.run.facts.get("tuned_from", "")).open()
+        return view.other_run(view.run.metadata.get("tuned_from", "")).open()
     return view.learned
 
 
