@@ -48,7 +48,9 @@ class Entry(BaseModel, frozen=True, validate_by_name=True, serialize_by_alias=Tr
     with_samples: bool = False
     deleted: bool = False
     source: str | None = None
-    metadata: dict[str, Any] = Field({}, validation_alias="facts", serialization_alias="facts")
+    metadata: dict[str, Any] = Field(
+        default={}, validation_alias="facts", serialization_alias="facts"
+    )
 
     def seen_by(self, visitor: str) -> "Entry":
         """An upload holds more than what was shared of it, so only its owner learns its id."""
