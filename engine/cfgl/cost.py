@@ -18,6 +18,8 @@ from engine.messages import InputError
 MOST_ENTRIES = 1_300_000_000
 """The limit on conditions × genes²."""
 
+MOST_TESTED = 100
+
 PROBES = 48
 """The genes whose correlations stand for all."""
 
@@ -73,13 +75,19 @@ def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> StageCosts:
         seconds = genes**2 * float(np.sum(2e-11 * genes + 1e-10 * sizes + 6e-8))
         return StageCosts(0, seconds, 0, 20.0 * genes**2)
 
-    screening = 0.0
-    if isinstance(parameters, Cfgl) and parameters.screening_test and count > 1:
-        active = np.minimum(sizes, genes) ** 0.5
-        screening = genes * float(np.sum(active * (6e-6 + 1.2e-8 * genes) + 1e-8 * count * genes))
-
     lambda1, lambda2 = parameters.penalties(count)
     fits = (2.5 if lambda1 is None else 1) * (3 if lambda2 is None else 1)
+    screening, overhead = 0.0, 0.02 + 0.004 * count
+    if isinstance(parameters, Cfgl) and parameters.screening_test and count > 1:
+        if count > MOST_TESTED:
+            raise InputError(
+                f"CFGL tests every two conditions, and takes at most {MOST_TESTED}. There are "
+                f"{count}. Choose a higher level, or turn off the test (--no-screening-test)."
+            )
+        regressed, active = min(genes, 1_200 + genes / 3), np.minimum(sizes, genes) ** 0.5
+        screening = regressed * float(np.sum(active * (6e-6 + 1.2e-8 * genes))) + 0.02 * count
+        screening += count**2 * (7e-4 + 1e-8 * genes * min(genes, 1_200 + genes / 2))
+        overhead += 6e-8 * count**3 * genes  # Pairs that are partly free need minimum cuts.
     usual = float(np.sqrt(np.log(genes) / sizes.mean()))
     penalties = (lambda1 or usual) / condition_weights(conditions, parameters)
     values = [dataset.standardised(condition) for condition in conditions]
@@ -91,7 +99,12 @@ def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> StageCosts:
         for every in (1, 2)
     )
     memory = fit_bytes(count, genes) + 4.0 * genes**2
-    return StageCosts(screening, fits * whole, 0.7 * parameters.subsamples * half, memory)
+    return StageCosts(
+        screening,
+        fits * (whole + overhead),
+        0.7 * parameters.subsamples * (half + overhead),
+        memory,
+    )
 
 
 def _fit_seconds(values: Floats, penalty: float, conditions: int) -> float:
@@ -106,4 +119,5 @@ def _fit_seconds(values: Floats, penalty: float, conditions: int) -> float:
     limits = np.array([3.1 * above**0.27 / penalty**0.56, above, 2.5 * samples])
     degree = np.sum(limits**-2) ** -0.5
     descent = 1.2e-8 * degree * (conditions / penalty) ** 0.63 + 4.5e-8 * conditions
-    return float(genes * degree * (3e-9 * genes + descent) + 1.5e-11 * genes**3)
+    rough = 0.3 if genes > 4_000 else 1  # A large block is solved to a looser tolerance.
+    return rough * float(genes * degree * (3e-9 * genes + descent) + 1.5e-11 * genes**3)

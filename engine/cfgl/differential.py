@@ -93,21 +93,33 @@ def differential_tests(
             misfits[at, number] = _tail_misfit(_z(estimates[first], estimates[second]), genes)
         del estimates
 
-    best = misfits.argmin(axis=0)
+    best, whole = misfits.argmin(axis=0), len(probes) == genes
     used, rest = np.unique(best), context.part(split + 0.1, 0.95)
-    if len(probes) < genes:
+    if not whole:
         paths = _regressions(dataset, conditions, SCALES[used], np.arange(genes), rest)
-    for (first, second), at in zip(contrasts, best, strict=True):
-        place = at if len(probes) == genes else np.searchsorted(used, at)
-        z = np.empty((genes, genes), dtype=np.float32)
-        for start in range(0, genes, STRIP):
+    for place, at in enumerate(used):
+        own = [path[at if whole else place] for path in paths]
+        estimates = [side.estimate(slice(None)) for side in own if whole]
+        for number in np.flatnonzero(best == at):
+            first, second = contrasts[number]
             context.report(0.95)
-            rows = slice(start, start + STRIP)
-            sides = (paths[side][place].estimate(rows) for side in (first, second))
-            z[rows, : rows.stop] = _z(*sides)
-        mirror(z)
-        yield DifferentialTest(first, second, z, float(SCALES[at]))
-        del z
+            if whole:
+                z = _z(estimates[first], estimates[second])
+            else:
+                z = _z_by_strips(own[first], own[second], context)
+            mirror(z)
+            yield DifferentialTest(first, second, z, float(SCALES[at]))
+            del z
+
+
+def _z_by_strips(first: "_Regressions", second: "_Regressions", context: Context) -> Floats:
+    """The lower triangle of Z, with no other matrix of its size."""
+    z = np.empty((len(first.genes),) * 2, dtype=np.float32)
+    for start in range(0, len(z), STRIP):
+        context.report(0.95)
+        rows = slice(start, start + STRIP)
+        z[rows, : rows.stop] = _z(first.estimate(rows), second.estimate(rows))
+    return z
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,9 @@ LADDER = (
 )
 """The values of λ1. They are closest where small conditions go from no edges to noise."""
 
+QUICK_GENES = 1_000
+"""With more, it pays to count chance edges before a fit as well as after it."""
+
 NOISE_SHARE = 0.25
 """The ladder ends at this share of sqrt(log p / n), deep in the noise of a correlation."""
 
@@ -72,7 +75,7 @@ def search(criterion: Criterion, axes: Axes, context: Context, keep: Callable[[F
     for row, lambda1 in enumerate(axes.lambda1):
         step = context.part(row / len(axes.lambda1), (row + 1) / len(axes.lambda1))
         step.report(0, _partial(criterion, axes, cells))
-        if row:
+        if row and criterion.problem.genes > QUICK_GENES:
             above = {at: fit for at, fit in above.items() if not _hopeless(criterion, lambda1, at)}
         if not above:
             break

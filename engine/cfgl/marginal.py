@@ -32,7 +32,11 @@ def _strips(problem: Problem, lambda1: float, lambda2: float) -> Iterator[tuple[
     height = max(1, STRIP_ENTRIES // (conditions * genes), min(128, 512 // conditions))
     for first in range(0, genes, height):
         rows = slice(first, first + height)
-        strip = np.stack([own[rows] @ own[: rows.stop].T for own in problem.profiles])
+        strip = np.empty(
+            (conditions, min(height, genes - first), min(rows.stop, genes)), np.float32
+        )
+        for matrix, own in zip(strip, problem.profiles, strict=True):
+            np.matmul(own[rows], own[: rows.stop].T, out=matrix)
         terms = Terms(strip, problem.weights, lambda1, lambda2, fusion.patterns[rows], fusion.links)
         found = np.zeros(strip.shape, dtype=bool)
         _mark(first, terms, found)
@@ -93,7 +97,7 @@ class Chance:
         """A shuffled condition keeps only its effective size, as its rows may be related."""
         random = np.random.default_rng(seed)
         some = random.permutation(problem.genes)[:MOST_SHUFFLED]
-        drawn = np.resize(some, max(len(some), FEWEST_SHUFFLED))
+        drawn = np.resize(some, max(len(some), min(8 * len(some), FEWEST_SHUFFLED)))
         shuffled = [
             standardise(random.permuted(own[drawn], axis=1)[:, : max(int(size), 3)].T)
             for own, size in zip(problem.profiles, sizes, strict=True)

@@ -230,6 +230,14 @@ def test_the_estimate_grows_with_the_work_and_needs_no_numba(demo):
     subprocess.run([sys.executable, "-c", check], check=True, cwd=bundled.ROOT)
 
 
+def test_many_conditions_are_costly_and_too_many_are_refused(dataset_of):
+    blocks = np.random.default_rng(0).normal(size=(101, 12, 30))
+    few, many = (cost.estimate(dataset_of(*blocks[:k]), Cfgl()).seconds for k in (10, 100))
+    assert many > 20 * few
+    with pytest.raises(InputError, match="at most 100"):
+        cost.estimate(dataset_of(*blocks), Cfgl())
+
+
 def test_refuses_more_genes_than_fit_in_memory(small_demo):
     with pytest.raises(InputError, match="limit for this method is 18,027 genes"):
         learn(replace(small_demo, genes=tuple(map(str, range(18_028)))), Cfgl(), Context())
