@@ -15,7 +15,14 @@ WEB = ("dash", "dash_ag_grid", "dash_cytoscape", "dash_mantine_components", "fla
 LEARNERS = ("engine.mcmc", "engine.cfgl")
 FORBIDDEN = {
     "engine": ("dashboard", *WEB),
-    "engine/data": ("engine.modules", "engine.results", "engine.analysis", *LEARNERS),
+    "engine/reading": ("engine.modules", "engine.results", "engine.analysis", *LEARNERS),
+    "engine/data": (
+        "engine.reading",
+        "engine.modules",
+        "engine.results",
+        "engine.analysis",
+        *LEARNERS,
+    ),
     "engine/results": ("engine.analysis", *LEARNERS),
     "engine/modules": ("engine.analysis", *LEARNERS),
     "engine/mcmc": ("engine.analysis", "engine.cfgl"),

@@ -54,9 +54,9 @@ def arms_picker(view: View) -> Component | None:
 
 
 def hidden_modules(view: View, modules: Modules) -> list[str]:
-    """The modules that lie on one chromosome arm, if the visitor hides those."""
+    """The modules that lie on one chromosome arm, if the visitor hides those and has others."""
     arms = modules.arms(view.dataset.annotation["arm"]) if view.state.arms == "hide" else ()
-    return [name for name, arm in zip(modules.names, arms, strict=False) if arm]
+    return [name for name, arm in zip(modules.names, arms, strict=False) if arm and not all(arms)]
 
 
 def sized_labels(view: View) -> dict[str, str]:

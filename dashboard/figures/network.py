@@ -1,6 +1,6 @@
 """Drawings of learned networks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -81,33 +81,51 @@ def explorable(
         "signs": [POSITIVE, NEGATIVE],
     }
     labels = [result.genes[gene] for gene in genes]
+    factors = result.dataset.annotation["transcription_factor"].to_numpy()[genes]
+    shapes = np.where(factors, "diamond", "ellipse")
+    on_one_arm = result.dataset.shared_arms(shown.ends) != ""
+    marks = [
+        {"label": label, "colour": GREY, "mark": mark}
+        for label, mark, where in [
+            ("transcription factor", "diamond", factors),
+            ("same chromosome arm", "dashed", on_one_arm),
+        ]
+        if where.any()
+    ]
     mapped = isinstance(places, Atlas)
     points = places.places if isinstance(places, Atlas) else places
     return graph.drawing(
-        graph.nodes(genes, labels, points, module=module + 1, membership=membership),
+        graph.nodes(genes, labels, points, module=module + 1, membership=membership, shape=shapes),
         graph.edges(
             shown.ends,
             # Rounding up keeps a pair on its side of the cut.
             evidence=np.ceil(shown.evidence * 1e4) / 1e4,
             partial=shown.partial_correlation.round(2),
             faded=crossing(result, shown.ends) & mapped,
+            dashed=on_one_arm,
         ),
-        [graph.SIGNS],
+        [graph.SIGNS, *[{"title": "Marks", "items": marks}] * bool(marks)],
         titles=module_titles(places, titles) if isinstance(places, Atlas) else [],
         explorer=explorer,
     )
 
 
 def module_overview(
-    modules: Modules, titles: list[str], atlas: Atlas, ends: Ints, overlay: Overlay | None = None
+    modules: Modules,
+    titles: list[str],
+    atlas: Atlas,
+    ends: Ints,
+    overlay: Overlay | None = None,
+    hidden: Sequence[str] = (),
 ) -> Drawing:
     """Modules as nodes at their places on the atlas, joined by their edges `ends` (e × 2)."""
     labels = modules.labels[ends]
     counts = np.zeros((len(titles), len(titles)), dtype=np.int64)
     np.add.at(counts, tuple(np.sort(labels[(labels >= 0).all(axis=1)], axis=1).T), 1)
-    links = np.argwhere(np.triu(counts, 1))
+    kept = ~np.isin(modules.names, hidden)
+    links = np.argwhere(np.triu(counts, 1) * np.outer(kept, kept))
     weights = counts[tuple(links.T)]
-    real, sizes = atlas.modules >= 0, modules.core.sum(axis=1)
+    real, sizes = (atlas.modules >= 0) & kept[atlas.modules], modules.core.sum(axis=1)
     shown = atlas.modules[real]
     return graph.drawing(
         graph.nodes(

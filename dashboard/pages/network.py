@@ -13,6 +13,7 @@ from dashboard.components.controls import (
     select,
     slider,
 )
+from dashboard.components.findings import arms_picker, hidden_modules
 from dashboard.components.panels import content, graph, table
 from dashboard.components.pathways import group_buttons
 from dashboard.components.starting import DEMO_RUN
@@ -77,7 +78,11 @@ def welcome(view: View) -> Component | None:
 
 
 def _pairs(view: View) -> EdgeUnion:
-    return open_union(view.learned, tuple(view.networks))
+    return _unhidden(view, open_union(view.learned, tuple(view.networks)))
+
+
+def _unhidden(view: View, pairs: EdgeUnion) -> EdgeUnion:
+    return pairs[view.dataset.shared_arms(pairs.ends) == ""] if view.state.arms == "hide" else pairs
 
 
 def _modules(view: View) -> Modules:
@@ -167,6 +172,7 @@ def controls(view: View) -> Component:
         detail,
         *(styles[overlay != NONE :] if show != "overview" else []),
         data if len(overlays) > 1 else None,
+        arms_picker(view),
     )
 
 
@@ -200,9 +206,8 @@ def network(view: View) -> Drawing:
     if show == "overview":
         view.say(f"{view.condition}: each circle is a module. Click one to see its genes.")
         shown = pairs.evidence[:, view.networks.index(view.condition)] > view.cut
-        return module_overview(
-            _modules(view), titles, open_atlas(result), pairs.ends[shown], overlay
-        )
+        hidden, atlas = hidden_modules(view, modules := _modules(view)), open_atlas(result)
+        return module_overview(modules, titles, atlas, pairs.ends[shown], overlay, hidden)
     explorer: dict[str, object] = {
         "condition": view.largest,
         "upper": view.upper_level,
@@ -235,7 +240,7 @@ def edges(view: View) -> pd.DataFrame:
         view.choice("show", _shows(view)),
         view.learned.edge_rule[0],
     )
-    own = open_union(result, (view.condition,))
+    own = _unhidden(view, open_union(result, (view.condition,)))
     pairs = own[own.evidence[:, 0] > view.cut]
     if show == "group":
         pairs = pairs.among(_group(view))
@@ -254,5 +259,9 @@ def edges(view: View) -> pd.DataFrame:
         frame.attrs["help"] = {
             "differs": "The probability that only some conditions below have it."
         }
+    if (arms := result.dataset.shared_arms(pairs.ends)).any():
+        frame["same_arm"] = arms
+        why = "The chromosome arm that holds both genes. Its copy number may explain the edge."
+        frame.attrs["help"] = frame.attrs.get("help", {}) | {"same_arm": why}
     frame[LINKS] = edge_links(frame)
     return frame

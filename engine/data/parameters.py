@@ -112,7 +112,9 @@ class Preparation(Settings):
         {}, "Only these gene sets", "Use only the genes of these sets, and any that are listed."
     )
     map_ids: bool = setting(
-        True, "Turn ids into symbols", "Replace human Ensembl and Entrez ids by gene symbols."
+        True,
+        "Turn ids into symbols",
+        "Replace human, mouse and rat Ensembl and Entrez ids by symbols.",
     )
     id_table: Pairs = setting(
         (), "Table of ids", "Two columns: a probe or another id, and the symbol of its gene."

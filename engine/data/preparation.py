@@ -12,7 +12,7 @@ from engine.data.dataset import FEWEST_COMPARED, FEWEST_POOLED, Dataset, standar
 from engine.data.filters import columns_in_use, filter_samples, measured_samples
 from engine.data.genes import constant, fill_gaps, gene_rows, members, usable_genes
 from engine.data.hierarchy import Hierarchy
-from engine.data.identifiers import match_rate, to_symbols
+from engine.data.identifiers import match_rate, summed_transcripts, to_symbols
 from engine.data.limits import MAX_MEASURED_GENES, MAX_SAMPLES, check_limit
 from engine.data.nesting import cluster_parents, nest, with_levels
 from engine.data.parameters import Preparation
@@ -53,7 +53,8 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
     rows = gene_rows(names, notes)
     _require_genes(len(rows), notes)
     values = _numbers(expression, rows, expression.columns.get_indexer(sheet.index), notes)
-    names = to_symbols([names[row] for row in rows], settings, notes)
+    ids = [names[row] for row in rows]
+    values, names = summed_transcripts(values, ids, to_symbols(ids, settings, notes), notes)
     compared = _large_leaves(hierarchy, settings.min_samples, FEWEST_COMPARED)
     rescaled = rescale(values, sheet.index, compared, hierarchy.groups, settings, notes)
 

@@ -199,3 +199,13 @@ def test_an_overlay_colours_genes_by_fold_change_or_a_trait_and_modules_by_rewir
     tab.choose("Overlay", "Rewiring of modules").choose("Show", "Modules")
     assert "Rewiring, Basal against LumA" in tab.panel(GRAPH).inner_text()
     assert len(set(tab.graph(GRAPH, "cy.nodes('[effect]').map(n => n.data('colour'))"))) > 1
+
+
+def test_edges_within_a_chromosome_arm_are_marked_and_can_be_hidden(tab, run):
+    dashed = "cy.edges('[?dashed]').length"
+    assert tab.open("network", run=run).graph("network-network", dashed) > 0
+    assert tab.graph("network-network", "cy.nodes('[shape=\"diamond\"]').length") > 0
+    assert "same arm" in tab.panel("network-edges").inner_text().lower()
+    tab.open("network", run=run, arms="hide")
+    assert tab.graph("network-network", dashed) == 0
+    assert "same arm" not in tab.panel("network-edges").inner_text().lower()

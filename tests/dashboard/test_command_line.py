@@ -45,10 +45,8 @@ def test_options_override_the_preset_and_read_files(tmp_path):
     assert learn(tmp_path, "--by", "pam50", *options) == 0
     parameters = engine.load(tmp_path).parameters
     assert (parameters.root_prior, parameters.tempering) == (0.5, 0.7)
-    assert (parameters.keep_unassigned, len(parameters.known)) == (
-        False,
-        len(engine.demo().interactions),
-    )
+    assert not parameters.keep_unassigned
+    assert parameters.known == engine.demo(by="pam50", top_genes=60).interactions != ()
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 """Which modules follow the columns of the sample sheet, and what each module is."""
 
+from dataclasses import replace
+
 import pandas as pd
 from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards, element, toolbar
 from dashboard.components.controls import segments
-from dashboard.components.findings import explained
+from dashboard.components.findings import arms_picker, explained, hidden_modules
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import pathways_of
 from dashboard.components.tables import LINKS
@@ -22,6 +24,7 @@ def layout(view: View) -> list[Component]:
     return [
         against_traits(view),
         controls(view),
+        arms(view),
         totals(view),
         cards(listing(view), sizes(view)),
         downloads(view),
@@ -29,7 +32,20 @@ def layout(view: View) -> list[Component]:
 
 
 def _traits(view: View) -> engine.Traits:
-    return view.analysis(engine.traits, within_conditions=view.state.within == "yes")
+    found = view.analysis(engine.traits, within_conditions=view.state.within == "yes")
+    return replace(found, table=_shown(view, found.table), by_group=_shown(view, found.by_group))
+
+
+def _shown(view: View, frame: pd.DataFrame, column: str = "module") -> pd.DataFrame:
+    return frame[~frame[column].isin(hidden_modules(view, found_modules(view)))]
+
+
+def _described(view: View) -> pd.DataFrame:
+    found = view.analysis(engine.describe_modules)
+    arms = found_modules(view).arms(view.dataset.annotation["arm"])
+    words = zip((arm and f"on {arm}" for arm in arms), found["pathway"], strict=True)
+    marked = [" · ".join(filter(None, own)) for own in words]
+    return _shown(view, found.assign(pathway=marked), "name")
 
 
 def _testable(view: View) -> bool:
@@ -48,6 +64,12 @@ def downloads(view: View) -> Component | None:
     if not len(view.dataset.values):
         return None
     return cards(*[tests(view)] * _testable(view), scores(view))
+
+
+@content("modules-traits-arms")
+def arms(view: View) -> Component | None:
+    on_arms = any(found_modules(view).arms(view.dataset.annotation["arm"]))
+    return toolbar(arms_picker(view)) if on_arms else None
 
 
 @content("modules-traits-within")
@@ -82,7 +104,7 @@ def _chosen(view: View) -> pd.Series:
 )
 def heat_map(view: View) -> Figure:
     found, chosen = _traits(view), _chosen(view)
-    modules = view.analysis(engine.describe_modules)
+    modules = _described(view)
     cells = len(found.by_group) // len(modules)
     if len(modules) > figures.MOST_MODULES or cells > figures.MOST_COLUMNS:
         view.say(
@@ -118,9 +140,9 @@ def samples(view: View) -> Figure:
     7,
 )
 def listing(view: View) -> pd.DataFrame:
-    found = view.analysis(engine.describe_modules)
+    found = _described(view)
     frame = explained(
-        found.rename(columns={"name": "module", "genes": "size", "hubs": "typical_genes"})
+        found.rename(columns={"name": "module", "genes": "size", "hubs": "typical_genes"}),
     )
     frame[LINKS] = [
         {

@@ -71,7 +71,7 @@ def test_overlap_leaves_out_the_prior():
     assert row["p_value"] < 0.01
     with pytest.raises(InputError, match="was given all of these"):
         known_overlap(result, named(prior))
-    with pytest.raises(InputError, match="None of the 1 interaction"):
+    with pytest.raises(InputError, match="None of the interactions"):
         known_overlap(result, (("x", "y"),))
 
 

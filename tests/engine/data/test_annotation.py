@@ -71,6 +71,14 @@ def test_other_features_are_not_taken_for_aliases():
     assert not metabolites.annotation["human"].any()
 
 
+def test_transcripts_are_summed_by_gene():
+    ids = [f"ENST{number:011}" for number in range(12)]
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(99, (12, 8)), ids)
+    table = tuple(zip(ids, SIX * 2, strict=True))
+    dataset = engine.prepare(counts, id_table=table, transform="none")
+    np.testing.assert_array_equal(dataset.expression, counts.groupby([*SIX * 2]).sum().T)
+
+
 def test_bands_factors_processes_and_interactions(demo):
     known = demo.annotation.loc[["ERBB2", "GRB7", "ESR1"]]
     assert known["band"].tolist() == ["17q12", "17q12", "6q25.1-q25.2"]
