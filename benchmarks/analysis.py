@@ -22,7 +22,7 @@ def analyses(result: engine.Result) -> dict[str, Callable[[], object]]:
         "layout": partial(positions, len(dataset.genes), np.unique(union, axis=0)),
         **{measure: on_run(engine.centralities, measure) for measure in engine.MEASURES},
         "hub pairs (one network)": on_run(engine.hub_pairs, "all"),
-        "hub stability (one network)": on_run(engine.hub_stability, "all"),
+        "hub stability": on_run(engine.hub_stability, "all"),
         "indexing Reactome": partial(engine.gene_sets, dataset, "reactome"),
         "propagation": on_run(engine.propagate, listed),
         "its pathways, folded": lambda: engine.nearby_pathways(result, listed, sets=sets),

@@ -116,6 +116,28 @@ def traits(result: engine.Result, _: Generator | None) -> int:
     return _called(table[table["trait"].isin(["trait", "os_days"])], level=engine.LEVEL)
 
 
+@check(most=0)
+def specific_hubs(result: engine.Result, _: Generator | None) -> int:
+    return len(engine.specific_hubs(result, ["A", "B"], context=_SHUFFLES).table)
+
+
+def _closer(result: engine.Result, random: Generator | None, sets: str | None = None) -> int:
+    hubs = engine.centralities(result, networks="A").table()["gene"]
+    seeds = random.choice(result.genes, 5) if random else hubs[:5]
+    found = engine.compare_proximity(result, seeds, "A", "B", sets=sets, context=_SHUFFLES)
+    return _called(found.table, level=engine.LEVEL)
+
+
+@check(most=0)
+def closer_genes(result: engine.Result, random: Generator | None) -> int:
+    return _closer(result, random)
+
+
+@check(most=0)
+def closer_pathways(result: engine.Result, random: Generator | None) -> int:
+    return _closer(result, random, "hallmark")
+
+
 def _chance_scores(result: engine.Result, random: Generator) -> pd.Series:
     """Each gene's association with a trait that is noise. Co-expressed genes score alike."""
     values = result.dataset.values
@@ -123,8 +145,8 @@ def _chance_scores(result: engine.Result, random: Generator) -> pd.Series:
 
 
 def _planted_scores(result: engine.Result) -> pd.Series:
-    degrees = engine.centralities(result, "degree", "all").values["all"]
-    return degrees + np.random.default_rng(0).normal(0, degrees.std(), len(degrees))
+    ranks = engine.centralities(result, networks="all").ranks["all"]
+    return np.random.default_rng(0).normal(0, ranks.std(), len(ranks)) - ranks
 
 
 def _scores(result: engine.Result, random: Generator | None) -> pd.Series:

@@ -132,6 +132,7 @@ class State:
     set = Key("", step=True)
     hubs_of = Key("", step=True)
     restart = Number(engine.RESTART, 0.1, 0.9)
+    walk = Key("")
     normalisation = Key("symmetric")
     sets = Key("")
     disease = Key("")

@@ -26,6 +26,7 @@ from .analysis.enriching.enrichment import (
 from .analysis.enriching.gene_sets import GeneSetIndex as GeneSetIndex, gene_sets as gene_sets
 from .analysis.fdr import FDR as FDR, LEVEL as LEVEL
 from .analysis.findings import Findings as Findings
+from .analysis.propagating.closer import compare_proximity as compare_proximity
 from .analysis.propagating.communities import communities as communities, components as components
 from .analysis.propagating.disease import (
     DiseaseNeighbourhoods as DiseaseNeighbourhoods,

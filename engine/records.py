@@ -25,8 +25,10 @@ ARGUMENTS = {
     "top": "The worst rank of a hub.",
     "sets": "Gene sets: 'hallmark', 'reactome', a GMT file, or lists of genes by name.",
     "fdr": "The false discovery rate.",
+    "walk": "'weighted' follows edges and co-expression by their strength, and 'plain' the called "
+    "edges alone. By default, a run with the published settings gets the plain one.",
     "restart": "How often the walk returns to the seeds. A higher value stays closer to them.",
-    "normalisation": "'symmetric' damps the pull of hubs, and 'column' is a plain walk.",
+    "normalisation": "'symmetric' damps the pull of hubs, and 'column' does not.",
     "seed": "The same seed gives the same answer.",
     "context": "Where it runs and reports progress. Calls that share one reuse each other's work.",
 }

@@ -58,6 +58,12 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise InputError(" ".join(map(cls._explain, error.errors()))) from None
 
+    @property
+    def as_published(self) -> bool:
+        """Whether most of the paper's settings hold, as they do under a preset with an option."""
+        same = [getattr(self, name) == value for name, value in self.published.items()]
+        return 2 * sum(same) > len(same)
+
     def replace(self, values: Mapping[str, Any]) -> Self:
         """A checked copy with these values."""
         return self.build(**dict(self) | dict(values))

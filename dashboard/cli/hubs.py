@@ -6,7 +6,7 @@ import engine
 from dashboard.cli import analysis
 
 ANALYSES = {
-    "specific": "hubs of the edges that are stronger in a condition than in all other samples",
+    "specific": "hubs of one of two networks and not the other; or of each against all the rest",
     "pairs": "pairs of hubs by their shared neighbours, in one network",
     "survival": "each gene's Cox model beside its centrality",
 }
@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--top", type=int, default=25, metavar="N", help="hubs (default: 25)")
     instead = parser.add_argument_group("other analyses").add_mutually_exclusive_group()
     instead.add_argument("--gene", metavar="GENE", help="one gene's neighbours in each network")
-    stability = "how often each gene stays a hub by degree, in one network"
+    stability = "each gene's chance of being a hub in a new study, in one network"
     instead.add_argument("--stability", "--firmness", action="store_true", help=stability)
     for name, help_ in ANALYSES.items():
         instead.add_argument(f"--{name}", action="store_true", help=help_)
@@ -36,9 +36,10 @@ def run(arguments: Namespace) -> None:
         if arguments.gene is not None:
             found = engine.neighbours(result, arguments.gene, networks)
         elif arguments.specific:
-            found = engine.specific_hubs(result, networks, context=context)
+            found = engine.specific_hubs(result, networks, top=top, context=context)
         elif arguments.stability:
-            found = engine.hub_stability(result, analysis.one_network(arguments), top)
+            network, measure = analysis.one_network(arguments), arguments.measure
+            found = engine.hub_stability(result, network, top, measure=measure, context=context)
         elif arguments.pairs:
             found = engine.hub_pairs(result, analysis.one_network(arguments), top)
         elif arguments.survival:

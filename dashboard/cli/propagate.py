@@ -1,7 +1,7 @@
 """Print each gene's proximity to some seeds, by a random walk with restart.
 
 With one network: each gene and its score. With several: its rank and p-value in each, the greatest
-change first.
+change first. With two and --test: where each gene, or each set of --pathways, lies closer.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -21,12 +21,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     seeds.add_argument("--seed-hubs", type=int, metavar="N", help="start from the top N hubs")
     restart = "how often the walk returns to the seeds (default: 0.5)"
     parser.add_argument("--restart", type=float, default=0.5, metavar="X", help=restart)
+    walk = "plain follows called edges alone (default: weighted, or plain for a published preset)"
+    parser.add_argument("--walk", choices=["weighted", "plain"], help=walk)
     parser.add_argument("--normalisation", choices=["symmetric", "column"], default="symmetric")
     tested = "with one network, also test each score against random seeds of like degree"
     parser.add_argument("--p-values", action="store_true", help=tested)
     draws = "random sets of seeds behind each p-value (default: 499)"
     parser.add_argument("--draws", type=int, default=499, metavar="N", help=draws)
     parser.add_argument("--pathways", action="store_true", help="print the closest gene sets")
+    differs = "with two networks, test what lies closer to the seeds in one than in the other"
+    parser.add_argument("--test", action="store_true", help=differs)
     analysis.add_sets(parser)
 
 
@@ -36,9 +40,15 @@ def run(arguments: Namespace) -> None:
     networks = arguments.network
     with analysis.opened(arguments) as (result, context):
         seeds = _seeds(result, arguments)
-        walk = {"restart": arguments.restart, "normalisation": arguments.normalisation}
+        walk = {name: getattr(arguments, name) for name in ("walk", "restart", "normalisation")}
         walk["context"] = context
-        if arguments.pathways:
+        if arguments.test:
+            if len(networks or ()) != 2:
+                raise InputError("--test compares two networks. Name each with --network.")
+            sets = arguments.sets if arguments.pathways else None
+            found = engine.compare_proximity(result, seeds, *networks, sets=sets, **walk)
+            table, notes = found.table, found.notes
+        elif arguments.pathways:
             best = engine.nearby_pathways(result, seeds, networks, sets=arguments.sets, **walk)
             table, notes = best.table, best.notes
         else:

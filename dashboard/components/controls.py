@@ -13,6 +13,7 @@ from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import Effect, dot, element
+from dashboard.lookups.analyses import two_networks
 from dashboard.lookups.lists import KINDS, chosen_id, list_options
 from dashboard.view import View
 
@@ -164,6 +165,14 @@ def condition_picker(view: View) -> Component:
         for name, size in sizes.items()
     }
     return segments("condition", "Condition", chips, view.condition)
+
+
+def pair_pickers(view: View) -> list[Component | None]:
+    """The level, the condition in focus, and another network to set against it."""
+    pickers = [level_picker(view), condition_picker(view)]
+    if others := {name: view.sized(name) for name in view.networks if name != view.condition}:
+        pickers.append(select("against", "Against", others, two_networks(view)[1], width=190))
+    return pickers
 
 
 def conditions_picker(view: View) -> Component | None:

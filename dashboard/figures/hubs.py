@@ -28,6 +28,7 @@ from engine.messages import count
 MOST_NEIGHBOURS = 48
 MOST_PAIRS = 20
 LABELLED = 4
+STABLE = 0.8
 RADIUS = 125
 CELL = 2.9 * RADIUS
 
@@ -68,7 +69,7 @@ def side_by_side(
     return graph.drawing(nodes, lines, [graph.SIGNS, *shared], titles=titles, unlit=True)
 
 
-def stability(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
+def stability(hubs: pd.DataFrame, top: int, measure: str, colour: str) -> Figure:
     """From `hub_stability`: the first genes' ranks, with their intervals."""
     meta = showing(MOST_GENES, min(top, len(hubs)), "hubs")
     hubs = hubs.head(min(top, MOST_GENES))
@@ -76,9 +77,14 @@ def stability(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
         "x": hubs["gene"],
         "y": hubs["rank"],
         "mode": "markers",
-        "marker": {"color": colour, "size": 10},
+        "marker": {
+            "color": colour,
+            "size": 10,
+            "symbol": np.where(hubs["stability"] >= STABLE, "circle", "circle-open"),
+            "line": {"width": 1.5, "color": colour},
+        },
         "hovertext": [
-            f"{hub.gene}: {count(int(hub.degree), 'edge')}, a hub in {hub.stability:.0%} of draws"
+            f"{hub.gene}: rank {hub.rank:g}, and a {hub.stability:.0%} chance of staying a hub"
             for hub in hubs.itertuples()
         ],
         "hoverinfo": "text",
@@ -91,8 +97,8 @@ def stability(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
     ]
     return chart(
         [whiskers(hubs["gene"], hubs["rank_low"], hubs["rank_high"]), dots],
-        gene_axis("Hub, from the highest degree", hubs["gene"]),
-        rank_axis("Rank by degree"),
+        gene_axis("Hub, from the best", hubs["gene"]),
+        rank_axis(f"Rank by {measure}"),
         360,
         shapes=[guide(y=top)],
         annotations=shares,
@@ -102,24 +108,45 @@ def stability(hubs: pd.DataFrame, top: int, colour: str) -> Figure:
     )
 
 
-def specific_bars(hubs: pd.DataFrame, colours: Mapping[str, str]) -> Figure:
-    """From `specific_hubs`: each gene's specific edges, by condition."""
-    totals = hubs.groupby("gene", sort=False)["specific"].max().nlargest(MOST_GENES)
-    bars = [
-        {
-            "type": "bar",
-            "name": name,
-            "x": own["gene"],
-            "y": own["specific"],
-            "marker": {"color": colours[str(name)]},
-            "customdata": gene_effects(own["gene"]),
-        }
-        for name, own in hubs[hubs["gene"].isin(totals.index)].groupby("network", sort=False)
-    ]
-    y = axis("Condition-specific edges", dtick=max(1, int(totals.max()) // 6))
-    x = gene_axis("Gene", totals.index)
-    meta = showing(len(totals), hubs["gene"].nunique(), "genes")
-    return chart(bars, x, y, 340, showlegend=True, meta=meta)
+def rank_pairs(
+    ranks: pd.DataFrame,
+    sides: pd.Series,
+    colours: Mapping[str, str],
+    measure: str,
+    verdict: str,
+    top: int | None = None,
+) -> Figure:
+    """Ranks in two conditions. `sides` names, for a gene that differs, where it ranks better."""
+    first, second = ranks.columns
+    sides = sides.reindex(ranks.index).fillna("")
+    kinds = {"": ("no supported difference", GREY)}
+    kinds |= {name: (f"{verdict} {name}", colours[name]) for name in ranks}
+    points, places = [], [("top center", "bottom center"), ("middle right", "middle left")]
+    for side, (title, colour) in kinds.items():
+        own = ranks[sides == side].sort_values(side or first)
+        named = np.arange(len(own)) < 2 * LABELLED * bool(side)
+        points.append(
+            {
+                "name": title,
+                "x": own[first],
+                "y": own[second],
+                "mode": "markers+text",
+                "marker": {"color": colour, "size": 10 if side else 7, "opacity": 0.85},
+                "text": np.where(named, own.index, ""),
+                "textposition": np.resize(places[side == second], len(own)),
+                "cliponaxis": False,
+                "hovertext": [
+                    f"{gene}: rank {a:g} in {first}, {b:g} in {second}"
+                    for gene, a, b in own.itertuples()
+                ],
+                "hoverinfo": "text",
+                "customdata": gene_effects(own.index),
+            }
+        )
+    span = {"autorange": False, "range": [np.log10(ranks.max(axis=None)) + 0.1, -0.1]}
+    x, y = (rank_axis(f"Rank by {measure} in {name}") | span for name in ranks)
+    lines = [guide(x=top), guide(y=top)] if top else []
+    return chart(points, x, y, 480, shapes=lines, showlegend=True)
 
 
 def pair_effect(first: str, second: str) -> dict[str, Any]:

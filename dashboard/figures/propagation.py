@@ -13,6 +13,7 @@ from dashboard.figures.theme import (
     BLUE,
     FAINT,
     GREY,
+    POSITIVE,
     RED,
     Figure,
     axis,
@@ -22,7 +23,9 @@ from dashboard.figures.theme import (
     showing,
 )
 from engine import LEVEL
+from engine.analysis.drawing.layout import positions
 from engine.analysis.drawing.union import EdgeUnion
+from engine.arrays import Ints
 from engine.data.dataset import Dataset
 
 SEED = RED
@@ -41,8 +44,12 @@ def proximity_network(
     seeds: Collection[str],
     seed_label: str,
     druggable: Collection[str] = (),
+    routes: Callable[[Ints], Ints] | None = None,
 ) -> Drawing:
-    """The genes with the highest `scores`, and the `seeds` with the most edges to them."""
+    """The genes with the highest `scores`, and the `seeds` with the most edges to them.
+
+    Those of the walk's `routes` among them that are not edges are drawn faintly.
+    """
     closest = scores[scores > 0].nlargest(MOST_CLOSEST)
     near, starts = dataset.match(closest.index)[0], dataset.match(seeds)[0]
     touching = edges.ends[np.isin(edges.ends, near).any(axis=1)]
@@ -51,20 +58,25 @@ def proximity_network(
     names = pd.Index([dataset.genes[gene] for gene in genes])
     share = closest.rank(pct=True).reindex(names, fill_value=0).to_numpy()
     seed, inside = np.isin(genes, starts), edges.among(genes)[:MOST_EDGES]
+    called = set(map(tuple, inside.ends.tolist()))
+    steps = [pair for pair in (routes(genes).tolist() if routes else []) if (*pair,) not in called]
+    others = np.array(steps, dtype=int).reshape(-1, 2)
+    lines = {"an edge": POSITIVE, "strong co-expression": FAINT}
+    linked = [graph.legend("Link", lines, "line")] * bool(steps)
     scale = {seed_label: SEED, "closest": NEARNESS[-1], "further": NEARNESS[0]}
     marked = [graph.legend("Shape", {"druggable": GREY}, "diamond")] * bool(len(druggable))
     return graph.drawing(
         graph.nodes(
             genes,
             list(names),
-            edges.layout(genes),
+            positions(len(genes), np.searchsorted(genes, np.vstack([inside.ends, others]))),
             colour=np.where(seed, SEED, blend(NEARNESS, share)),
             size=np.where(seed, 22, 11 + 15 * share).round(1),
             shape=np.where(names.isin(druggable), "diamond", "ellipse"),
             hint=[f"proximity {closest[n]:.2g}" if n in closest else seed_label for n in names],
         ),
-        graph.edges(inside.ends, width=2),
-        [graph.legend("Gene", scale), *marked],
+        graph.edges(others, colour=FAINT) + graph.edges(inside.ends, width=2),
+        [graph.legend("Gene", scale), *marked, *linked],
     )
 
 

@@ -28,6 +28,17 @@ def centralities_of(
         raise Empty(str(error), offered | view.more_edges) from None
 
 
+def two_networks(view: View) -> list[str]:
+    """The network in focus, and another of its level: at first, the largest."""
+    first, hierarchy = view.condition, view.dataset.hierarchy
+    if not (others := [name for name in view.networks if name != first]):
+        lower = (
+            {} if view.level == list(view.levels)[-1] else {"Go to the conditions": {"level": None}}
+        )
+        raise Empty("This compares two conditions, and this level has one network.", lower)
+    return [first, view.choice("against", others, max(others, key=lambda n: hierarchy[n].size))]
+
+
 def modules_of(view: View) -> engine.Modules:
     """The run's modules, or else those that the default settings find in the data."""
     if view.state.run and view.result.modules:

@@ -17,13 +17,16 @@ from engine.messages import Note
 from engine.results.result import Network, Result
 
 PARTNERS = 30
-PROBED = 25
+LEAST_PARTNER = 0.1
+"""A partner always has this weight, so that a walk can leave a gene that has no edge."""
+
+PROBED = 10
 CELLS_AT_A_TIME = 2_000_000
 
-UNEXPLAINED = (0.1, 0.3)
+UNEXPLAINED = (0.05, 0.15)
 """The partial correlations at which a programme starts to count, and counts in full.
 
-Data drawn from sparse networks show about 0.05, and tumours about 0.3.
+Data drawn from sparse networks show under 0.05, and tumours 0.1 to 0.3.
 """
 
 
@@ -47,9 +50,11 @@ def coexpression(dataset: Dataset, samples: Ints, context: Context) -> Coexpress
         blocks = np.array_split(np.arange(genes), -(-(genes**2) // CELLS_AT_A_TIME))
         parts = context.map(_block, [(profiles, block) for block in blocks])
         sums, reaches, partners = zip(*parts, strict=True)
-        tightest, best = np.argsort(-np.concatenate(sums))[:PROBED], np.vstack(partners)
-        left = np.median([_unexplained(profiles, gene, best[gene]) for gene in tightest])
-        return Coexpression(sum(reaches), best, float(np.interp(left, UNEXPLAINED, (0, 1))))
+        tightest = np.argsort(-np.concatenate(sums))[:PROBED]
+        left = np.median([_unexplained(profiles, gene) for gene in tightest]) if genes > 2 else 0
+        left += (3 / len(samples)) ** 2  # In few samples, some gene explains a pair by chance.
+        latent = float(np.interp(left, UNEXPLAINED, (0, 1)))
+        return Coexpression(sum(reaches), np.vstack(partners), latent)
 
     return context.cached(("coexpression", dataset.key, samples), compute)
 
@@ -72,7 +77,8 @@ def weighted_graph(result: Result, name: str, context: Context) -> sparse.csr_ar
     samples = dataset.hierarchy[name].samples
     found, profiles = coexpression(dataset, samples, context), _profiles(dataset, samples)
     ends = np.arange(genes).repeat(found.partners.shape[1]), found.partners.ravel()
-    near = sparse.csr_array((np.full(len(ends[0]), found.latent), ends), (genes, genes))
+    weights = np.full(len(ends[0]), max(found.latent, LEAST_PARTNER))
+    near = sparse.csr_array((weights, ends), (genes, genes))
     graph = sparse.csr_array(edges + near.maximum(near.T))
     for gene, (start, stop) in enumerate(zip(graph.indptr, graph.indptr[1:], strict=False)):
         graph.data[start:stop] *= (profiles[graph.indices[start:stop]] @ profiles[gene]) ** 4
@@ -115,11 +121,16 @@ def _block(task: tuple[Floats, Ints], tick: Tick) -> tuple[Floats, Floats, Ints]
     return sums, (sums @ weights).astype(float), partners
 
 
-def _unexplained(profiles: Floats, gene: int, partners: Ints) -> Floats:
-    """A gene's least partial correlation with each partner, given any one third gene."""
-    own, theirs = profiles @ profiles[gene], profiles[partners] @ profiles.T
-    direct = own[partners, None]
-    spread = np.sqrt((1 - own**2).clip(1e-6) * (1 - theirs**2).clip(1e-6))
-    partial = np.sign(direct) * (direct - own * theirs) / spread
-    partial[:, gene] = partial[np.arange(len(partners)), partners] = 1
+def _unexplained(profiles: Floats, gene: int) -> Floats:
+    """For each two of a gene's best partners, their least partial correlation given a third gene.
+
+    It is signed like their correlation, and is near 0 if a gene lies between the two.
+    """
+    partners = np.argsort(-np.abs(profiles @ profiles[gene]))[1 : PROBED + 1]
+    r = profiles[partners] @ profiles.T
+    spread = np.sqrt((1 - r**2).clip(1e-6))
+    a, b = np.triu_indices(len(partners), 1)
+    direct, pairs = r[a, partners[b], None], np.arange(len(a))
+    partial = np.sign(direct) * (direct - r[a] * r[b]) / (spread[a] * spread[b])
+    partial[pairs, partners[a]] = partial[pairs, partners[b]] = 1
     return partial.min(axis=1)

@@ -34,7 +34,8 @@ def printed(folder, capsys):
 
 
 def test_propagate_solves_the_walk_and_lists_unmatched_seeds(printed, shine):
-    table = printed("propagate", "--network", "LumA", "--seeds", "esr1,PGR,NOPE", "--restart", 0.3)
+    walk = "--restart", 0.3, "--walk", "plain"
+    table = printed("propagate", "--network", "LumA", "--seeds", "esr1,PGR,NOPE", *walk)
     adjacency = dense(shine, "LumA")
     degrees = np.maximum(adjacency.sum(axis=0), 1)
     step = 0.7 * adjacency / np.sqrt(np.outer(degrees, degrees))
@@ -63,6 +64,13 @@ def test_propagate_compares_networks_and_finds_pathways(printed):
     assert "Estrogen response early" not in set(sets["title"])
 
 
+def test_propagate_tests_two_networks(printed, shine):
+    asked = "--network", "LumA", "--network", "Basal", "--seeds", "ESR1,PGR", "--test"
+    expected = engine.compare_proximity(shine, ["ESR1", "PGR"], "LumA", "Basal").table
+    assert printed("propagate", *asked)["gene"].tolist() == expected["gene"].tolist()
+    assert {"title", "closer_in", "q_value"} < set(printed("propagate", *asked, "--pathways"))
+
+
 def test_hubs_and_their_neighbours(printed, shine):
     adjacency = pd.DataFrame(dense(shine, "LumA"), shine.genes, shine.genes)
     best = engine.centralities(shine).ranks["LumA"].idxmin()
@@ -79,12 +87,11 @@ def test_hubs_and_their_neighbours(printed, shine):
     assert "'survival_days' and 'died'" in printed("hubs", "--survival").attrs["notes"]
 
 
-def test_specific_hubs_count_only_supported_differences(printed, shine):
-    hubs = printed("hubs", "--specific", "--network", "Basal")
-    edges = shine.named(engine.compare(shine, "Basal", None).differences)
-    ends = edges.query("stronger_in == 'Basal'")[["gene_a", "gene_b"]].stack()
-    assert len(ends)
-    assert dict(zip(hubs["gene"], hubs["specific"], strict=True)) == ends.value_counts().to_dict()
+def test_specific_hubs_are_those_of_the_engine(printed, shine):
+    hubs = printed("hubs", "--specific", "--network", "Basal", "--network", "LumA", "--top", 10)
+    expected = engine.specific_hubs(shine, ["Basal", "LumA"], top=10)
+    assert hubs["gene"].tolist() == expected.table["gene"].tolist() != []
+    assert "in Basal against LumA" in hubs.attrs["notes"]
 
 
 def test_enrich_tests_lists_modules_and_communities(printed, shine):

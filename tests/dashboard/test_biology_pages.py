@@ -30,6 +30,7 @@ def answers(workspace, monkeypatch):
     context = Context(cache=workspace.stages)
     site = SimpleNamespace(workspace=workspace, pool=None, access=Access())
     site.visitor = lambda: ADMINISTRATOR
+    site.why_no_uploads = lambda: ""
     monkeypatch.setattr("dashboard.view.value_of", lambda call, *_: call(context))
 
     def answer(result, panels=OURS, **query):
@@ -62,8 +63,8 @@ def test_a_lone_network_without_probabilities_explains_what_it_cannot_show(answe
     assert {name.rpartition("-")[0] for name in explained(answers(result, **SELECTED))} == {
         "hubs-ranks",
         "hubs-specific",
-        "hubs-stability",
         "propagate-across",
+        "propagate-between",
     }
 
 
@@ -76,8 +77,12 @@ def test_empty_networks_get_no_figure(answers, shine):
 
 
 def test_one_edge_and_an_isolated_seed_are_explained(answers, shine):
-    messages = explained(answers(with_edges(shine, LumA=[(0, 1)]), **SELECTED))
+    messages = explained(
+        answers(with_edges(shine, LumA=[(0, 1)]), walk=["plain"], measure=["degree"], **SELECTED)
+    )
     assert "have no edges in LumA" in messages["propagate-closest-network"]
+    for name in ("hubs-ranks-heat-map", "hubs-pairs-bars", "validate-shape-degrees"):
+        assert "LumA is too sparse" in messages[name]
     assert "ESR1 has no edges" in messages["hubs-gene-stars"]
     assert "no disease gene lies in a community" in messages["propagate-disease-bars"]
 
@@ -86,7 +91,9 @@ def test_withheld_samples_only_stop_what_needs_them(answers, shine):
     withheld = replace(shine, dataset=shine.dataset.without_samples())
     assert {name.rpartition("-")[0] for name in explained(answers(withheld, **SELECTED))} == {
         "hubs-specific",
+        "hubs-stability",
         "hubs-survival",
+        "propagate-between",
         "validate-score",
     }
 

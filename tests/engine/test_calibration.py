@@ -12,7 +12,8 @@ from engine.analysis.scales.activity import with_modules
 
 LISTS = ("near seeds", "drivers", "gene score", "known pairs", "near genes", "disease")
 LISTS += ("module pathways", "community pathways")
-"""These depend on a random list, and are tested on many in test_nulls.py."""
+LISTS += ("specific hubs", "closer genes", "closer pathways")
+"""These depend on a random list or on networks, and have tests of their own."""
 SCALES = (
     "network",
     "modules",

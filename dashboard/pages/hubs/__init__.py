@@ -6,7 +6,7 @@ from dashboard.pages.hubs import gene, pairs, ranks, specific, stability, surviv
 TABS = {
     "ranks": ("Across conditions", ranks.layout),
     "gene": ("One gene", gene.layout),
-    "specific": ("Specific edges", specific.layout),
+    "specific": ("Specific hubs", specific.layout),
     "stability": ("Stability", stability.layout),
     "pairs": ("Pairs of hubs", pairs.layout),
     "survival": ("Survival", survival.layout),

@@ -10,6 +10,7 @@ from dashboard.components.panels import content, figure, table
 from dashboard.components.tables import LINKS
 from dashboard.figures.hubs import pair_bars, pair_effect
 from dashboard.figures.theme import Figure
+from dashboard.lookups.analyses import centralities_of
 from dashboard.pages.hubs.ranks import chosen_top, more_hubs, top_picker
 from dashboard.view import Empty, View
 
@@ -19,6 +20,7 @@ def layout(view: View) -> list[Component]:
 
 
 def _pairs(view: View) -> pd.DataFrame:
+    centralities_of(view, [view.condition], "degree")  # Refuses a network that is too sparse.
     found = view.analysis(engine.hub_pairs, view.condition, chosen_top(view))
     if found.table.empty:
         raise Empty(f"{found.notes[-1]}.", more_hubs(view) | view.more_edges)

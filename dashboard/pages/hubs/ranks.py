@@ -21,6 +21,7 @@ from dashboard.figures.ranks import rank_dots, rank_map
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import centralities_of
 from dashboard.view import Buttons, Empty, View
+from engine.messages import InputError
 
 TOPS = ["10", "25", "50", "100"]
 
@@ -51,7 +52,10 @@ def controls(view: View) -> Component:
 
 @content("hubs-ranks-totals")
 def totals(view: View) -> list[Component]:
-    central = centralities_of(view)
+    try:
+        central = centralities_of(view)
+    except InputError:  # The panels below say why.
+        return []
     hubs = engine.top_hubs(central, chosen_top(view)).table
     group = "hubs", central.measure, str(chosen_top(view)), *central.values.columns
     buttons = row(html.Strong("These hubs"), *group_buttons(*group))
@@ -87,7 +91,7 @@ def heat_map(view: View) -> Figure:
     "hubs-ranks-changes",
     "Differentially central genes",
     "A long line is a gene that is central in one condition and not in another. Ranks also differ "
-    "by chance: this is an ordering, and 'Specific edges' has a test.",
+    "by chance: this is an ordering, and 'Specific hubs' has a test.",
     12,
 )
 def changes(view: View) -> Figure:

@@ -1,72 +1,68 @@
-"""Hubs of the edges that a test finds stronger in one condition than in all other samples."""
+"""The genes that are hubs in one condition and not in another, by a test."""
 
 import pandas as pd
 from dash.development.base_component import Component
 
 import engine
-from dashboard.components.blocks import cards
-from dashboard.components.findings import conditions_toolbar, explained
+from dashboard.components.blocks import cards, toolbar
+from dashboard.components.controls import pair_pickers
+from dashboard.components.findings import explained
 from dashboard.components.panels import content, figure, table
-from dashboard.components.pathways import pathways_of
 from dashboard.components.tables import LINKS
-from dashboard.figures.hubs import specific_bars
+from dashboard.figures.hubs import rank_pairs
 from dashboard.figures.theme import Figure
+from dashboard.lookups.analyses import centralities_of, two_networks
+from dashboard.pages.hubs.ranks import chosen_top, more_hubs, top_picker
 from dashboard.view import Empty, View
-
-MOST_CONDITIONS = 8
-"""Each takes a test of its own."""
 
 
 def layout(view: View) -> list[Component]:
-    return [controls(view), cards(bars(view), listing(view))]
+    return [controls(view), cards(scatter(view), listing(view))]
 
 
 def _hubs(view: View) -> engine.Findings:
-    if not all(view.dataset.hierarchy[name].path for name in view.conditions):
-        raise Empty("This network holds all samples. Specific edges need conditions to compare.")
-    if len(view.conditions) > MOST_CONDITIONS:
-        first = {
-            f"Test the first {MOST_CONDITIONS}": {"conditions": view.conditions[:MOST_CONDITIONS]}
-        }
-        raise Empty(f"Each condition takes a test. Choose up to {MOST_CONDITIONS} above.", first)
-    found = view.analysis(engine.specific_hubs, view.conditions)
-    if found.table.empty:
-        raise Empty(f"{found.notes[-1]}. More samples reveal more.", view.upper_level)
-    return found
+    return view.analysis(engine.specific_hubs, two_networks(view), top=chosen_top(view))
 
 
 @content("hubs-specific-controls")
 def controls(view: View) -> Component:
-    return conditions_toolbar(view)
+    return toolbar(*pair_pickers(view), top_picker(view))
 
 
 @figure(
-    "hubs-specific-bars",
-    "Hubs of the condition-specific edges",
-    "An edge counts only where a test finds it stronger in one condition than in the rest.",
+    "hubs-specific-scatter",
+    "Hubs here, and not there",
+    "Each point is a hub of either condition. Ranks also differ by chance, so only the coloured "
+    "ones are supported: they differ by more than when the subjects are shuffled.",
     12,
 )
-def bars(view: View) -> Figure:
+def scatter(view: View) -> Figure:
+    pair, top = two_networks(view), chosen_top(view)
+    ranks = pd.concat(
+        [centralities_of(view, [name], "connectivity").ranks for name in pair], axis=1
+    )
     found = _hubs(view)
-    view.say(found.notes[-1])
-    return specific_bars(found.table, view.colours)
+    view.say(*found.notes)
+    specific = found.table.set_index("gene")["network"]
+    hubs = ranks[ranks.min(axis=1) <= top]
+    return rank_pairs(hubs, specific, view.colours, "connectivity", "a hub only in", top)
 
 
 @table(
     "hubs-specific-listing",
-    "Genes with specific edges",
-    "The most come first. The Compare page shows each edge's test.",
+    "Specific hubs",
+    "Each is a hub in one condition, and far from one in the other. Click a row for its edges.",
 )
 def listing(view: View) -> pd.DataFrame:
-    hubs = _hubs(view).table
-    links = [
-        {"Pathways": pathways_of("genes", gene, *partners)}
-        for gene, partners in zip(hubs["gene"], hubs["partner_genes"], strict=True)
-    ]
-    return explained(
-        hubs.assign(**{LINKS: links}),
-        specific="The gene's edges that are stronger in this condition than in the rest.",
-        weaker="Its edges that are weaker here than in the rest.",
-        shared="Its edges that both have, with no supported difference.",
-        partner_genes="The other ends of its specific edges.",
+    if (hubs := _hubs(view).table).empty:
+        raise Empty(
+            "No hub differs by more than chance. More samples reveal more.",
+            more_hubs(view) | view.upper_level,
+        )
+    frame = explained(
+        hubs,
+        rank="Its rank by connectivity where it is a hub.",
+        rank_against="Its rank in the other condition.",
     )
+    frame[LINKS] = [{"Neighbours": {"tab": "gene", "gene": gene}} for gene in frame["gene"]]
+    return frame

@@ -1,14 +1,15 @@
-"""How stable each hub is, from the posterior or the subsamples."""
+"""How stable each hub is, from learning again on halves of the subjects."""
 
 import pandas as pd
 from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards
-from dashboard.components.findings import condition_toolbar, explained
+from dashboard.components.findings import condition_toolbar, explained, measure_picker
 from dashboard.components.panels import content, figure, table
 from dashboard.figures import hubs as figures
 from dashboard.figures.theme import Figure
+from dashboard.lookups.analyses import centralities_of, chosen_measure
 from dashboard.pages.hubs.ranks import chosen_top, top_picker
 from dashboard.view import View
 
@@ -19,31 +20,33 @@ def layout(view: View) -> list[Component]:
 
 @content("hubs-stability-controls")
 def controls(view: View) -> Component:
-    return condition_toolbar(view, top_picker(view))
+    return condition_toolbar(view, measure_picker(view), top_picker(view))
+
+
+def _stability(view: View) -> engine.Findings:
+    measure = centralities_of(view, [view.condition]).measure
+    return view.analysis(engine.hub_stability, view.condition, chosen_top(view), measure=measure)
 
 
 @figure(
     "hubs-stability-intervals",
-    "How stable each hub is",
-    "The dot is its rank in the network, and the line spans 90% of plausible networks. The "
-    "percentage says how often it stays a hub, above the dashed line.",
+    "Would these hubs repeat?",
+    "The dot is a hub's rank here, and the line spans its likely ranks in a new study of this "
+    f"size. The percentage is its chance of staying above the dashed line: filled from "
+    f"{figures.STABLE:.0%}.",
     12,
 )
 def intervals(view: View) -> Figure:
-    found = view.analysis(engine.hub_stability, view.condition, chosen_top(view))
+    found, measure = _stability(view), chosen_measure(view)
     view.say(*found.notes)
-    hubs = found.table.query("degree > 0")
-    return figures.stability(hubs, chosen_top(view), view.colours[view.condition])
+    hubs = found.table[found.table[measure] > 0]
+    return figures.stability(hubs, chosen_top(view), measure, view.colours[view.condition])
 
 
-@table(
-    "hubs-stability-listing",
-    "Stability of every gene",
-    "Low and high bound the middle 90% of plausible networks.",
-)
+@table("hubs-stability-listing", "Stability of every gene", "The best hub comes first.")
 def listing(view: View) -> pd.DataFrame:
     return explained(
-        view.analysis(engine.hub_stability, view.condition, chosen_top(view)).table,
-        stability="The share of plausible networks in which the gene is a hub.",
-        expected_degree="The sum of its pairs' probabilities, with those below the cut.",
+        _stability(view).table,
+        stability="The chance that the gene is a hub in a new study of this size.",
+        rank_low="With 'Rank high', this bounds its rank in about nine such studies of ten.",
     )

@@ -14,7 +14,7 @@ from dashboard.components.findings import (
 from dashboard.components.panels import content, figure, table
 from dashboard.figures.hubs import survival_scatter
 from dashboard.figures.theme import Figure
-from dashboard.lookups.analyses import chosen_measure
+from dashboard.lookups.analyses import centralities_of, chosen_measure
 from dashboard.view import Empty, View
 from engine.data.hierarchy import ROOT
 from engine.data.survival import likely_columns
@@ -39,6 +39,7 @@ def _survival(view: View) -> engine.HubSurvival:
     view.dataset.require_samples()
     if view.dataset.sheet.columns.empty:
         raise Empty("This needs a sample sheet with a follow-up time and an event.", "data")
+    centralities_of(view, [view.condition])  # Refuses a network that is too sparse.
     among = ROOT if view.choice("among", AMONG) == "all" else view.condition
     return view.analysis(
         engine.hub_survival,

@@ -44,7 +44,7 @@ def heat_map(view: View) -> Figure:
     "propagate-across-changes",
     "Where proximity changes",
     "A long line is a gene that is close in one condition and far in another. Ranks also differ by "
-    "chance, so this is an ordering and not a test.",
+    "chance: this is an ordering, and 'Two conditions' has a test.",
     12,
 )
 def changes(view: View) -> Figure:

@@ -1,5 +1,7 @@
 """The genes closest to the seeds in one condition."""
 
+from functools import partial
+
 import pandas as pd
 from dash.development.base_component import Component
 
@@ -45,7 +47,10 @@ def network(view: View) -> Drawing:
     scores, spread = _reached(view).set_index("gene"), seeds.propagation(view, [view.condition])
     view.say(*(note for note in spread.reach if not note.names))
     edges = open_union(view.result, (view.condition,)).edges
-    return figures.proximity_network(view.dataset, edges, scores["score"], spread.seeds, "seed")
+    routes = partial(spread.routes, view.condition)
+    return figures.proximity_network(
+        view.dataset, edges, scores["score"], spread.seeds, "seed", routes=routes
+    )
 
 
 @figure(

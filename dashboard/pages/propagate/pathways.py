@@ -34,7 +34,9 @@ def _sets(view: View) -> str:
 
 def _best(view: View) -> engine.Findings:
     sets = stored_list(view, "sets", _sets(view))
-    best = view.analysis(engine.nearby_pathways, **seeds.walk(view, view.conditions), sets=sets)
+    best = view.analysis(
+        engine.nearby_pathways, networks=view.conditions, sets=sets, **seeds.walk(view)
+    )
     if best.table.empty:
         raise Empty(
             "None of these gene sets lies nearer the seeds than other genes do.",

@@ -32,6 +32,7 @@ SOURCES = {
 }
 SEED_HUBS = 10
 RESTARTS = (0.1, 0.9, 0.05)
+WALKS = {"weighted": "Weighted", "plain": "Edges only"}
 NORMALISATIONS = {"symmetric": "Symmetric", "column": "By column"}
 
 
@@ -74,18 +75,22 @@ def _seeds(view: View) -> Group:
     return group_of(view, view.state.group if source == "group" else ["selection"])
 
 
-def walk(view: View, networks: list[str]) -> dict[str, Any]:
+def _walk(view: View) -> str:
+    return view.choice("walk", WALKS, "plain" if view.learned.parameters.as_published else None)
+
+
+def walk(view: View) -> dict[str, Any]:
     """The arguments of the walk that the page's controls describe."""
     return {
         "seeds": _seeds(view).genes,
-        "networks": networks,
+        "walk": _walk(view),
         "restart": view.state.restart,
         "normalisation": view.choice("normalisation", NORMALISATIONS),
     }
 
 
 def propagation(view: View, networks: list[str]) -> engine.Propagation:
-    return view.analysis(engine.propagate, **walk(view, networks))
+    return view.analysis(engine.propagate, networks=networks, **walk(view))
 
 
 def _detail(view: View) -> list[Component]:
@@ -115,13 +120,18 @@ def controls(view: View) -> Component:
         "A random walk starts from the seeds and follows edges. Genes it often visits are close."
     )
     restart = "How often the walk returns to the seeds. A higher value stays closer to them."
-    weights = "Symmetric damps the pull of hubs, as in the SHINE paper. By column is a plain walk."
+    kinds = (
+        "Weighted follows edges and co-expression by their strength, and repeats far better in new "
+        "samples. Edges only is the papers' plain walk."
+    )
+    weights = "Symmetric damps the pull of hubs, as in the SHINE paper. By column does not."
     normalisation = view.choice("normalisation", NORMALISATIONS)
     return toolbar(
         select("from", "Seeds", _sources(view), _source(view), seeds, redraw=True, width=140),
         *_detail(view),
         slider("restart", "Restart", view.state.restart, RESTARTS, restart),
-        segments("normalisation", "Edge weights", NORMALISATIONS, normalisation, weights),
+        segments("walk", "Walk", WALKS, _walk(view), kinds),
+        segments("normalisation", "Scaling", NORMALISATIONS, normalisation, weights),
     )
 
 

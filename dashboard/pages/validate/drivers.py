@@ -10,7 +10,7 @@ from dashboard.components.findings import conditions_toolbar, explained, measure
 from dashboard.components.panels import content, figure, table
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
-from dashboard.lookups.analyses import chosen_measure
+from dashboard.lookups.analyses import centralities_of, chosen_measure
 from dashboard.lookups.lists import chosen_list
 from dashboard.view import View
 
@@ -20,8 +20,9 @@ def layout(view: View) -> list[Component]:
 
 
 def _drivers(view: View) -> engine.HubCheck:
+    networks = list(centralities_of(view).values)
     drivers, measure = chosen_list(view, "drivers", "genes"), chosen_measure(view)
-    return view.analysis(engine.drivers_among_hubs, drivers, view.conditions, measure=measure)
+    return view.analysis(engine.drivers_among_hubs, drivers, networks, measure=measure)
 
 
 @content("validate-drivers-controls")

@@ -10,7 +10,7 @@ from dashboard.components.findings import conditions_toolbar, explained, measure
 from dashboard.components.panels import content, figure, table
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
-from dashboard.lookups.analyses import chosen_measure
+from dashboard.lookups.analyses import centralities_of, chosen_measure
 from dashboard.lookups.lists import chosen_id, chosen_list, list_options
 from dashboard.view import Empty, View
 
@@ -24,8 +24,9 @@ def _score(view: View) -> tuple[str, engine.HubCheck]:
     id_ = chosen_id(view, "scores", "scores", optional=True)
     if not id_ and not len(view.dataset.values):
         raise Empty("Upload a file of genes and their scores, such as CRISPR dependency.")
+    networks = list(centralities_of(view).values)
     scores, measure = chosen_list(view, "scores", "scores", optional=True), chosen_measure(view)
-    check = view.analysis(engine.score_against_centrality, scores, view.conditions, measure=measure)
+    check = view.analysis(engine.score_against_centrality, scores, networks, measure=measure)
     return list_options(view, "scores").get(id_, "Mean expression"), check
 
 

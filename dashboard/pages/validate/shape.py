@@ -12,6 +12,7 @@ from dashboard.components.pathways import part_links
 from dashboard.components.tables import LINKS
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
+from dashboard.lookups.analyses import centralities_of
 from dashboard.view import View
 
 PROPERTIES = {
@@ -34,8 +35,15 @@ def _title(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
+def _shaped(view: View) -> list[str]:
+    """The chosen networks that are not too sparse."""
+    central = centralities_of(view, measure="degree")
+    view.say(*central.notes)
+    return list(central.values)
+
+
 def _properties(view: View) -> engine.Findings:
-    return view.analysis(engine.graph_properties, view.conditions)
+    return view.analysis(engine.graph_properties, _shaped(view))
 
 
 @content("validate-shape-controls")
@@ -63,7 +71,7 @@ def against_random(view: View) -> Figure:
     "A long, straight tail means that a few genes have very many edges.",
 )
 def degrees(view: View) -> Figure:
-    distribution = view.analysis(engine.degree_distribution, view.conditions)
+    distribution = view.analysis(engine.degree_distribution, _shaped(view))
     return figures.degree_curves(distribution.table, view.colours)
 
 

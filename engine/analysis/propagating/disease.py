@@ -106,7 +106,8 @@ def disease_neighbourhoods(
 
 
 def _candidates(adjacency: sparse.csr_array, members: Ints, disease: Bools) -> pd.DataFrame:
-    walk = Walk(adjacency[members][:, members], RESTART, "symmetric")
+    inside = adjacency[members][:, members]
+    walk = Walk(inside, np.diff(inside.indptr), RESTART, "symmetric")
     scores = walk.proximity(np.flatnonzero(disease[members]))
     table = pd.DataFrame({"score": scores, "degree": walk.degrees}, index=members)
     return table[~disease[members]].sort_values("score", ascending=False, kind="stable")

@@ -1,13 +1,14 @@
 """What lies close to some genes, in each network."""
 
 from functools import cached_property
-from typing import get_args
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from engine.analysis.enriching.enrichment import Enrichment, tests_table
 from engine.analysis.enriching.gene_sets import SMALLEST_SET, GeneSetIndex, Sets, gene_sets
+from engine.analysis.evidence import weighted_graph, without_samples
 from engine.analysis.fdr import LEVEL
 from engine.analysis.findings import (
     Findings,
@@ -25,16 +26,20 @@ from engine.analysis.propagating.walks import (
     sets_against_random_seeds,
 )
 from engine.analysis.ranks import rank_differences, ranked, ranks_across
+from engine.arrays import Ints
 from engine.execution import Context
 from engine.messages import InputError, Note, count, some
 from engine.records import record
 from engine.results.result import Result
+
+Kind = Literal["weighted", "plain"]
 
 RESTART = 0.5
 RESTARTS = (0.01, 0.99)
 MOST_SETS = 100
 SET_DRAWS = 4_999
 CLOSEST = 50
+ROUTES = 2
 MOST_DRAWS = 100_000
 
 
@@ -51,7 +56,7 @@ class Propagation:
     scores: pd.DataFrame
     folds: pd.DataFrame
     p_values: pd.DataFrame
-    walks: list[Walk]
+    walks: dict[str, Walk]
     notes: tuple[Note, ...] = ()
     reach: tuple[Note, ...] = ()
 
@@ -74,6 +79,13 @@ class Propagation:
             }
         )
         return table.sort_values("score", ascending=False, kind="stable").reset_index()
+
+    def routes(self, network: str, columns: Ints) -> Ints:
+        """Among these genes, each one's `ROUTES` likeliest steps, as pairs of columns."""
+        steps = self.walks[network].step[columns][:, columns].toarray()
+        best = np.argsort(-steps, axis=1, kind="stable")[:, :ROUTES]
+        own, rank = np.nonzero(np.take_along_axis(steps, best, axis=1))
+        return np.unique(np.sort(columns[np.column_stack([own, best[own, rank]])]), axis=0)
 
     def chance(self, network: str) -> Note:
         """How many genes are closer than random seeds explain, beside how many chance gives.
@@ -119,7 +131,7 @@ class Propagation:
                 "all of them, and seeds do not count. Use fewer seeds, or other sets."
             )
         members, sizes, seeds = collection.members[rows], sizes[rows], np.flatnonzero(is_seed)
-        tasks = [(walk, seeds, members, SET_DRAWS, seed) for walk in self.walks]
+        tasks = [(walk, seeds, members, SET_DRAWS, seed) for walk in self.walks.values()]
         step = (context or Context()).part(0, 1, "Walking from random seeds")
         found = step.map(sets_against_random_seeds, tasks)
         depths = ranked(self.scores[~is_seed], ties="max").reindex(self.scores.index)
@@ -142,6 +154,7 @@ def propagate(
     seeds: Names,
     networks: Names = None,
     *,
+    walk: Kind | None = None,
     restart: float = RESTART,
     normalisation: Normalisation = "symmetric",
     draws: int = 499,
@@ -158,27 +171,34 @@ def propagate(
     check_range("draws", draws, 1, MOST_DRAWS)
     if normalisation not in get_args(Normalisation):
         raise InputError(f"normalisation is 'symmetric' or 'column', not '{normalisation}'.")
-    notes: list[Note] = []
+    kind = walk or ("plain" if result.parameters.as_published else "weighted")
+    if kind not in get_args(Kind):
+        raise InputError(f"walk is 'weighted' or 'plain', not '{walk}'.")
+    notes = without_samples(result.dataset) if kind == "weighted" else []
     reach: list[Note] = []
     dataset, context = result.dataset, context or Context()
     columns = matched(dataset, seeds, "seed genes", notes)
     chosen = with_edges(result, networks, notes)
-    scores, folds, p_values, walks = {}, {}, {}, []
+    scores, folds, p_values, walks = {}, {}, {}, {}
     for done, (name, network) in enumerate(chosen.items()):
-        walk = Walk(network.adjacency(len(dataset.genes)), restart, normalisation)
-        isolated = names_of(dataset, columns[walk.degrees[columns] == 0])
+        step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Propagating in {name}")
+        weights = (
+            weighted_graph(result, name, step.part(0, 0.5))
+            if kind == "weighted"
+            else network.adjacency(len(dataset.genes))
+        )
+        own = Walk(weights, network.degrees(len(dataset.genes)), restart, normalisation)
+        isolated = names_of(dataset, columns[~own.linked[columns]])
         if len(isolated) == len(columns):
             notes.append(Note(f"Left out {name}, where no seed has an edge", caution=True))
             continue
         if isolated:
             text = f"In {name}, nothing spreads from {count(len(isolated), 'seed')} with no edge"
             reach.append(Note(text, isolated))
-        walks.append(walk)
-        scores[name] = walk.proximity(columns)
+        walks[name], scores[name] = own, own.proximity(columns)
         if unreached := int((scores[name] == 0).sum()):
             reach.append(Note(f"In {name}, the walk does not reach {count(unreached, 'gene')}"))
-        step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Propagating in {name}")
-        surprise = against_random_seeds(walk, columns, draws, seed, step.report)
+        surprise = against_random_seeds(own, columns, draws, seed, step.part(0.5, 1).report)
         folds[name], p_values[name] = surprise.fold, surprise.p_value
     found = names_of(dataset, columns)
     if not scores:
@@ -196,6 +216,7 @@ def nearby_pathways(
     networks: Names = None,
     *,
     sets: Sets = "hallmark",
+    walk: Kind | None = None,
     restart: float = RESTART,
     normalisation: Normalisation = "symmetric",
     seed: int = 0,
@@ -206,9 +227,17 @@ def nearby_pathways(
     Args:
         seeds: The genes that the walk starts from.
     """
+    context = context or Context()
     spread = propagate(
-        result, seeds, networks, restart=restart, normalisation=normalisation, draws=1
+        result,
+        seeds,
+        networks,
+        walk=walk,
+        restart=restart,
+        normalisation=normalisation,
+        draws=1,
+        context=context.part(0, 0.1),
     )
     collection = gene_sets(result.dataset, sets)
-    best = spread.enrichment(collection, seed=seed, context=context).top(MOST_SETS)
+    best = spread.enrichment(collection, seed=seed, context=context.part(0.1, 1)).top(MOST_SETS)
     return Findings(best.table.rename(columns={"group": "network"}), spread.notes + best.notes)

@@ -20,16 +20,21 @@ DRAWS_AT_A_TIME = 128
 
 
 class Walk:
-    """x = (1 − r) N x + r x₀, where N is D^−½ A D^−½ ("symmetric") or A D⁻¹ ("column")."""
+    """x = (1 − r) N x + r x₀, where N is D^−½ W D^−½ ("symmetric") or W D⁻¹ ("column").
 
-    def __init__(self, adjacency: sparse.csr_array, restart: float, kind: Normalisation) -> None:
-        self.degrees, self.restart = np.diff(adjacency.indptr), restart
-        inverse = 1 / np.maximum(self.degrees, 1)
-        rows, columns = inverse.repeat(self.degrees), inverse[adjacency.indices]
-        self.step = adjacency.copy()
-        self.step.data = (1 - restart) * (
-            np.sqrt(rows * columns) if kind == "symmetric" else columns
-        )
+    D holds the sums of the weights W. Random seeds are matched by `degrees`, the called edges.
+    """
+
+    def __init__(
+        self, weights: sparse.csr_array, degrees: Ints, restart: float, kind: Normalisation
+    ) -> None:
+        self.degrees, self.restart, sums = degrees, restart, weights.sum(axis=1)
+        self.linked = sums > 0
+        inverse = 1 / np.where(self.linked, sums, 1)
+        rows, columns = inverse.repeat(np.diff(weights.indptr)), inverse[weights.indices]
+        scales = np.sqrt(rows * columns) if kind == "symmetric" else columns
+        self.step = weights.copy()
+        self.step.data = (1 - restart) * scales * weights.data
 
     def proximity(self, seeds: Ints) -> Floats:
         """x to machine precision, scaled to sum 1, for x₀ uniform on the seeds."""

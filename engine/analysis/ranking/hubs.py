@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from engine.analysis.comparing.differences import compare
-from engine.analysis.comparing.rewiring import edge_counts
+from engine.analysis.comparing.contrast import Contrast, contrast
 from engine.analysis.drawing.union import union
-from engine.analysis.fdr import FDR
+from engine.analysis.fdr import LEVEL, check_rate
 from engine.analysis.findings import Findings, Names, listed, matched, names_of, one_network
 from engine.analysis.ranking.centrality import TOP, centralities
+from engine.analysis.scales.attachment import as_hubs
+from engine.analysis.scales.stages import cautions
 from engine.execution import Context
 from engine.messages import InputError, Note, some
 from engine.results.result import Result
@@ -35,39 +36,58 @@ def neighbours(result: Result, gene: str, networks: Names = None) -> Findings:
 
 
 def specific_hubs(
-    result: Result, networks: Names = None, *, fdr: float = FDR, context: Context | None = None
+    result: Result,
+    networks: Names = None,
+    *,
+    top: int = TOP,
+    fdr: float = LEVEL,
+    seed: int = 0,
+    context: Context | None = None,
 ) -> Findings:
-    """The genes with edges that are stronger in one condition than in all other samples.
+    """The genes that are hubs in one `network` and not in what it is set `against`.
 
-    The last note counts each condition's edges.
+    Such a gene is among the `top` by connectivity there, and not among twice as many on the other
+    side, and shuffles of the subjects support the difference. The last note counts them.
 
     Args:
-        networks: The conditions, each of which takes a test. By default, the lowest ones.
+        networks: Two conditions are set against each other. Any other number are each set against
+            all other samples. By default, the lowest conditions.
     """
-    leaves, context = result.dataset.hierarchy.leaves, context or Context()
-    names = listed(networks) or [leaf.name for leaf in result.dataset.learnable(leaves) or leaves]
-    tables, counts, cautions = [], [], []
-    for done, name in enumerate(names):
-        step = context.part(done / len(names), (done + 1) / len(names))
-        compared = compare(result, name, fdr=fdr, context=step)
-        cautions += [note for note in compared.notes if note.caution]
-        edges = compared.table().query("stronger_in == @name")
-        first, second = edges["gene_a"].to_numpy(), edges["gene_b"].to_numpy()
-        genes = edge_counts(compared).query("stronger_first > 0")
-        columns = {
-            "gene": genes["gene"],
-            "network": name,
-            "specific": genes["stronger_first"],
-            "weaker": genes["stronger_second"],
-            "shared": genes["shared"],
-            "partner_genes": [(*second[first == g], *first[second == g]) for g in genes["gene"]],
-        }
-        tables.append(pd.DataFrame(columns))
-        counts.append(f"{len(edges):,} in {name}")
-    table = pd.concat(tables)
-    table = table.sort_values("specific", ascending=False, kind="stable", ignore_index=True)
-    text = f"Specific edges at a false discovery rate of {fdr}: {', '.join(counts)}"
-    return Findings(table, (*dict.fromkeys(cautions), Note(text)))
+    check_rate(fdr)
+    dataset, context = result.dataset, context or Context()
+    dataset.require_samples()
+    lowest = [leaf.name for leaf in dataset.hierarchy.leaves if leaf.name in result.networks]
+    names = list(dict.fromkeys(listed(networks) or lowest or result.networks))
+    others = names[::-1] if len(names) == 2 else [None] * len(names)
+    contrasts = {name: contrast(dataset, name, b) for name, b in zip(names, others, strict=True)}
+    central = centralities(result, networks=names, context=context.part(0, 0.1))
+    tables, counts, notes = [], [], list(central.notes)
+    hubs = central.rankable().hubs(top)
+    for done, name in enumerate(hubs):
+        sides, step = (
+            contrasts[name],
+            context.part(0.1, 1).part(done / len(names), (done + 1) / len(names)),
+        )
+        notes += [*sides.notes, *cautions(dataset, sides.sides)]
+        ranks = central.ranks.reset_index()
+        tests, against = _tested(result, sides, seed, step), sides.second.name
+        elsewhere = ranks[against] if against in ranks else tests["second"].rank(ascending=False)
+        columns = {"gene": ranks["gene"], "network": name, "against": against, "rank": ranks[name]}
+        table = pd.DataFrame(columns | {"rank_against": elsewhere}).join(tests)
+        differs = (table["score"] > 0) & (table["q_value"] <= fdr)
+        table = table[hubs[name].to_numpy() & differs & (table["rank_against"] > 2 * top)]
+        tables.append(table.drop(columns=["first", "second", "score"]).sort_values("rank"))
+        counts.append(f"{len(table) or 'none'} in {name} against {against}")
+    total = Note(f"Specific hubs among the top {top} (q ≤ {fdr}): {', '.join(counts)}")
+    return Findings(pd.concat(tables, ignore_index=True), (*dict.fromkeys(notes), total))
+
+
+def _tested(result: Result, sides: Contrast, seed: int, context: Context) -> pd.DataFrame:
+    """A against B is one stage with B against A."""
+    if sides.first.samples[0] < sides.second.samples[0]:
+        return as_hubs(result, sides, seed, context)
+    tests = as_hubs(result, Contrast(sides.second, sides.first), seed, context)
+    return tests.assign(first=tests["second"], second=tests["first"], score=-tests["score"])
 
 
 def hub_pairs(result: Result, network: str | None = None, top: int = TOP) -> Findings:

@@ -63,11 +63,17 @@ class Moments:
         return np.sqrt((squares[0] - squares[1:].mean(axis=0)).clip(0))
 
 
-def by_gene(split: Split, sets: Sequence[Ints], context: Context) -> Moments:
-    """Each gene's pairs with the others of its set. No two sets may share a gene."""
+def by_gene(
+    split: Split, sets: Sequence[Ints], context: Context, others: Ints | None = None
+) -> Moments:
+    """Each gene's pairs with the rest of its set, or with `others`. No two sets share a gene."""
     sums = np.zeros((6, len(split.first), split.values.shape[1]), dtype=np.float32)
     pairs = np.zeros(split.values.shape[1])
-    tasks = [(split, block, _anchors(genes)) for genes in sets for block in _blocks(genes)]
+    tasks = [
+        (split, block, _anchors(genes) if others is None else others)
+        for genes in sets
+        for block in _blocks(genes)
+    ]
     for (_, block, anchors), own in zip(tasks, context.map(_block, tasks), strict=True):
         sums[:, :, block], pairs[block] = own, len(anchors) - np.isin(block, anchors)
     return Moments(sums, pairs, split.sizes)

@@ -54,7 +54,7 @@ def of_pair(result: Result, sides: Sequence[Side], seed: int, context: Context) 
             "genes": tests.of_genes(result.module_labels),
         }
 
-    return _stage(("pair",), tables, result, sides, seed, context)
+    return shuffled(("pair",), tables, result, sides, seed, context)
 
 
 def of_pathways(
@@ -63,7 +63,7 @@ def of_pathways(
     def tables(each: Iterator["Rewiring"]) -> Tables:
         return {"pathways": next(each).of_pathways(sets)}
 
-    return _stage(("pathways", *sets), tables, result, sides, seed, context)["pathways"]
+    return shuffled(("pathways", *sets), tables, result, sides, seed, context)["pathways"]
 
 
 def of_level(result: Result, sides: Sequence[Side], seed: int, context: Context) -> pd.DataFrame:
@@ -76,7 +76,7 @@ def of_level(result: Result, sides: Sequence[Side], seed: int, context: Context)
         row = p_value, changes[best], sides[best].name
         return {"level": pd.DataFrame([row], columns=COLUMNS["level"])}
 
-    return _stage(("level",), tables, result, sides, seed, context)["level"]
+    return shuffled(("level",), tables, result, sides, seed, context)["level"]
 
 
 def cautions(dataset: Dataset, sides: Sequence[Side]) -> list[Note]:
@@ -105,7 +105,7 @@ def _factors(dataset: Dataset, sides: Sequence[Side]) -> list[Confounder]:
     return found
 
 
-def _stage(
+def shuffled(
     name: tuple[object, ...],
     tables: Callable[[Iterator["Rewiring"]], Tables],
     result: Result,
@@ -150,6 +150,6 @@ def _held_to(table: pd.DataFrame, fair: pd.DataFrame) -> pd.DataFrame:
     """A finding must hold both with the confounders and without, since they may be biology."""
     fair = fair.reindex(table.index)
     held = {name: np.fmax(table[name], fair[name]) for name in table.filter(like="_value")}
+    held |= {name: np.fmin(table[name], fair[name]) for name in table.filter(["rewiring"])}
     noise = fair.filter(["noisier", "weaker_by", "noise_p_value"])
-    rewiring = np.fmin(table["rewiring"], fair["rewiring"])
-    return table.assign(**held | dict(noise.items()), rewiring=rewiring)
+    return table.assign(**held | dict(noise.items()))

@@ -1,15 +1,15 @@
 """Connectivity and the weighted graph: their definitions, and that they repeat and find hubs."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 
 import engine
+from benchmarks.repeatability import SCENARIOS, planted
 from engine.analysis.evidence import coexpression, weighted_graph
 from engine.data.halves import halves
-from engine.simulate.parameters import Scenario
-from engine.simulate.simulation import simulate
 
 
 def dense_edges(result, name):
@@ -25,7 +25,7 @@ def two_halves(demo_tables):
     return [engine.learn(half) for half in halves(dataset, np.random.default_rng(0))]
 
 
-@pytest.mark.parametrize("name", ["Luminal", "Basal"])
+@pytest.mark.parametrize("name", ["Luminal", "Her2"])
 def test_connectivity_and_the_graph_match_their_dense_definitions(shine, name, monkeypatch):
     monkeypatch.setattr("engine.analysis.evidence.CELLS_AT_A_TIME", 5000)
     samples, context = shine.dataset.hierarchy[name].samples, engine.Context()
@@ -33,13 +33,13 @@ def test_connectivity_and_the_graph_match_their_dense_definitions(shine, name, m
     r = full - np.eye(150)
     partners = np.argsort(-np.abs(r))[:, :30]
     left = []
-    for gene in np.argsort(-(r**6).sum(axis=0))[:25]:
-        for partner in partners[gene]:
-            trios = [[gene, partner, third] for third in range(150) if third not in (gene, partner)]
+    for gene in np.argsort(-(r**6).sum(axis=0))[:10]:
+        for a, b in combinations(partners[gene, :10], 2):
+            trios = [[a, b, third] for third in range(150) if third not in (a, b)]
             inverse = np.linalg.inv([full[np.ix_(trio, trio)] for trio in trios])
             partial = -inverse[:, 0, 1] / np.sqrt(inverse[:, 0, 0] * inverse[:, 1, 1])
-            left.append((partial * np.sign(r[gene, partner])).min())
-    latent = np.clip((np.median(left) - 0.1) / 0.2, 0, 1)
+            left.append((partial * np.sign(r[a, b])).min())
+    latent = np.clip((np.median(left) + 9 / len(samples) ** 2 - 0.05) / 0.1, 0, 1)
     assert latent > 0.1
     assert coexpression(shine.dataset, samples, context).latent == pytest.approx(latent, abs=1e-3)
 
@@ -62,17 +62,17 @@ def test_the_hubs_of_one_half_are_those_of_the_other(two_halves):
     assert len(first & second) >= 18
 
 
-@pytest.mark.parametrize("scenario", [{}, {"weights": "independent"}, {"design": "cfgl"}])
-def test_planted_hubs_are_found_as_well_as_by_degree(scenario):
-    found = {"connectivity": 0.0, "degree": 0.0}
-    for seed in range(2):
-        simulation = simulate(Scenario(seed=seed, **scenario))
-        result = engine.learn(simulation.dataset())
-        for name in simulation.precisions:
-            degrees = (np.abs(simulation.partial_correlations(name)) > 1e-9).sum(axis=0)
-            planted = degrees >= np.sort(degrees)[-10]
-            for measure in found:
-                found[measure] += (
-                    engine.centralities(result, measure, name).ranks[planted][name].mean()
-                )
-    assert found["connectivity"] <= 1.02 * found["degree"]
+def test_the_closest_genes_of_one_half_are_those_of_the_other(two_halves):
+    def closest(run, gene, context):
+        spread = engine.propagate(run, gene, draws=1, context=context)
+        return set(spread.ranks["all"].nsmallest(25).index)
+
+    seeds, context = np.random.default_rng(0).choice(two_halves[0].genes, 30), engine.Context()
+    shared = [set.intersection(*(closest(run, g, context) for run in two_halves)) for g in seeds]
+    assert np.mean(list(map(len, shared))) >= 10
+
+
+@pytest.mark.parametrize("design", SCENARIOS)
+def test_planted_hubs_are_found_as_well_as_by_degree(design):
+    found = planted(design, "joint", 3)
+    assert found["connectivity"] >= found["degree"] > 20

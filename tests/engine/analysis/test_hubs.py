@@ -9,13 +9,11 @@ from scipy.sparse.csgraph import shortest_path
 from engine.analysis.graphs import graph_of
 from engine.analysis.ranking.centrality import MEASURES, centralities, top_hubs
 from engine.analysis.ranking.hubs import hub_pairs
-from engine.analysis.ranking.stability import hub_stability
 from engine.messages import InputError
 from tests.engine.analysis.builders import (
     dense,
     name,
     names,
-    network_of,
     random_pairs,
     result_of,
     scale_free_pairs,
@@ -119,21 +117,3 @@ def test_hub_pairs_match_set_intersections():
     assert len(expected) > 10
     assert {(row.gene_a, row.gene_b): row.shared_genes for row in table.itertuples()} == expected
     assert table["shared"].is_monotonic_decreasing
-
-
-@pytest.mark.parametrize("source", ["probability", "frequency"])
-def test_stability_follows_the_binomial(source):
-    chance = np.repeat([1.0, 0.5], [10, 20])
-    pairs = star(0, range(2, 12)) + star(1, range(12, 32))
-    result = result_of(32, one=network_of(pairs, called=chance > 0.9, **{source: chance}))
-    table = hub_stability(result, "one", top=1).table.set_index("gene")
-    sure, unsure = table.loc[name(0)], table.loc[name(1)]
-    assert sure["stability"] == pytest.approx(stats.binom.cdf(9, 20, 0.5), abs=0.1)
-    assert (sure["degree_low"], sure["degree_high"], unsure["expected_degree"]) == (10, 10, 10)
-    interval = unsure[["degree_low", "degree_high"]]
-    assert np.allclose(interval, stats.binom.interval(0.9, 20, 0.5), atol=1)
-
-
-def test_stability_needs_probabilities():
-    with pytest.raises(InputError, match="stability selection"):
-        hub_stability(result_of(3, one=[(0, 1)]), "one")

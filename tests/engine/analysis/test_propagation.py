@@ -1,12 +1,16 @@
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 from scipy import stats
 
+import engine
 from engine.analysis.enriching.gene_sets import gene_sets
+from engine.analysis.evidence import weighted_graph
 from engine.analysis.propagating.communities import communities, components
 from engine.analysis.propagating.disease import disease_neighbourhoods
-from engine.analysis.propagating.propagation import propagate
 from engine.messages import InputError
 from tests.engine.analysis.builders import (
     dense,
@@ -18,9 +22,11 @@ from tests.engine.analysis.builders import (
     scale_free_pairs,
 )
 
+propagate = partial(engine.propagate, walk="plain")
+
 
 def solved(adjacency, seeds, restart, normalisation="symmetric"):
-    degrees = np.maximum(adjacency.sum(axis=0), 1)
+    degrees = np.where(adjacency.any(axis=0), adjacency.sum(axis=0), 1)
     scale = np.sqrt(np.outer(degrees, degrees)) if normalisation == "symmetric" else degrees
     start = np.isin(np.arange(len(degrees)), seeds)
     scores = np.linalg.solve(np.eye(len(degrees)) - (1 - restart) * adjacency / scale, start)
@@ -43,6 +49,27 @@ def test_scores_match_a_dense_solve(seed, restart, normalisation):
     table = spread.table("one")
     assert table.notna().all(axis=None)
     assert (table["p_value"][table["score"] == 0] == 1).all()
+
+
+@pytest.mark.parametrize("normalisation", ["symmetric", "column"])
+def test_the_weighted_walk_matches_a_dense_solve(shine, normalisation):
+    seeds, weights = ["ESR1", "PGR"], weighted_graph(shine, "Basal", engine.Context()).toarray()
+    spread = engine.propagate(shine, seeds, "Basal", normalisation=normalisation, draws=1)
+    expected = solved(weights, shine.dataset.match(seeds)[0], 0.5, normalisation)
+    assert np.allclose(spread.scores["Basal"], expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("method", "more"), [("shine", {"sweeps": 20}), ("glasso", {"lambda1": 0.5})]
+)
+def test_a_published_run_gets_the_plain_walk(shine, method, more):
+    model = engine.METHODS[method].parameters
+    for preset, walk in [(None, "weighted"), ("published", "plain")]:
+        run = replace(shine, parameters=model.build(preset=preset, **more))
+        usual, asked = (engine.propagate(run, "ESR1", "all", walk=w, draws=1) for w in (None, walk))
+        assert usual.scores.equals(asked.scores)
+    with pytest.raises(InputError, match="'weighted' or 'plain'"):
+        engine.propagate(shine, "ESR1", walk="brisk")
 
 
 def test_random_seeds_give_uniform_p_values_for_hubs_too():
