@@ -32,7 +32,7 @@ PIECE = 2**22
 Sparse = tuple[Pieces, list[str], pd.DataFrame]
 """A matrix's pieces, the names of its columns, and the labels of its genes."""
 
-_MALFORMED = (KeyError, ValueError, TypeError, IndexError, AttributeError)
+_MALFORMED = (KeyError, ValueError, TypeError, IndexError, AttributeError, RuntimeError)
 _NAMES = {
     "genes": r"features?|genes?|rows?(names)?",
     "cells": r"barcodes?|cells?|col(s|names)|samples",
@@ -46,6 +46,10 @@ def _hdf5(path: Path) -> Iterator[Any]:
     except ImportError:
         raise InputError(f"Reading {path.name} needs h5py. Run: pip install h5py") from None
     with refusing_damage(path, *_MALFORMED), open_whole(path) as stream, h5py.File(stream) as file:
+        if file.visititems(
+            lambda _, i: getattr(i, "external", None) or getattr(i, "is_virtual", None) or None
+        ):
+            raise InputError(f"{path.name} keeps values in other files. Save it as one file.")
         yield file
 
 

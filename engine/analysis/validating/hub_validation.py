@@ -104,7 +104,7 @@ def score_against_centrality(
         dataset.require_samples()
         scores = dict(zip(dataset.genes, dataset.expression.mean(axis=0), strict=True))
     elif isinstance(scores, str | Path):
-        scores = read_scores(Path(scores))
+        scores = read_scores(Path(scores), notes=notes)
     score = _scores_here(dataset, scores, notes)
     size = max(1, min(group, len(score) // 3))
     tests, groups, inflation = list[dict](), [], list[float]()

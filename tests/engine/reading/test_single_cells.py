@@ -2,6 +2,7 @@
 
 import gzip
 import itertools
+from types import SimpleNamespace
 
 import h5py
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from scipy import io, sparse
 
 import engine
+from engine import api
 from engine.data import single_cells
 from engine.messages import InputError
 from engine.reading import sparse as reader, table
@@ -127,3 +129,23 @@ def test_sparse_samples_are_not_cells():
     names = [f"stool {number}" for number in range(200)]
     counts, sheet = counts.set_axis(names, axis=1), sheet.set_axis(names)[["arm"]]
     assert len(engine.prepare(counts, sheet, transform="none").sheet) == 200
+
+
+def test_an_anndata_of_many_cells_is_never_made_dense(monkeypatch):
+    counts, sheet = study()
+    for module in (api, single_cells):
+        monkeypatch.setattr(module, "MOST_HELD", 2000)
+    parts = {"obs": sheet, "obs_names": sheet.index, "var": {}, "var_names": counts.index}
+    matrix = sparse.csr_array(counts.to_numpy().T)
+    cells = SimpleNamespace(X=matrix, shape=matrix.shape, layers={}, to_df=None, **parts)
+    dataset = engine.prepare(cells, by="arm", transform="none")
+    assert_summed(dataset, counts, sheet, ["donor", "cell_type", "arm"])
+
+
+def test_values_in_other_files_are_not_read(tmp_path):
+    write_h5ad(path := tmp_path / "cells.h5ad", {}, study(cells=8)[1])
+    (other := tmp_path / "other").write_bytes(bytes(range(160)) * 2)
+    with h5py.File(path, "a") as file:
+        file.create_dataset("X", (8, 40), "u1", external=other)
+    with pytest.raises(InputError, match="keeps values in other files"):
+        engine.prepare(path)
