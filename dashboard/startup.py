@@ -1,4 +1,4 @@
-"""What the server and each worker set up: a small footprint, and the log. Light to import."""
+"""What each command and worker sets up: a small footprint, and the log. Light to import."""
 
 import logging
 import os
@@ -11,6 +11,8 @@ def start_small() -> None:
     """Call this before anything heavy is imported. Workers inherit the server's allocator."""
     # Arrow's own allocator takes huge pages for each thread, and shares nothing with NumPy's.
     os.environ.setdefault(ARROW_ALLOCATOR, "system")
+    # threadpoolctl cannot reach Apple's Accelerate, which reads this once, as it loads.
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     # igraph loads all of pyplot wherever that is installed, though nothing here draws with it.
     sys.modules.setdefault("matplotlib", None)  # type: ignore[arg-type]
 

@@ -15,7 +15,7 @@ from .analysis.comparing.partition import (
     Partition as Partition,
     partition as partition,
 )
-from .analysis.comparing.rewiring import rewired_genes as rewired_genes
+from .analysis.comparing.rewiring import regulation as regulation, rewired_genes as rewired_genes
 from .analysis.comparing.similarity import Similarity as Similarity, similarity as similarity
 from .analysis.enriching.enrichment import (
     Enrichment as Enrichment,

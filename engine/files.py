@@ -5,8 +5,9 @@ import json
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,9 +51,19 @@ def new_folder(folder: Path) -> Iterator[Path]:
             for path in sorted(scratch.iterdir(), key=lambda path: path.suffix == ".json"):
                 path.rename(folder / path.name)
         else:
-            scratch.rename(folder)
+            move(scratch, folder)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename over any file. Windows refuses for as long as a reader has either open, so wait."""
+    for pause in (0.001 * 2**tries for tries in range(12)):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def replace_file(path: Path, content: bytes) -> None:
@@ -61,7 +72,7 @@ def replace_file(path: Path, content: bytes) -> None:
     try:
         scratch.write_bytes(content)
         _flush(scratch)
-        scratch.replace(path)
+        move(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
 

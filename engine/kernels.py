@@ -32,7 +32,10 @@ def kernel(function: Function) -> Function:
     Sums may be reordered, but NaN and infinity keep their meaning. Kernels never start threads:
     parallel work goes through `engine.execution.Context.map`.
     """
-    return cast(Function, njit(**_OPTIONS)(function))
+    try:
+        return cast(Function, njit(**_OPTIONS)(function))
+    except RuntimeError:  # No folder can hold the cache, as in a read-only container.
+        return cast(Function, njit(**_OPTIONS | {"cache": False})(function))
 
 
 def step(function: Function) -> Function:

@@ -47,7 +47,10 @@ def test_a_git_url_installs_what_the_wheel_does(installed, tmp_path):
     assert not [path for path in files_under(installed) if path.suffix in (".nbi", ".nbc")]
 
 
-def test_the_wheel_learns_the_demo_beside_a_users_own_engine_module(installed, tmp_path):
+def test_the_wheel_learns_the_demo_beside_a_users_own_engine_and_data(installed, tmp_path):
+    for own in ("data/brca_samples.tsv", "data/__init__.py", "assets/icons/logo.svg"):
+        (tmp_path / own).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / own).write_text("raise SystemExit('This is my own file.')")
     (tmp_path / "engine.py").write_text("raise SystemExit('This is not the package.')")
     script = next(installed.glob("*/condnet*"))
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(installed)}}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 
+from dashboard.startup import start_small
 from engine import __version__
 from engine.messages import InputError
 
@@ -39,6 +40,7 @@ def parse(words: Sequence[str]) -> Callable[[], None]:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    start_small()
     run = parse(sys.argv[1:] if argv is None else argv)
     try:
         run()

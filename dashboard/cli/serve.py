@@ -9,7 +9,6 @@ from platformdirs import user_data_path
 
 from dashboard.access import PASSWORD_VARIABLE, Access
 from dashboard.limits import GIGABYTE, LAB, PERSONAL, PUBLIC, Limits
-from dashboard.startup import start_small
 from engine.messages import InputError
 
 DEFAULT_PORT = 8050
@@ -76,7 +75,6 @@ def run(arguments: Namespace, page: str = "") -> None:
     limits = _limits(arguments, access)
     usual = [DEFAULT_PORT, 0] if access.personal else [DEFAULT_PORT]
 
-    start_small()
     from dashboard.serving.server import serve
 
     serve(

@@ -7,7 +7,6 @@ from typing import Any
 from dashboard.jobs import loading, tasks
 from dashboard.jobs.job import Job
 from dashboard.jobs.tasks import Changes
-from dashboard.limits import GUEST
 from dashboard.store.entries import Entry, new_id
 from dashboard.store.memory import stored_key
 from dashboard.view import View
@@ -47,10 +46,8 @@ def start_run(
     metadata = {"data": view.data_name}
     if draft:
         metadata["tuned_from"] = view.run.metadata.get("tuned_from", view.run.id)
-    # A guest must not fill the disk of someone's own computer.
-    passing = draft or (view.site.access.personal and view.visitor.startswith(GUEST))
     entry = Entry(
-        owner=view.visitor, name=name, draft=passing, source=view.data.source, metadata=metadata
+        owner=view.visitor, name=name, draft=draft, source=view.data.source, metadata=metadata
     )
     job = Job(
         view.visitor,

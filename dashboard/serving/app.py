@@ -1,5 +1,7 @@
 """Put the Dash app together."""
 
+import mimetypes
+
 from dash import ClientsideFunction, Dash, Input, _dash_renderer
 
 from dashboard.components.actions import register_actions
@@ -18,8 +20,13 @@ from engine.bundled import ASSETS
 REACT_VERSION = "19.2.4"
 """Mantine 3 needs React 19, and Dash loads 18 unless told."""
 
+TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+"""Windows' registry may call these plain text, and a browser then refuses them."""
+
 
 def create_app(site: Site) -> Dash:
+    for ending, kind in TYPES.items():
+        mimetypes.add_type(kind, ending)
     _dash_renderer._set_react_version(REACT_VERSION)
     manager = ThreadedManager(site.workspace.root / "cache" / "callbacks", site.visitor)
     app = Dash(

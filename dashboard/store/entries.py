@@ -13,7 +13,7 @@ from typing import Any
 from filelock import FileLock
 from pydantic import BaseModel, Field, ValidationError
 
-from engine.files import PARTIAL, new_folder, replace_file
+from engine.files import PARTIAL, move, new_folder, replace_file
 from engine.messages import InputError
 
 ENTRY = "entry.json"
@@ -125,7 +125,7 @@ class Store:
 
     def discard(self, id_: str) -> None:
         """Delete a thing, whoever's it is. It vanishes whole."""
-        gone = self.folder(id_).rename(self.root / f"{PARTIAL}{new_id()}")
+        move(self.folder(id_), gone := self.root / f"{PARTIAL}{new_id()}")
         shutil.rmtree(gone, ignore_errors=True)
 
     def label(self, id_: str) -> Entry:

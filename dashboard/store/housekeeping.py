@@ -1,4 +1,4 @@
-"""Keep the workspace within its limits. Caches, drafts and leftovers go; saved work never does."""
+"""Keep the workspace within its limits. Caches, drafts and guests' runs go; members' work stays."""
 
 import logging
 import os
@@ -80,6 +80,8 @@ class Housekeeper:
         """Refuse new work that the disk has no room for, once caches have made way."""
         if self._shortage(needed):
             self.sweep()
+        if self._shortage(needed):
+            self._clear_guests(needed)
         if shortage := self._shortage(needed):
             if self._shortage(needed - _size(Path(self.workspace.stages.directory))):
                 raise InputError(shortage)
@@ -99,6 +101,17 @@ class Housekeeper:
             self.workspace.stages.expire()
             if self.most_bytes < float("inf"):
                 self._used = _size(self.workspace.root)
+
+    def _clear_guests(self, needed: int) -> None:
+        """Guests' runs make way, the oldest first, until a tenth of the workspace is free."""
+        with self._sweeping:
+            runs, busy = self.workspace.runs, self._needed()
+            spare = needed + int(min(self.most_bytes, 10 * GIGABYTE) / 10)
+            for entry in sorted(runs.labels(), key=lambda entry: entry.created):
+                if entry.owner.startswith(GUEST) and entry.id not in busy and self._shortage(spare):
+                    self._used -= _size(runs.folder(entry.id), shared=False)
+                    with suppress(FileNotFoundError):
+                        runs.discard(entry.id)
 
     def _shortage(self, needed: int) -> str:
         if shutil.disk_usage(self.workspace.root).free < needed + RESERVE_BYTES:
@@ -163,17 +176,21 @@ def _clear_if_old(path: Path) -> None:
 
 
 def _evict_drafts(store: Store, needed: set[str], *, guests_as_one: bool) -> None:
-    """Each visitor keeps their latest drafts. Whatever a job still reads stays, deleted or not."""
+    """Each visitor keeps their latest drafts, and all that a guest makes counts as one.
+
+    Whatever a job still reads stays, deleted or not.
+    """
     counts: Counter[str] = Counter()
     for entry in sorted(
-        (e for e in store.labels() if e.draft and not e.deleted), key=lambda e: -e.created
+        (e for e in store.labels() if (e.draft or e.owner.startswith(GUEST)) and not e.deleted),
+        key=lambda e: -e.created,
     ):
         owner = GUEST if guests_as_one and entry.owner.startswith(GUEST) else entry.owner
         counts[owner] += 1
         spent = counts[owner] > DRAFTS_KEPT or entry.created < time.time() - DRAFT_SECONDS
         if spent and entry.id not in needed:
             with suppress(InputError):
-                store.remove(entry.id, entry.owner, only_draft=True)
+                store.remove(entry.id, entry.owner, only_draft=not owner.startswith(GUEST))
     for entry in store.labels():
         if entry.deleted and entry.id not in needed:
             with suppress(FileNotFoundError):
@@ -192,12 +209,14 @@ def _new_label(folder: Path) -> Entry:
     )
 
 
-def _size(root: Path) -> int:
-    """Files that runs share count once."""
+def _size(root: Path, *, shared: bool = True) -> int:
+    """Files that runs share count once, or without `shared` not at all."""
     sizes = {}
     for folder, _, names in os.walk(root):
         for name in names:
             with suppress(OSError):
                 status = Path(folder, name).lstat()
-                sizes[status.st_ino or (folder, name)] = status.st_size
+                sizes[status.st_ino or (folder, name)] = status.st_size * (
+                    shared or status.st_nlink == 1
+                )
     return sum(sizes.values())

@@ -112,6 +112,8 @@ def cx2(result: Result, positions: Floats, network: str | None = None) -> bytes:
         "nodes": [{"id": at, "x": x, "y": y, "v": v} for at, (x, y, v) in enumerate(placed)],
         "edges": [{"id": at, "s": a, "t": b, "v": v} for at, (a, b, v) in enumerate(joined)],
         "visualProperties": [_STYLE],
+        # Cytoscape fits the view only if this is here, and holds no centre and scale of its own.
+        "visualEditorProperties": [{"properties": {"nodeSizeLocked": False}}],
     }
     return orjson.dumps(
         [

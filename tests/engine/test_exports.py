@@ -94,6 +94,8 @@ def test_cx2_keeps_the_rules_of_its_specification(result, positions, network):
     assert counts == {name: len(elements) for name, elements in aspects.items()}
 
     (declared,), (style,) = aspects["attributeDeclarations"], aspects["visualProperties"]
+    (editor,) = aspects["visualEditorProperties"]
+    assert "NETWORK_SCALE_FACTOR" not in editor["properties"]
     types = {"string": str, "integer": int, "double": float, "boolean": bool}
     for aspect, attributes in declared.items():
         assert "id" not in attributes

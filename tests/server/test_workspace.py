@@ -120,6 +120,16 @@ def test_guests_share_their_drafts_room_where_nothing_else_bounds_the_disk(works
         assert len(workspace.runs.ids()) == kept
 
 
+def test_guests_runs_make_way_when_room_is_short_and_members_runs_stay(workspace):
+    members = put(workspace.runs, 10**6, created=1)
+    old, new = (put(workspace.runs, 3 * 10**6, owner=f"guest:{n}", pinned=True) for n in (1, 2))
+    keeper = Housekeeper(workspace, 10**7)
+    keeper.sweep()
+    assert set(workspace.runs.ids()) == {members, old, new}
+    keeper.require_room(4 * 10**6)
+    assert set(workspace.runs.ids()) == {members, new}
+
+
 def test_only_old_leftovers_are_cleared(workspace):
     old, new = (workspace.runs.root / f"{files.PARTIAL}{name}" for name in ("old", "new"))
     for folder in (old, new):

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, strategies as st
 from scipy import stats
 
+import engine
 from engine.analysis.comparing import permutation
 from engine.analysis.comparing.contrast import PermutationDesign, contrast, shuffled_dataset
 from engine.analysis.comparing.differences import compare, null_check
@@ -316,3 +317,11 @@ def test_comparing_needs_no_numba():
     modules = ", ".join(f"engine.analysis.comparing.{name}" for name in ("rewiring", "similarity"))
     code = f"import sys, {modules}; assert 'numba' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_regulation_gives_each_genes_difference_in_means():
+    values = draw({}, 60)
+    values[:30, :2] += [2, -2]
+    table = engine.regulation(dataset_of(values, side=np.repeat(["A", "B"], 30)), "A", "B")
+    np.testing.assert_allclose(table["difference"], values[:30].mean(0) - values[30:].mean(0))
+    assert table["direction"].tolist()[:3] == ["up", "down", "unchanged"]
