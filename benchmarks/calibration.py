@@ -19,8 +19,6 @@ from scipy import stats
 import engine
 from benchmarks.common import data_parser, load_tables, print_table
 from benchmarks.nulls import NULLS, Study, draw
-from engine import bundled
-from engine.reading.lists import read_pairs
 
 MOST_EDGES = 5
 HELD = 0.9
@@ -216,7 +214,7 @@ def near_genes(result: engine.Result, random: Generator | None) -> int:
 
 @check(most=0)
 def known_pairs(result: engine.Result, random: Generator | None) -> int:
-    pairs = read_pairs(bundled.INTERACTIONS)
+    pairs = result.dataset.interactions
     other = _renamed(result, random)
     pairs = tuple((other[a], other[b]) for a, b in pairs if a in other and b in other)
     return _called(engine.known_overlap(result, pairs, "all").table, "p_value", engine.LEVEL)

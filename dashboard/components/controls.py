@@ -16,6 +16,7 @@ from dashboard.components.blocks import Effect, dot, element
 from dashboard.lookups.analyses import two_networks
 from dashboard.lookups.lists import KINDS, chosen_id, list_options
 from dashboard.view import View
+from engine.data.annotation import aliases_by_symbol
 
 Options = Mapping[str, Any] | Sequence[str]
 MOST_SEGMENTS = 6
@@ -68,9 +69,20 @@ def segments(
 
 
 def multiple(
-    key: str, label: str, options: Options, value: Iterable[str], placeholder: str, help_: str = ""
+    key: str,
+    label: str,
+    options: Options,
+    value: Iterable[str],
+    placeholder: str,
+    help_: str = "",
+    **more: Any,
 ) -> Component:
-    props = {"data": options_of(options), "value": list(value), "aria-label": label, "miw": 160}
+    props = more | {
+        "data": options_of(options),
+        "value": list(value),
+        "aria-label": label,
+        "miw": 160,
+    }
     props |= {"placeholder": placeholder, "nothingFoundMessage": "No match", "maw": 460}
     return _bound(
         key,
@@ -184,9 +196,17 @@ def conditions_picker(view: View) -> Component | None:
     return multiple("conditions", "Conditions", names, chosen, "" if chosen else "All of them")
 
 
+MOST_WITH_ALIASES = 6000
+"""Past this many genes, sending their aliases would slow every page."""
+
+
 def gene_picker(view: View, label: str = "Find genes") -> Component:
     help_ = "The selection follows you from page to page. Shift-drag on a network also selects."
-    return multiple("genes", label, view.dataset.genes, view.genes, "Type a name", help_)
+    genes, aliases = view.dataset.genes, aliases_by_symbol()
+    human = view.dataset.annotation["human"].items() if len(genes) <= MOST_WITH_ALIASES else ()
+    others = {gene: f"{symbol}|{aliases.get(symbol, '')}" for gene, symbol in human if symbol}
+    search = {"function": "genesByAnyName", "options": others}
+    return multiple("genes", label, genes, view.genes, "Type a name", help_, filter=search)
 
 
 def register_controls(app: Dash) -> None:

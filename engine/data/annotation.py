@@ -87,6 +87,16 @@ def human_symbol(name: str) -> str | None:
     return next(iter(found)) if len(found := meanings(name)) == 1 else None
 
 
+@cache
+def aliases_by_symbol() -> dict[str, str]:
+    """Each human gene's unambiguous aliases, joined by bars."""
+    table = _table(bundled.ALIASES).to_pandas().drop_duplicates("alias", keep=False)
+    found = defaultdict(list)
+    for alias, symbol in table.to_numpy():
+        found[symbol].append(alias)
+    return {symbol: "|".join(own) for symbol, own in found.items()}
+
+
 def species_of(genes: Sequence[str]) -> str | None:
     """'human', 'rodent' for mouse or rat, or None for other species and for other features."""
     named = [gene for gene in genes[:: 1 + len(genes) // 2000] if not re.search(r"\d{5}|_", gene)]

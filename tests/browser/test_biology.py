@@ -23,7 +23,7 @@ def test_pasted_seeds_reach_pathways_and_a_dot_opens_its_genes(tab, run):
     tab.open("propagate", run=run, tab="pathways").choose("Seeds", "Pasted genes")
     tab.control("Genes").locator("textarea").first.fill("esr1, PGR\nNOPE")
     tab.panel("propagate-seeds-summary").get_by_text("2 seeds (ESR1, PGR)").wait_for()
-    assert "lacks 1 of the seeds: NOPE" in tab.panel("propagate-seeds-summary").inner_text()
+    assert "lacks 1 of the seed genes (NOPE)" in tab.panel("propagate-seeds-summary").inner_text()
     tab.settle().choose("Gene sets to test", "Reactome")
     tab.panel("propagate-pathways-dots").locator(".point").first.click(force=True)
     assert tab.until("group").query["group"][:2] == ["set", "reactome"]
@@ -51,3 +51,11 @@ def test_an_uploaded_score_is_tested(tab, run, shine, tmp_path):
     tab.panel("validate-score-boxes").locator(".ytitle", has_text="dependency").wait_for()
     most, least = tab.figure("validate-score-boxes", "plot.data.slice(0, 2).map(box => box.y)")
     assert min(most) > max(least)
+
+
+def test_the_gene_picker_knows_aliases(tab, run):
+    tab.open("network", run=run).control("Find genes").get_by_placeholder("Type a name").fill(
+        "nr3a1"
+    )
+    tab.page.get_by_role("option", name="ESR1 (NR3A1)").click()
+    assert tab.until("genes").query["genes"] == ["ESR1"]

@@ -1,6 +1,7 @@
 """Where the walk starts, and how it goes."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from dash.development.base_component import Component
@@ -20,8 +21,8 @@ from dashboard.components.pathways import SETS_HELP
 from dashboard.lookups.groups import Group, group_of
 from dashboard.lookups.lists import chosen_id, chosen_list, stored_list
 from dashboard.view import Empty, View
+from engine.data.annotation import split_genes
 from engine.messages import InputError, Note, count, some
-from engine.reading.lists import split_genes
 
 SOURCES = {
     "hubs": "Top hubs",
@@ -139,14 +140,14 @@ def controls(view: View) -> Component:
 def summary(view: View) -> Component:
     """Name the seeds, and every seed and condition that the walk has to do without."""
     seeds = _seeds(view)
-    columns, absent = view.dataset.match(seeds.genes)
+    columns = view.dataset.match(seeds.genes)[0]
     genes = [view.dataset.genes[at] for at in columns]
     found = Note(f"{seeds.title}: {count(len(genes), 'seed')} ({some(genes, 8) or 'none'})")
-    lacking = f"This run lacks {len(absent):,} of the seeds: {some(absent)}"
-    unmatched = [Note(lacking, tuple(absent), True)] if absent else []
+    notes = view.dataset.gene_index.report(seeds.genes, "seed genes")
     with suppress(InputError):  # The panels below say why there is no walk at all.
         one = view.state.tab not in ("across", "pathways")
         spread = propagation(view, [view.condition] if one else view.conditions)
-        notes = [*spread.notes, *(note for note in spread.reach if note.names)]
-        unmatched += [Note(str(n), n.names, True) for n in notes if "This run lacks" not in n.text]
-    return element("div", note_list([found, *unmatched]), "seeds")
+        more = [*spread.notes, *(note for note in spread.reach if note.names)]
+        notes += [replace(note, caution=True) for note in more if note not in notes]
+    spelt = [replace(note, text=str(note)) for note in notes]
+    return element("div", note_list([found, *spelt]), "seeds")
