@@ -82,7 +82,7 @@ def without_facts(table: Table) -> Table:
         if not (kind & ~facts)[near : len(titles) - near].any():
             for edge in edges:
                 facts[list(takewhile((facts | kind).__getitem__, edge))] = True
-    moved = [at for at in np.flatnonzero(facts) if not share_known([titles[at]])]
+    moved = [at for at in np.flatnonzero(facts).tolist() if not share_known([titles[at]])]
     if not moved or len(set(titles)) < len(titles):
         return table
     return table.with_labels(moved)

@@ -114,7 +114,7 @@ def test_a_cut_off_matrix_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("donors", [1, 2, 4])
-def test_few_donors_give_networks_and_a_caution(donors):
+def test_few_donors_give_networks_but_no_differences(donors):
     counts, sheet = study(donors)
     if donors == 1:
         sheet = pd.DataFrame({"arm": sheet["cell_type"]})
@@ -122,6 +122,16 @@ def test_few_donors_give_networks_and_a_caution(donors):
     assert len(dataset.genes) > 25
     assert any("No difference between conditions" in n.text and n.caution for n in dataset.notes)
     assert len(set(dataset.subjects)) == donors
+    with pytest.raises(InputError, match="3 subjects a side"):
+        engine.compare_genes(engine.learn(dataset, "glasso"), *sheet["arm"].unique())
+
+
+def test_donors_that_differ_are_no_difference_between_arms():
+    counts, sheet = study(cells=4000)
+    counts.loc["G00", sheet["arm"] == "x"] *= 30
+    result = engine.learn(engine.prepare(counts, sheet, by="arm"), "glasso")
+    genes = engine.compare_genes(result, "x", "y").table
+    assert genes.query("activity_q_value <= 0.05")["name"].tolist() == ["G00"]
 
 
 def test_sparse_samples_are_not_cells():
