@@ -143,8 +143,8 @@ def _chance_scores(result: engine.Result, random: Generator) -> pd.Series:
 
 
 def _planted_scores(result: engine.Result) -> pd.Series:
-    ranks = engine.centralities(result, networks="all").ranks["all"]
-    return np.random.default_rng(0).normal(0, ranks.std(), len(ranks)) - ranks
+    degrees = engine.centralities(result, "degree", "all").values["all"]
+    return degrees + np.random.default_rng(0).normal(0, degrees.std(), len(degrees))
 
 
 def _scores(result: engine.Result, random: Generator | None) -> pd.Series:

@@ -21,9 +21,11 @@ def add_run(parser: ArgumentParser) -> None:
     parser.add_argument("--network", action="append", metavar="NAME", help=help_)
 
 
-def add_measure(parser: ArgumentParser) -> None:
-    help_ = "connectivity (the default), degree, eigenvector, pagerank, betweenness or closeness"
-    parser.add_argument("--measure", default="connectivity", metavar="NAME", help=help_)
+def add_measure(parser: ArgumentParser, default: str) -> None:
+    help_ = "connectivity, degree, eigenvector, pagerank, betweenness or closeness"
+    parser.add_argument(
+        "--measure", default=default, metavar="NAME", help=f"{help_} (default: {default})"
+    )
 
 
 def add_sets(parser: ArgumentParser) -> None:

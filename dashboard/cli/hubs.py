@@ -15,7 +15,7 @@ SURVIVAL = ("time", "event", "among", "measure")
 
 def add_arguments(parser: ArgumentParser) -> None:
     analysis.add_run(parser)
-    analysis.add_measure(parser)
+    analysis.add_measure(parser, "connectivity")
     parser.add_argument("--top", type=int, default=25, metavar="N", help="hubs (default: 25)")
     instead = parser.add_argument_group("other analyses").add_mutually_exclusive_group()
     instead.add_argument("--gene", metavar="GENE", help="one gene's neighbours in each network")

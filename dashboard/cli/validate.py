@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     check.add_argument("--scores", type=Path, metavar="FILE", help=scores)
     column = "the column of --scores (default: a test's statistic, or else its fold change)"
     parser.add_argument("--score-column", metavar="NAME", help=column)
-    analysis.add_measure(parser)
+    analysis.add_measure(parser, "degree")
 
 
 def run(arguments: Namespace) -> None:

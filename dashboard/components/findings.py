@@ -18,10 +18,11 @@ from engine.results.modules import Modules
 from engine.results.tables import printable
 
 
-def measure_picker(view: View) -> Component:
+def measure_picker(view: View, default: str | None = None) -> Component:
     titles = {name: name.capitalize() for name in MEASURES} | {"pagerank": "PageRank"}
     help_ = " ".join(f"{titles[name]}: {measure.summary}" for name, measure in MEASURES.items())
-    return select("measure", "Centrality", titles, view.choice("measure", titles), help_, width=140)
+    chosen = view.choice("measure", titles, default)
+    return select("measure", "Centrality", titles, chosen, help_, width=140)
 
 
 def explained(table: pd.DataFrame, **help_: str) -> pd.DataFrame:

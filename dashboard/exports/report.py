@@ -19,7 +19,6 @@ from engine.results.result import Result
 
 MOST_DRAWN = 12
 MOST_EDGES = 2500
-HUBS = 10
 MARGIN = 70
 
 _TEMPLATES = Environment(
@@ -45,7 +44,6 @@ def report(result: Result, findings: RunSummary) -> str:
         findings=findings,
         fdr=FDR,
         colours=condition_colours(hierarchy),
-        hubs={name: _hubs(result, name) for name in result.networks},
         pictures={name: _picture(result, name) for name in drawn},
         box=" ".join(f"{n:.0f}" for n in [*corner, *(atlas.places.max(axis=0) + MARGIN - corner)]),
         titles=module_titles(atlas, list(result.modules.names) if result.modules else []),
@@ -56,11 +54,6 @@ def report(result: Result, findings: RunSummary) -> str:
             (p.title, in_words(p, getattr(s, p.name))) for s in settings for p in describe(type(s))
         ],
     )
-
-
-def _hubs(result: Result, name: str) -> list[tuple[int, int]]:
-    degrees = result.networks[name].degrees(len(result.genes))
-    return [(g, degrees[g]) for g in np.argsort(-degrees, kind="stable")[:HUBS] if degrees[g]]
 
 
 def _picture(result: Result, name: str) -> dict[str, Any]:

@@ -10,8 +10,8 @@ RATES = ["0.01", "0.05", "0.1", "0.2"]
 """The false discovery rates on offer."""
 
 
-def chosen_measure(view: View) -> str:
-    return view.choice("measure", engine.MEASURES)
+def chosen_measure(view: View, default: str | None = None) -> str:
+    return view.choice("measure", engine.MEASURES, default)
 
 
 def centralities_of(
@@ -23,7 +23,11 @@ def centralities_of(
     try:
         return central.rankable()
     except InputError as error:
-        other = {} if measure == "connectivity" else {"Rank by connectivity": {"measure": None}}
+        other = (
+            {}
+            if measure == "connectivity"
+            else {"Rank by connectivity": {"measure": "connectivity"}}
+        )
         offered = other if "measure" in view.state.used else {}
         raise Empty(str(error), offered | view.more_edges) from None
 

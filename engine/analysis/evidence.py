@@ -54,7 +54,7 @@ def coexpression(dataset: Dataset, samples: Ints, context: Context) -> Coexpress
         left = np.median([_unexplained(profiles, gene) for gene in tightest]) if genes > 2 else 0
         left += (3 / len(samples)) ** 2  # In few samples, some gene explains a pair by chance.
         latent = float(np.interp(left, UNEXPLAINED, (0, 1)))
-        return Coexpression(sum(reaches), np.vstack(partners), latent)
+        return Coexpression(np.sum(reaches, axis=0), np.vstack(partners), latent)
 
     return context.cached(("coexpression", dataset.key, samples), compute)
 

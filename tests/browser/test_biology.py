@@ -42,7 +42,7 @@ def test_a_slow_centrality_and_a_hub_in_every_condition(tab, run, shine):
 
 
 def test_an_uploaded_score_is_tested(tab, run, shine, tmp_path):
-    degrees = engine.centralities(shine).values["LumA"]
+    degrees = engine.centralities(shine, "degree").values["LumA"]
     degrees.to_csv(tmp_path / "dependency.csv")
     tab.open("validate", run=run, tab="score")
     with tab.page.expect_file_chooser() as chooser:

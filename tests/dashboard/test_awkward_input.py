@@ -66,7 +66,7 @@ def test_the_reproducing_command_can_start_a_value_with_a_dash(result):
 
 def test_specific_hubs_pass_over_conditions_too_small_for_a_network(run, capsys):
     assert main(["hubs", str(run), "--specific"]) == 0
-    assert "TGFβ" in capsys.readouterr().err
+    assert "in +/+ against -/-" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def test_validate(printed, shine, tmp_path):
     assert printed("validate", *one)["edges"].tolist() == [sum(degrees.values()) / 2] * 3
     assert printed("validate", *one, "--degrees")["genes"].sum() == 150
     assert printed("validate", *one, "--known", "biogrid")["fold"][0] > 1
-    scored = printed("validate", *one, "--scores", tmp_path / "scores.csv", "--measure", "degree")
+    scored = printed("validate", *one, "--scores", tmp_path / "scores.csv")
     assert scored["auc"][0] == 1
     hubs = ",".join(sorted(degrees, key=degrees.get)[-10:])
     assert printed("validate", *one, "--drivers", hubs)["p_value"][0] < 1e-4

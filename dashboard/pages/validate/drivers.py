@@ -20,8 +20,8 @@ def layout(view: View) -> list[Component]:
 
 
 def _drivers(view: View) -> engine.HubCheck:
-    networks = list(centralities_of(view).values)
-    drivers, measure = chosen_list(view, "drivers", "genes"), chosen_measure(view)
+    drivers, measure = chosen_list(view, "drivers", "genes"), chosen_measure(view, "degree")
+    networks = list(centralities_of(view, measure=measure).values)
     return view.analysis(engine.drivers_among_hubs, drivers, networks, measure=measure)
 
 
@@ -29,7 +29,7 @@ def _drivers(view: View) -> engine.HubCheck:
 def controls(view: View) -> Component:
     help_ = "Genes expected to be central, such as cancer drivers. Upload a file with one a line."
     drivers = list_picker(view, "drivers", "genes", "Driver genes", help_)
-    return conditions_toolbar(view, measure_picker(view), drivers)
+    return conditions_toolbar(view, measure_picker(view, "degree"), drivers)
 
 
 @figure(
@@ -39,7 +39,7 @@ def controls(view: View) -> Component:
     12,
 )
 def curves(view: View) -> Figure:
-    check, measure = _drivers(view), chosen_measure(view)
+    check, measure = _drivers(view), chosen_measure(view, "degree")
     view.say(*check.notes)
     return figures.driver_curves(check.table, check.genes, measure, view.colours)
 

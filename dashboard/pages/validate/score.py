@@ -24,8 +24,11 @@ def _score(view: View) -> tuple[str, engine.HubCheck]:
     id_ = chosen_id(view, "scores", "scores", optional=True)
     if not id_ and not len(view.dataset.values):
         raise Empty("Upload a file of genes and their scores, such as CRISPR dependency.")
-    networks = list(centralities_of(view).values)
-    scores, measure = chosen_list(view, "scores", "scores", optional=True), chosen_measure(view)
+    scores, measure = (
+        chosen_list(view, "scores", "scores", optional=True),
+        chosen_measure(view, "degree"),
+    )
+    networks = list(centralities_of(view, measure=measure).values)
     check = view.analysis(engine.score_against_centrality, scores, networks, measure=measure)
     return list_options(view, "scores").get(id_, "Mean expression"), check
 
@@ -34,7 +37,7 @@ def _score(view: View) -> tuple[str, engine.HubCheck]:
 def controls(view: View) -> Component:
     help_ = "A file of genes and numbers, such as CRISPR dependency. With none: mean expression."
     picker = list_picker(view, "scores", "scores", "Gene score", help_, optional=True)
-    return conditions_toolbar(view, measure_picker(view), picker)
+    return conditions_toolbar(view, measure_picker(view, "degree"), picker)
 
 
 @figure(

@@ -53,7 +53,8 @@ def compare_proximity(
         context=context.part(0, 0.1),
     )
     if spread.scores.shape[1] < 2 or spread.ranks.empty:
-        raise InputError(f"The seeds must reach other genes in both {a} and {b}. Try other seeds.")
+        why = "".join(f" {note}." for note in spread.notes if note.caution)
+        raise InputError(f"The seeds must reach other genes in both {a} and {b}.{why}")
     starts, members = dataset.match(spread.seeds)[0], None
     ranks = spread.ranks.reindex(spread.scores.index).reset_index(drop=True)
     if sets is None:

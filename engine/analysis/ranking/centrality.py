@@ -127,12 +127,12 @@ def centralities(
         raise InputError(f"There is no centrality '{measure}'. Use one of: {', '.join(MEASURES)}.")
     notes = without_samples(result.dataset) if measure == MEASURE else []
     chosen, context = with_edges(result, networks, notes), context or Context()
-    degrees = {name: network.degrees(len(result.genes)) for name, network in chosen.items()}
+    degrees = pd.DataFrame({name: net.degrees(len(result.genes)) for name, net in chosen.items()})
     values, split, sparse = {}, [], []
     for done, name in enumerate(chosen):
         step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Measuring {name}")
         values[name] = MEASURES[measure].compute(result, name, step)
-        links = values[name] if measure == MEASURE else degrees[name]
+        links = values[name] if measure == MEASURE else degrees[name].to_numpy()
         if np.sort(links)[-LEADERS:].mean() < min(FEWEST_LINKS, len(links) / LEADERS):
             sparse.append(name)
         if measure == "eigenvector" and (values[name][links > 0] == 0).any():
@@ -142,8 +142,8 @@ def centralities(
         notes.append(Note(text, tuple(split)))
     if sparse:
         notes.append(Note(_too_sparse(sparse), caution=True))
-    tables = by_gene(result.dataset, values), by_gene(result.dataset, degrees)
-    return Centralities(measure, *tables, tuple(notes), tuple(sparse))
+    table = by_gene(result.dataset, values)
+    return Centralities(measure, table, degrees.set_axis(table.index), tuple(notes), tuple(sparse))
 
 
 def _too_sparse(names: Sequence[str]) -> str:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from engine.analysis.scales.rewiring import Rewiring
 
 LEADERS = 10
+SWITCHED_OFF = "These genes are switched off on one side, so they have no correlations to compare."
 
 MOST_ANCHORS = 1_000
 """More are thinned evenly, so that time grows linearly with the genes."""
@@ -80,16 +81,17 @@ def _stage(
         tests = next(each)
         genes = np.flatnonzero(tests.varies)
         if not len(live := np.intersect1d(anchors, genes)):
-            raise InputError("These genes are switched off on one side, so none can follow them.")
+            raise InputError(SWITCHED_OFF)
         live = live[:: 1 + (len(live) - 1) // MOST_ANCHORS]
         splits = [tests.raw] if tests.split is tests.raw else [tests.raw, tests.split]
         steps = tests.context.part(0.2, 0.6), tests.context.part(0.6, 1)
         levels = [_levels(split, live, step) for split, step in zip(splits, steps, strict=False)]
         return {"attachment": table(levels, genes)}
 
-    return stages.shuffled((*name, anchors), tables, result, sides.sides, seed, context)[
-        "attachment"
-    ]
+    found = stages.shuffled((*name, anchors), tables, result, sides.sides, seed, context)
+    if "attachment" not in found:
+        raise InputError(SWITCHED_OFF)
+    return found["attachment"]
 
 
 def _levels(split: Split, anchors: Ints, context: Context) -> Floats:
@@ -107,6 +109,8 @@ def _of_genes(levels: list[Floats], genes: Ints) -> pd.DataFrame:
 
 def _of_sets(levels: list[Floats], genes: Ints, sets: Sequence[Ints]) -> pd.DataFrame:
     live = {n: own for n, one in enumerate(sets) if len(own := np.intersect1d(one, genes))}
+    if not live:
+        raise InputError(SWITCHED_OFF)
     changes = []
     for first, second in levels:
         change = first - second

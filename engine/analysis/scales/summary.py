@@ -10,6 +10,7 @@ from engine.analysis.comparing.contrast import Side, comparable, suggested_pairs
 from engine.analysis.enriching.gene_sets import NoSetFits, Sets
 from engine.analysis.fdr import FDR, LEVEL
 from engine.analysis.findings import Findings
+from engine.analysis.ranking.centrality import centralities
 from engine.analysis.scales import comparisons
 from engine.analysis.scales.activity import describe_modules, named_first
 from engine.analysis.scales.comparisons import Differences
@@ -21,6 +22,7 @@ from engine.records import record
 from engine.results.result import Result
 
 TELLING_SET = 10
+MOST_HUBS = 10
 MOST_PAIRS = 3
 MOST_TRAITS = 3
 
@@ -62,10 +64,14 @@ class Summary:
 
 @record
 class RunSummary:
-    """`sentences` on all the conditions at once and on the traits, and a few `comparisons`."""
+    """`sentences` on all the conditions at once and on the traits, and a few `comparisons`.
+
+    `hubs` lists the best genes of each network that is not too sparse to have any.
+    """
 
     sentences: tuple[Sentence, ...]
     comparisons: tuple[Summary, ...]
+    hubs: dict[str, list[str]]
     replication: Findings | None = None
 
 
@@ -123,8 +129,12 @@ def summarise_level(
 def summarise_run(result: Result, *, context: Context | None = None) -> RunSummary:
     """A run's main findings: the lowest level, its largest condition against others, and traits."""
     context, hierarchy = context or Context(), result.dataset.hierarchy
+    hubs = {}
+    with suppress(InputError):  # No network has edges enough.
+        ranks = centralities(result, context=context.part(0, 0)).rankable().ranks
+        hubs = {name: list(ranks[name].nsmallest(MOST_HUBS).index) for name in ranks.columns}
     if not len(result.dataset.values):
-        return RunSummary((), ())
+        return RunSummary((), (), hubs)
     levels = (comparable(hierarchy, depth) for depth in range(len(hierarchy.levels), 0, -1))
     names = next(filter(None, levels), [])
     pairs = suggested_pairs(hierarchy, names)[:MOST_PAIRS] if names else []
@@ -138,7 +148,7 @@ def summarise_run(result: Result, *, context: Context | None = None) -> RunSumma
         step = context.part(0.25, 1).part(at / len(pairs), (at + 1) / len(pairs))
         with suppress(InputError):  # A side's samples come from too few subjects.
             summaries.append(summarise(result, *pair, context=step))
-    return RunSummary(tuple(sentences), tuple(summaries))
+    return RunSummary(tuple(sentences), tuple(summaries), hubs)
 
 
 def _traits(result: Result, context: Context) -> Iterator[Sentence]:

@@ -11,7 +11,7 @@ from scipy import sparse
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import Names, matched
 from engine.analysis.nulls import deflated, variance_inflation
-from engine.analysis.ranking.centrality import MEASURE, centralities
+from engine.analysis.ranking.centrality import centralities
 from engine.analysis.ranks import ranked
 from engine.analysis.significance import kolmogorov_smirnov, rank_sum
 from engine.data.dataset import Dataset
@@ -38,7 +38,7 @@ def drivers_among_hubs(
     drivers: Names,
     networks: Names = None,
     *,
-    measure: str = MEASURE,
+    measure: str = "degree",
     context: Context | None = None,
 ) -> HubCheck:
     """The one-sided Kolmogorov–Smirnov test that the listed genes rank high.
@@ -84,7 +84,7 @@ def score_against_centrality(
     scores: Mapping[str, float] | str | Path | None = None,
     networks: Names = None,
     *,
-    measure: str = MEASURE,
+    measure: str = "degree",
     group: int = 100,
     context: Context | None = None,
 ) -> HubCheck:

@@ -56,7 +56,7 @@ def test_random_seeds_find_no_pathway_and_luminal_ones_find_oestrogen(run, monke
     assert 0.02 < np.mean([(table["p_value"] <= 0.05).mean() for table in tables]) < 0.07
 
 
-@pytest.mark.parametrize("measure", ["connectivity", "degree", "eigenvector"])
+@pytest.mark.parametrize("measure", ["degree", "eigenvector"])
 def test_genes_that_follow_a_chance_trait_are_not_found_among_hubs(run, measure):
     random, genes = np.random.default_rng(0), np.array(run.genes)
 

@@ -110,7 +110,7 @@ def test_planted_genes_and_their_set_are_closer(planted):
 def test_random_halves_have_no_specific_hubs_and_nothing_closer(tumours):
     found = np.zeros(3)
     for seed in range(12):
-        result = engine.learn(draw("clean", tumours, (20, 100)[seed % 2], seed), "overlap")
+        result = engine.learn(draw("clean", tumours, (20, 100)[seed % 2], seed), sweeps=20)
         seeds, context = np.random.default_rng(seed).choice(result.genes, 5), engine.Context()
         tables = [engine.specific_hubs(result, context=context).table] + [
             engine.compare_proximity(result, seeds, "A", "B", sets=sets, context=context).table
