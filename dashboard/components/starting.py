@@ -1,6 +1,7 @@
 """Start the jobs that a visitor asks for."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,10 +14,12 @@ from dashboard.view import View
 from engine.costs import duration
 from engine.data.parameters import Preparation
 from engine.execution import fingerprint
-from engine.methods import METHODS
+from engine.messages import InputError
+from engine.methods import DEFAULT, MAIN, METHODS
 from engine.modules.parameters import ModuleSettings
 
-DEMO_RUN = "Breast cancer subtypes (SHINE)"
+DEMO_RUN = tasks.demo_run(DEFAULT)
+REST_OF_DEMO = "The demo's other methods"
 QUICK_SECONDS = 10
 """A step that should take longer waits with the runs, so that it holds up no one's tuning."""
 SLOW_SECONDS = 60
@@ -65,6 +68,18 @@ def start_run(
         arguments = origin, preparation, method, parameters, entry
         job = replace(job, task=loading.learn_again, arguments=arguments, work=entry.id)
     return _submit(view, job)
+
+
+def start_demo(view: View) -> Changes:
+    """Learn the demo by the default method, and afterwards by the others that Learn offers."""
+    started = start_run(view, DEFAULT, METHODS[DEFAULT].parameters(), name=DEMO_RUN)
+    for first in view.site.pool.active(view.visitor):
+        if first.id == started["job"] and not (entry := first.arguments[-1]).draft:
+            arguments = view.dataset_folder, list(MAIN[1:]), entry
+            rest = Job(view.visitor, REST_OF_DEMO, tasks.learn_demo, arguments, work=first.work)
+            with suppress(InputError):  # The queue has no room.
+                _submit(view, rest)
+    return started
 
 
 def start_loading(

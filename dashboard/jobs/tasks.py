@@ -13,13 +13,16 @@ import pandas as pd
 from dashboard.store.entries import Entry
 from dashboard.store.memory import open_dataset
 from dashboard.store.workspace import Workspace
-from engine.execution import Context
+from engine.execution import Context, fingerprint
 from engine.messages import InputError
-from engine.methods import METHODS
+from engine.methods import MAIN, METHODS
 from engine.modules.parameters import ModuleSettings
 from engine.simulate.accuracy import accuracy, overall
 
 Changes = dict[str, Any]
+
+DEMO_SETTINGS: dict[str, Any] = {"cfgl": {"lambda1": 0.5, "lambda2": 0.05}}
+"""Penalties are given, since a grid would keep the first visitor's computer busy."""
 
 
 def learn(
@@ -40,6 +43,23 @@ def learn(
             entry = entry.model_copy(update={"metadata": entry.metadata | {"f1": f1}})
     workspace.add_run(result, entry, dataset)
     return {"run": entry.id, "data": None}
+
+
+def learn_demo(
+    workspace: Workspace, context: Context, dataset: Path, methods: list[str], like: Entry
+) -> Changes:
+    """Add the demo's runs of these methods. The default's counts as the latest."""
+    for done, method in enumerate(methods):
+        own = {"id": fingerprint(like.id, method)[: len(like.id)], "name": demo_run(method)}
+        entry = like.model_copy(update=own | {"created": like.created - MAIN.index(method)})
+        parameters = METHODS[method].parameters(**DEMO_SETTINGS.get(method, {}))
+        part = context.part(done / len(methods), (done + 1) / len(methods))
+        changes = learn(workspace, part, dataset, method, parameters, entry)
+    return changes
+
+
+def demo_run(method: str) -> str:
+    return f"Breast cancer subtypes ({METHODS[method].title})"
 
 
 def warm_up(_: Workspace, __: Context, method: str | None) -> None:

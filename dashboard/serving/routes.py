@@ -12,7 +12,7 @@ from werkzeug.utils import secure_filename
 from werkzeug.wrappers import Response as AnyResponse
 
 from dashboard.components.panels import PANELS, TABLE
-from dashboard.components.starting import DEMO_RUN, start_run
+from dashboard.components.starting import REST_OF_DEMO, start_demo
 from dashboard.components.tables import downloadable
 from dashboard.exports.formats import FORMATS, export
 from dashboard.jobs.analyses import Waiting
@@ -26,7 +26,6 @@ from dashboard.view import View
 from engine import RunSummary, __version__, summarise_replication, summarise_run
 from engine.files import disk_is_full
 from engine.messages import InputError
-from engine.methods import METHODS
 
 SUBJECTS = {"run", "data", "job"}
 
@@ -115,7 +114,8 @@ def _findings(view: View) -> RunSummary:
 
 def _latest(site: Site) -> dict[str, str]:
     view = View(site, {"data": [DEMO]})
-    jobs = [job.id for job in site.pool.active(view.visitor) if job.kind == "run"]
+    active = site.pool.active(view.visitor)
+    jobs = [job.id for job in active if job.kind == "run" and job.title != REST_OF_DEMO]
     followed = {"job": jobs[-1]} if jobs else {}
     if kept := [run for run in view.runs if not run.draft]:
         latest = max(kept, key=lambda run: (run.owner == view.visitor, run.created))
@@ -123,5 +123,5 @@ def _latest(site: Site) -> dict[str, str]:
     site.workspace.demo()
     if not followed:
         with suppress(InputError):  # With no room for the job, the page still opens.
-            followed = start_run(view, "shine", METHODS["shine"].parameters(), name=DEMO_RUN)
+            followed = start_demo(view)
     return {"data": DEMO} | followed

@@ -30,7 +30,7 @@ from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from engine.cluster import Cluster
 from engine.data.limits import MAX_FILE_BYTES
 from engine.messages import InputError
-from engine.methods import METHODS
+from engine.methods import MAIN
 from engine.results.storage import DATASET
 
 log = logging.getLogger("condnet")
@@ -98,23 +98,22 @@ def _site(root: Path, access: Access, limits: Limits, scheduler: str | None) -> 
 
 
 def _publish_demo(site: Site) -> None:
-    """Give the visitors of a shared server a run to start from, unless one is published."""
+    """Give the visitors of a shared server runs to start from, unless one is published."""
     if any(run.published for run in site.workspace.runs.labels()):
         return
-    demo, parameters = site.workspace.demo(), METHODS["shine"].parameters()
+    demo = site.workspace.demo()
     dataset = site.workspace.datasets.folder(demo.id) / DATASET
     entry = Entry(
         owner=ADMINISTRATOR,
-        name=DEMO_RUN,
         source=demo.id,
         metadata={"data": demo.name},
         shared=True,
         published=True,
         with_samples=True,
     )
-    arguments = (dataset, "shine", parameters, entry)
+    arguments = (dataset, list(MAIN), entry)
     site.require_room(0)
-    site.pool.submit(Job(ADMINISTRATOR, DEMO_RUN, tasks.learn, arguments, entry.id))
+    site.pool.submit(Job(ADMINISTRATOR, DEMO_RUN, tasks.learn_demo, arguments, entry.id))
 
 
 def _allow_open_files() -> None:

@@ -37,9 +37,16 @@ def test_the_first_start_learns_the_demo_and_a_page_outlives_the_server(browser,
         tab = Tab(browser, server.link)
         with workers_paused(server):
             tab.page.goto(server.link)
-            tab.page.locator(".job", has_text="SHINE on Breast cancer demo").wait_for()
+            tab.page.locator(".job", has_text="Joint model on Breast cancer demo").wait_for()
         assert tab.settle().graph("network-network", "cy.nodes().length") == 873
         first = tab.query["run"]
+        expect(tab.page.get_by_role("button", name="other methods")).to_have_count(
+            0, timeout=120_000
+        )
+        listed = tab.open("learn", run=first).panel(HISTORY)
+        for title in ("Joint model", "SHINE", "CFGL"):
+            expect(listed).to_contain_text(f"({title})")
+        tab.open("network", run=first)
         tab.page.locator("#spare .js-plotly-plot").wait_for(state="attached")
         assert not tab.problems
 
