@@ -18,6 +18,7 @@ from dashboard.jobs.tasks import Changes
 from dashboard.limits import GUEST
 from dashboard.pages import PAGES
 from dashboard.pages.confounding import confounding
+from dashboard.pages.left_out import left_out
 from dashboard.state import RULES
 from dashboard.view import View
 from engine.messages import InputError
@@ -64,7 +65,8 @@ def shell() -> Component:
         button("Cancel", does(cancel)),
     ]
     job = element("div", progress, "job", role="status")
-    main = html.Main([header(None), confounding(None), running(None), job, page(None)], tabIndex=-1)
+    above = [header(None), confounding(None), left_out(None)]
+    main = html.Main([*above, running(None), job, page(None)], tabIndex=-1)
     toasts = element("div", None, "toasts", role="alert")
     frame = element("div", [navigation, main, inspector(None), toasts], "frame")
     stores = [dcc.Store("boot", data=RULES), *map(dcc.Store, STORES)]

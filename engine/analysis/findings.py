@@ -61,9 +61,13 @@ def matched(dataset: Dataset, genes: Names, what: str, notes: list[Note]) -> Int
         lacking = f" ({some(absent)})" if absent else ""
         raise InputError(
             f"None of the {what}{lacking} is among the {len(dataset.genes):,} genes of this run. "
-            f"Use names like {some(dataset.genes[:3])}."
+            + (
+                "".join(f"{note}. " for note in left) + "Prepare again with --add-genes."
+                if (left := dataset.why_absent(absent))
+                else f"Use names like {some(dataset.genes[:3])}."
+            )
         )
-    notes += dataset.gene_index.report(names, what)
+    notes += dataset.gene_index.report(names, what) + dataset.why_absent(absent)
     return columns
 
 

@@ -15,7 +15,7 @@ from engine.data.hierarchy import Condition, Hierarchy
 from engine.data.identifiers import GeneIndex
 from engine.data.parameters import Preparation
 from engine.execution import fingerprint
-from engine.messages import InputError, Note, count
+from engine.messages import Advice, InputError, Note, count, some
 from engine.settings import Pairs
 
 FEWEST_COMPARED = 3
@@ -31,6 +31,13 @@ DEEDS = (
 
 CONSTANT = 1e-10
 """A gene is constant when its spread is below this share of its size."""
+
+REASONS = {
+    "unlisted": "not in the list of genes to use",
+    "unexpressed": "too little expressed",
+    "unusable": "constant, or missing in too many samples",
+    "unselected": "not among the {:,} genes chosen by {}",
+}
 
 
 def standardise(values: Floats) -> Floats:
@@ -62,7 +69,8 @@ class Dataset:
     covariates took from each gene. If genes were kept for their link to the conditions or to
     survival, `candidates` counts those that they were chosen from. `origin` names the `expression`
     and `samples` files and any `reading` that the user corrected, and says
-    whether settings were `withheld` with the samples.
+    whether settings were `withheld` with the samples. `left_out` lists the matrix's other genes,
+    by the keys of `REASONS`.
     """
 
     genes: tuple[str, ...]
@@ -76,6 +84,7 @@ class Dataset:
     effects: int = 0
     candidates: int = 0
     origin: dict[str, Any] = field(default_factory=dict)
+    left_out: dict[str, list[str]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         sizes = f"{count(len(self.genes), 'gene')} in {count(len(self.sheet), 'sample')}"
@@ -170,6 +179,19 @@ class Dataset:
     @cached_property
     def gene_index(self) -> GeneIndex:
         return GeneIndex(self.genes, self.preparation)
+
+    def why_absent(self, names: Iterable[str]) -> list[Note]:
+        """Why those of the genes that the matrix has were left out, with a way to add them."""
+        wanted, notes = [name for name in names if not self.find([name])], []
+        for reason, genes in self.left_out.items() if wanted else ():
+            places = GeneIndex(genes, self.preparation).find(wanted).values()
+            if found := tuple(dict.fromkeys(genes[at] for at in places)):
+                why = REASONS[reason].format(len(self.genes), self.preparation.select_by)
+                more = (*self.preparation.add_genes, *found)
+                advice = Advice(f"Add {some(found, 3)}", "add_genes", more)
+                text = f"Left out {some(found)}: {why}"
+                notes.append(Note(text, (), True, None if reason == "unusable" else advice))
+        return notes
 
     @cached_property
     def annotation(self) -> pd.DataFrame:

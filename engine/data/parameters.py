@@ -75,6 +75,12 @@ class Preparation(Settings):
         basic=True,
         ge=2,
     )
+    add_genes: tuple[str, ...] = setting(
+        (),
+        "Always keep these genes",
+        "Genes to keep beside the others, however little they vary or are expressed.",
+        basic=True,
+    )
     transform: Literal["auto", "none", "log", "vst", "rank"] = setting(
         "auto",
         "Transform",

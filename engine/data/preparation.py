@@ -19,7 +19,7 @@ from engine.data.parameters import Preparation
 from engine.data.robust import normal_scores, repair
 from engine.data.samples import as_text, label_samples, match_samples
 from engine.data.scale import rescale
-from engine.data.selection import listed_genes, select_genes
+from engine.data.selection import left_out, listed_genes, named_genes, select_genes
 from engine.data.single_cells import holds_cells, sum_cells
 from engine.data.subjects import averaged, find_subjects, merged_sheet
 from engine.execution import one_blas_thread
@@ -70,10 +70,17 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
             rescaled = replace(rescaled, depths=averaged(rescaled.depths[:, None], rows)[:, 0])
 
     groups = hierarchy.groups if settings.centre_within else np.zeros(len(sheet), dtype=np.int64)
-    listed = rescaled.expressed & listed_genes(names, settings, notes)
-    usable = usable_genes(values, names, listed, groups, notes)
+    added = named_genes(names, settings.add_genes, settings, notes)
+    passing = {"unlisted": listed_genes(names, settings, notes) | added}
+    passing["unexpressed"] = rescaled.expressed | added
+    usable = usable_genes(
+        values, names, passing["unlisted"] & passing["unexpressed"], groups, notes
+    )
     conditions = _large_leaves(hierarchy, settings.min_samples)
     kept = select_genes(values, usable, sheet, subjects, hierarchy, conditions, settings, notes)
+    kept = usable[np.isin(usable, kept) | added[usable]]
+    for reason, columns in (("unusable", usable), ("unselected", kept)):
+        passing[reason] = np.isin(np.arange(len(names)), columns)
     _require_genes(len(kept), notes)
     genes = [names[column] for column in kept]
     values = fill_gaps(np.ascontiguousarray(values[:, kept]), genes, groups, notes)
@@ -108,6 +115,7 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
         tuple(notes),
         effects,
         0 if settings.select_by == "variability" else len(usable),
+        left_out=left_out(names, passing),
     )
     notes += [factor.note(settings.covariates) for factor in confounders(dataset)]
     return replace(dataset, notes=tuple(notes))

@@ -24,7 +24,7 @@ FIXED = (
 """The settings that need the original files."""
 APPLIED = (
     *("where", "exclude_samples", "relabel", "parents", "cluster_conditions"),
-    *("select_by", "keep_genes", "keep_gene_sets"),
+    *("select_by", "keep_genes", "keep_gene_sets", "add_genes"),
 )
 """The settings whose outcome is the dataset's own samples, conditions and genes."""
 

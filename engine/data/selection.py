@@ -1,6 +1,6 @@
 """Choose the genes of a network: from a list, or by variability, difference or survival."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -22,8 +22,14 @@ DEFAULT_GENES = 2000
 def listed_genes(names: list[str], settings: Preparation, notes: list[Note]) -> Bools:
     """Which genes are in the user's list or gene sets: all, if there is neither."""
     wanted = sorted({*settings.keep_genes, *chain(*settings.keep_gene_sets.values())})
+    return named_genes(names, wanted, settings, notes) | (not wanted)
+
+
+def named_genes(
+    names: list[str], wanted: Sequence[str], settings: Preparation, notes: list[Note]
+) -> Bools:
     if not wanted:
-        return np.ones(len(names), dtype=bool)
+        return np.zeros(len(names), dtype=bool)
     found = GeneIndex(names, settings).find(wanted)
     absent = tuple(name for name in wanted if name not in found)
     if len(absent) == len(wanted):
@@ -37,6 +43,19 @@ def listed_genes(names: list[str], settings: Preparation, notes: list[Note]) -> 
     if read := [f"{a} → {b}" for a, b in kept.items() if a.strip().casefold() != b.casefold()]:
         notes.append(Note(f"Found {len(read):,} of them under another name", tuple(read)))
     return pd.Index(names).str.casefold().isin([gene.casefold() for gene in kept.values()])
+
+
+def left_out(names: list[str], stages: dict[str, Bools]) -> dict[str, list[str]]:
+    """The genes that each of the `stages` was the first to drop, given those that pass each."""
+    index, reasons = pd.Index(names), {}
+    passed = np.logical_and.accumulate([*stages.values()])
+    before = index[index != ""].unique()
+    for reason, passing in zip(stages, passed, strict=True):
+        reasons[reason], before = (
+            before.difference(index[passing]).tolist(),
+            index[passing].unique(),
+        )
+    return {reason: [gene for gene in genes if gene] for reason, genes in reasons.items() if genes}
 
 
 def select_genes(

@@ -76,6 +76,7 @@ def write_dataset(dataset: Dataset, folder: Path) -> None:
         "origin": dataset.origin,
         "effects": dataset.effects,
         "candidates": dataset.candidates,
+        "left_out": dataset.left_out,
         "subjects": dataset.subjects.tolist(),
         "notes": dataset.notes,
         "levels": dataset.hierarchy.levels,
@@ -118,6 +119,7 @@ def read_dataset(folder: Path) -> Dataset:
             stored["effects"],
             stored["candidates"],
             stored["origin"],
+            stored.get("left_out", {}),
         )
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, strategies as st
 from scipy import stats
 
+import engine
 from engine.data import genes, selection
 from engine.data.overview import overview
 from engine.data.parameters import Preparation
@@ -304,3 +305,19 @@ def test_the_overview_flags_a_swapped_sample_and_no_other(matrix, sheet):
     sheet.loc["25-s", "group"] = "A"
     assert overview(run(matrix, sheet)).outliers == ("25-s",)
     assert overview(run(matrix[:2])).explained[2] == 0
+
+
+def test_a_gene_that_was_left_out_says_why_and_can_be_added(tmp_path):
+    random = np.random.default_rng(0)
+    counts = random.poisson(random.gamma(2, 100, (40, 20)))
+    counts = pd.DataFrame(counts).rename(index="G{}".format, columns="s{}".format)
+    counts.loc["RARE"], counts.loc["CALM"] = random.poisson(1, 20), random.poisson(300, 20)
+    settings = {"top_genes": 10, "normalise": False}
+    engine.save(engine.learn(engine.prepare(counts, **settings), "overlap"), tmp_path / "run")
+    dataset = engine.load(tmp_path / "run").dataset
+    rare, calm = dataset.why_absent(["rare", "CALM", dataset.genes[0], "unknown"])
+    assert rare.text == "Left out RARE: too little expressed"
+    assert calm.text == "Left out CALM: not among the 10 genes chosen by variability"
+    added = engine.prepare(counts, add_genes=rare.advice.value + calm.advice.value, **settings)
+    assert added.genes == tuple(sorted([*dataset.genes, "CALM", "RARE"]))
+    assert np.isfinite(added.values).all() and not added.why_absent(["RARE", "CALM"])
