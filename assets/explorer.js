@@ -14,6 +14,7 @@
       step: distances.indexOf(Math.min(...distances)),
       byDegree: first("colour") === "degree",
       byFit: first("size") === "membership",
+      lighter: first("tentative") !== "hide" && wanted <= cut,
     };
   };
 
@@ -27,25 +28,29 @@
     return near;
   }
 
-  app.explore = (graph, { network, step, byDegree, byFit }) => {
+  app.explore = (graph, { network, step, byDegree, byFit, lighter }) => {
     const { cy, drawing } = graph;
     const { explorer } = drawing;
     let edges = cy.edges().map((edge) => edge.data());
-    edges = edges.filter(({ evidence }) => evidence[network] > explorer.cuts[step]);
-    const loaded = edges.length;
+    const called = ({ evidence }) => evidence[network] > explorer.cuts[step];
+    edges = edges.filter((edge) => called(edge) || (lighter && edge.tentative?.[network]));
+    const loaded = edges.filter(called).length;
     const near = explorer.seeds && reach(explorer, edges);
     if (near) edges = edges.filter(({ source, target }) => near.has(source) && near.has(target));
 
     const [shown, degrees] = [new Set(edges), new Map()];
-    for (const end of edges.flatMap(({ source, target }) => [source, target])) {
-      degrees.set(end, (degrees.get(end) ?? 0) + 1);
-    }
+    const ends = (some) => some.flatMap(({ source, target }) => [source, target]);
+    const linked = new Set(ends(edges));
+    edges = edges.filter(called);
+    const tentative = shown.size - edges.length;
+    for (const end of ends(edges)) degrees.set(end, (degrees.get(end) ?? 0) + 1);
     app.assign(cy.edges(), (data) => {
       if (!shown.has(data)) return { off: true };
       const partial = data.partial[network];
       const colour = explorer.signs[Number(partial < 0)];
-      const hint = `partial correlation ${partial.toFixed(2)}`;
-      return { off: false, colour, hint, width: 0.9 + Math.round(4 * Math.abs(partial)) };
+      const dashed = !called(data);
+      const hint = `${dashed ? "tentative, " : ""}partial correlation ${partial.toFixed(2)}`;
+      return { off: false, colour, hint, dashed, width: dashed ? 0.9 : 0.9 + Math.round(4 * Math.abs(partial)) };
     });
 
     const most = Math.max(1, ...degrees.values());
@@ -58,7 +63,7 @@
       const colour = explorer.overlay?.[0][id] ?? own;
       const size = 7 + 3 * Math.round(6 * (byFit ? membership ** 2 : (degree / most) ** 0.8));
       const hint = `${degree} neighbour${degree === 1 ? "" : "s"}, module ${explorer.modules.titles[module]}`;
-      return { faded: !degree && !explorer.overlay, colour, size, hint };
+      return { faded: !linked.has(id) && !explorer.overlay, colour, size, hint };
     });
 
     const dot = (label, colour) => ({ label, colour, mark: "dot" });
@@ -74,15 +79,18 @@
       ...(explorer.overlay?.slice(1) ?? colouring),
       { title: "Size", items: [dot(byFit ? "fit to its module" : `neighbours, up to ${most}`, "#9aa3b2")] },
       ...drawing.legends,
+      ...(tentative ? [{ title: "Below the cut", items: [{ label: "tentative", colour: explorer.signs[0], mark: "dashed" }] }] : []),
     ];
 
     const total = explorer.totals[network][step];
     const name = explorer.networks[network];
     const cropped = loaded < total;
+    const expected = near ? null : explorer.falseEdges[network][step];
+    const doubt = total && expected != null ? ` (${explorer.falseWords.replace("{}", number(expected))})` : "";
     const counted = cropped
-      ? `showing the ${near ? "nearest" : "strongest"} ${number(edges.length)} of ${number(total)} edges. The table has them all`
-      : `${number(edges.length)} edge${edges.length === 1 ? "" : "s"} among ${number(degrees.size)} genes`;
-    const faint = !explorer.overlay && degrees.size < cy.nodes().length ? "Faint genes have no edge here." : "";
+      ? `showing the ${near ? "nearest" : "strongest"} ${number(edges.length)} of ${number(total)} edges${doubt}. The table has them all`
+      : `${number(edges.length)} edge${edges.length === 1 ? "" : "s"} among ${number(degrees.size)} genes${doubt}${tentative ? `, and ${number(tentative)} tentative` : ""}`;
+    const faint = !explorer.overlay && linked.size < cy.nodes().length ? "Faint genes have no edge here." : "";
     const reading = drawing.titles.length ? "Each disc is a module, and edges between modules are faint." : faint;
     const lower = explorer.cuts[step] > 0.5 ? 0.5 : explorer.lowest;
     const advice = {

@@ -111,6 +111,7 @@ class State:
     show = Key("all", step=True)
     colour = Key("module")
     size = Key("degree")
+    tentative = Key("show")
     overlay = Key("", step=True)
     # Compare
     against = Key("", "site", step=True)

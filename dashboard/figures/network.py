@@ -76,6 +76,11 @@ def explorable(
         "cuts": cuts,
         "lowest": result.lowest_cut,
         "totals": [total.tolist() for total in totals],
+        "falseWords": result.parameters.false_edges(),
+        "falseEdges": [
+            _false_edges(result, name, column, cuts)
+            for name, column in zip(pairs.networks, ranked, strict=True)
+        ],
         "modules": {"titles": ["none", *titles], "colours": colours},
         "scale": SEQUENTIAL,
         "signs": [POSITIVE, NEGATIVE],
@@ -101,6 +106,7 @@ def explorable(
             # Rounding up keeps a pair on its side of the cut.
             evidence=np.ceil(shown.evidence * 1e4) / 1e4,
             partial=shown.partial_correlation.round(2),
+            **({"tentative": shown.tentative.astype(int)} if shown.tentative.any() else {}),
             faded=crossing(result, shown.ends) & mapped,
             dashed=on_one_arm,
         ),
@@ -108,6 +114,16 @@ def explorable(
         titles=module_titles(places, titles) if isinstance(places, Atlas) else [],
         explorer=explorer,
     )
+
+
+def _false_edges(result: Result, name: str, ranked: Floats, cuts: list[float]) -> list[int | None]:
+    """The expected false edges at each cut, among pairs with this sorted evidence."""
+    evidence, own = result.edge_rule
+    if evidence == "probability":
+        doubts = np.append(np.cumsum(1 - ranked[::-1])[::-1], 0)
+        return [round(doubt) for doubt in doubts[np.searchsorted(ranked, cuts, side="right")]]
+    whole = np.count_nonzero(ranked > own) == len(result.networks[name].edges)
+    return [result.networks[name].false_edges if whole and cut == own else None for cut in cuts]
 
 
 def module_overview(

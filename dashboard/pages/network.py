@@ -26,7 +26,7 @@ from dashboard.state import MOST_STEPS
 from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import Empty, View
 from engine.analysis.drawing.union import EdgeUnion
-from engine.arrays import Ints
+from engine.arrays import Bools, Ints
 from engine.messages import count
 from engine.results.modules import Modules
 from engine.results.result import PROBABILITY_FLOOR
@@ -37,6 +37,10 @@ SHOWS = {
     "module": "One module",
     "neighbourhood": "Neighbourhood",
 }
+TENTATIVE = (
+    "A gene may surely have a link, yet several partners could stand in for each other. Its "
+    "likeliest pairs are then tentative edges, drawn dashed."
+)
 CUTS = {
     "probability": (
         "Probability cut",
@@ -85,6 +89,12 @@ def _unhidden(view: View, pairs: EdgeUnion) -> EdgeUnion:
     return pairs[view.dataset.shared_arms(pairs.ends) == ""] if view.state.arms == "hide" else pairs
 
 
+def _drawn(view: View, pairs: EdgeUnion, cut: float) -> Bools:
+    """Which pairs each network shows. Tentative ones give way to a cut above the run's own."""
+    lighter = view.state.tentative != "hide" and cut <= view.learned.edge_rule[1]
+    return (pairs.evidence > cut) | (pairs.tentative & lighter)
+
+
 def _modules(view: View) -> Modules:
     if not view.learned.modules or len(view.learned.modules.names) < 2:
         raise Empty("These genes do not split into modules.", {"Show all genes": {"show": None}})
@@ -120,7 +130,7 @@ def _neighbourhood(view: View, pairs: EdgeUnion) -> Ints:
 
 def _nearest_first(view: View, pairs: EdgeUnion) -> tuple[EdgeUnion, Ints]:
     """The neighbourhood in the condition in view alone, with the seeds' own edges first."""
-    pairs = pairs[pairs.evidence[:, view.networks.index(view.condition)] > view.cut]
+    pairs = pairs[_drawn(view, pairs, view.cut)[:, view.networks.index(view.condition)]]
     genes, nearness = _seeds(view), np.zeros(len(pairs))
     for _ in range(view.state.steps):
         nearness += np.isin(pairs.ends, genes).any(axis=1)
@@ -163,6 +173,10 @@ def controls(view: View) -> Component:
             "Module fit is a gene's correlation with its module's first component.",
         ),
     ]
+    if show != "overview" and _pairs(view).tentative.any():
+        lighter = {"show": "Show", "hide": "Hide"}
+        chosen = view.choice("tentative", lighter)
+        styles.append(segments("tentative", "Tentative edges", lighter, chosen, TENTATIVE))
     return toolbar(
         level_picker(view),
         condition_picker(view),
@@ -221,7 +235,7 @@ def network(view: View) -> Drawing:
         genes = _module(view) if show == "module" else _group(view)
     else:
         within = min(view.cut, result.edge_rule[1])
-        genes = _neighbourhood(view, pairs[pairs.evidence.max(axis=1) > within])
+        genes = _neighbourhood(view, pairs[np.asarray(_drawn(view, pairs, within).any(axis=1))])
         if len(pairs.among(genes)) > MOST_EDGES:  # Too many to hold for every condition and cut.
             pairs, genes = _nearest_first(view, pairs)
         explorer |= {"seeds": _seeds(view).tolist(), "steps": view.state.steps}
@@ -241,7 +255,7 @@ def edges(view: View) -> pd.DataFrame:
         view.learned.edge_rule[0],
     )
     own = _unhidden(view, open_union(result, (view.condition,)))
-    pairs = own[own.evidence[:, 0] > view.cut]
+    pairs = own[_drawn(view, own, view.cut)[:, 0]]
     if show == "group":
         pairs = pairs.among(_group(view))
     elif show in ("module", "neighbourhood"):
@@ -254,14 +268,16 @@ def edges(view: View) -> pd.DataFrame:
     )
     if evidence != "strength":
         frame[evidence] = pairs.evidence[:, 0]
+    if (lighter := pairs.evidence[:, 0] <= view.cut).any():
+        frame["kind"] = np.where(lighter, "tentative", "edge")
     if "differs" in (stored := result.networks[view.condition].pairs):
         frame = frame.merge(result.named(stored[["a", "b", "differs"]]), "left")
-        frame.attrs["help"] = {
-            "differs": "The probability that only some conditions below have it."
-        }
     if (arms := result.dataset.shared_arms(pairs.ends)).any():
         frame["same_arm"] = arms
-        why = "The chromosome arm that holds both genes. Its copy number may explain the edge."
-        frame.attrs["help"] = frame.attrs.get("help", {}) | {"same_arm": why}
+    frame.attrs["help"] = {
+        "kind": TENTATIVE,
+        "differs": "The probability that only some conditions below have it.",
+        "same_arm": "The arm that holds both genes. Its copy number may explain the edge.",
+    }
     frame[LINKS] = edge_links(frame)
     return frame

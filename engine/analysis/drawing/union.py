@@ -27,12 +27,13 @@ class EdgeUnion:
     partial_correlation: Floats
     evidence: Floats
     called: Bools
+    tentative: Bools
 
     def __len__(self) -> int:
         return len(self.ends)
 
     def __getitem__(self, rows: slice | Bools | Ints) -> "EdgeUnion":
-        arrays = self.ends, self.partial_correlation, self.evidence, self.called
+        arrays = self.ends, self.partial_correlation, self.evidence, self.called, self.tentative
         return EdgeUnion(self.networks, *(array[rows] for array in arrays))  # type: ignore[arg-type]
 
     @property
@@ -49,7 +50,9 @@ class EdgeUnion:
 
     def layout(self, genes: Ints) -> Floats:
         """Positions for the sorted `genes`, from the strongest edges among them."""
-        ends = self.among(genes).edges.ends[: EDGES_A_GENE * max(len(genes), 50)]
+        own = self.among(genes)
+        ends = own.ends[(own.called | own.tentative).any(axis=1)]
+        ends = ends[: EDGES_A_GENE * max(len(genes), 50)]
         return positions(len(genes), np.searchsorted(genes, ends))
 
 
@@ -59,17 +62,19 @@ def union(result: Result, networks: Sequence[str]) -> EdgeUnion:
     codes = [pair_codes(table[["a", "b"]].to_numpy()) for table in tables]
     every = np.unique(np.concatenate(codes))
     partial, evidence = np.zeros((2, len(every), len(tables)))
-    called, rank = np.zeros(partial.shape, dtype=bool), np.full(len(every), len(every))
+    (called, tentative), rank = np.zeros((2, *partial.shape), bool), np.full(len(every), len(every))
     for k, (table, code) in enumerate(zip(tables, codes, strict=True)):
         rows = np.searchsorted(every, code)
         partial[rows, k], called[rows, k] = table["partial_correlation"], table["called"]
+        tentative[rows, k] = table.get("tentative", False)
         strength = np.abs(partial[rows, k])
         evidence[rows, k] = strength if column == "strength" else table[column]
         best_first = rows[np.lexsort((-strength, -evidence[rows, k].round(2)))]
         rank[best_first] = np.minimum(rank[best_first], np.arange(len(rows)))
-    order = np.lexsort((rank, ~called.any(axis=1)))
+    order = np.lexsort((rank, ~tentative.any(axis=1) & ~called.any(axis=1), ~called.any(axis=1)))
     ends = code_pairs(every[order])
-    return EdgeUnion(tuple(networks), ends, partial[order], evidence[order], called[order])
+    columns = partial[order], evidence[order], called[order], tentative[order]
+    return EdgeUnion(tuple(networks), ends, *columns)
 
 
 def run_atlas(result: Result, aspect: float = WIDE) -> Atlas:
