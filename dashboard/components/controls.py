@@ -6,6 +6,7 @@ the control says `redraw`, but it is when the key changes from elsewhere.
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -78,7 +79,7 @@ def multiple(
     **more: Any,
 ) -> Component:
     props = more | {
-        "data": options_of(options),
+        "data": options_of(options) if isinstance(options, Mapping) else list(options),
         "value": list(value),
         "aria-label": label,
         "miw": 160,
@@ -196,6 +197,7 @@ def conditions_picker(view: View) -> Component | None:
     return multiple("conditions", "Conditions", names, chosen, "" if chosen else "All of them")
 
 
+MOST_LEFT_OUT = 30_000
 MOST_WITH_ALIASES = 6000
 """Past this many genes, sending their aliases would slow every page."""
 
@@ -206,7 +208,10 @@ def gene_picker(view: View, label: str = "Find genes") -> Component:
     human = view.dataset.annotation["human"].items() if len(genes) <= MOST_WITH_ALIASES else ()
     others = {gene: f"{symbol}|{aliases.get(symbol, '')}" for gene, symbol in human if symbol}
     search = {"function": "genesByAnyName", "options": others}
-    return multiple("genes", label, genes, view.genes, "Type a name", help_, filter=search)
+    # Choosing a gene that was left out brings up a banner that says why.
+    absent = [*chain(*reversed(view.dataset.left_out.values()))][:MOST_LEFT_OUT]
+    chosen = [*view.genes, *set(view.state.genes).intersection(absent)]
+    return multiple("genes", label, [*genes, *absent], chosen, "Type a name", help_, filter=search)
 
 
 def register_controls(app: Dash) -> None:

@@ -71,7 +71,7 @@ class Preparation(Settings):
         None,
         "Number of genes",
         "Keep this many genes, the most variable by default. Empty keeps all of up to 6,000 "
-        "genes, and 2,000 of a larger matrix.",
+        "genes, and 4,000 of a larger matrix.",
         basic=True,
         ge=2,
     )

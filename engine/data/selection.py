@@ -16,7 +16,7 @@ from engine.data.survival import cox, likely_columns, read_survival
 from engine.messages import InputError, Note, count, some
 
 KEEP_ALL_UP_TO = 6000
-DEFAULT_GENES = 2000
+DEFAULT_GENES = 4000
 
 
 def listed_genes(names: list[str], settings: Preparation, notes: list[Note]) -> Bools:

@@ -48,6 +48,9 @@ ODDS_ACROSS_MODULES = 0.5
 CLEAR = 0.9
 """Strengths are compared on edges this likely. False edges would make equal ones look unequal."""
 
+POOLED_SAMPLES = 200
+"""With fewer, many edges are in doubt and sweeps are cheap, so the pooled search runs longer."""
+
 POOLED_COST = 2
 """The pooled search takes about as long as this many leaves."""
 
@@ -188,7 +191,7 @@ def _run(chain: Chain, tick: Tick) -> Outcome:
         graphs([chain.pooled]),
         posterior.prior + np.float32(logit(chain.density)),
         packed[:0],
-        parameters.sweeps,
+        round(parameters.sweeps * np.clip(POOLED_SAMPLES / chain.pooled.samples, 1, 3)),
         random,
         lambda done: tick(split + done * (1 - split)),
     )

@@ -184,7 +184,7 @@ def test_lists_and_sets_restrict_the_genes(matrix):
 def test_only_a_whole_genome_is_cut_by_default():
     matrix = pd.DataFrame(np.random.default_rng(0).normal(size=(6001, 10)))
     assert len(run(matrix[1:]).genes) == 6000
-    assert len(run(matrix).genes) == 2000
+    assert len(run(matrix).genes) == 4000
     assert len(run(matrix, top_genes=10_000).genes) == 6001
 
 
