@@ -29,6 +29,7 @@ Colours = Mapping[str, str]
 """The two sides' colours by name, the first side first."""
 
 MOST_RANKED = 22
+KEPT_FOR_ACTIVITY = 7
 MOST_LABELS = 14
 PATTERN = "#7048a8"
 UNCHANGED = "#b4bbc9"
@@ -77,7 +78,10 @@ def rewiring_colours(modules: pd.DataFrame, sides: Colours, fdr: float) -> Overl
 
 def ranking(table: pd.DataFrame, sides: Colours, fdr: float, key: str, chosen: str) -> Figure:
     """A row for each of the first sets: its rewiring if any is rewired, beside its activity."""
-    top, (first, second) = table.head(MOST_RANKED), sides
+    rest = table[MOST_RANKED - KEPT_FOR_ACTIVITY :]
+    moved = rest["activity"].abs().where(rest["activity_q_value"] <= fdr, 0)
+    active = moved.sort_values(ascending=False, kind="stable").index[:KEPT_FOR_ACTIVITY]
+    top, (first, second) = table.drop(rest.index.difference(active)), sides
     rows = {
         "type": "bar",
         "orientation": "h",
@@ -149,7 +153,9 @@ def ranking(table: pd.DataFrame, sides: Colours, fdr: float, key: str, chosen: s
         shapes=[band | {"y0": n - 0.5, "y1": n + 0.5, "line": {"width": 0}} for n in at.tolist()],
         annotations=headings,
         margin={"t": 20},
-        meta=showing(len(top), len(table), "modules" if key == "module" else "pathways"),
+        meta=showing(len(top), len(table), "modules" if key == "module" else "pathways").replace(
+            "first ", "leading "
+        ),
         **more,
     )
 

@@ -25,8 +25,10 @@ BLUE, RED = "#2578dd", "#dc3545"
 PALEST, WEAK, STRONG = "#f1f5fa", "#b9c0cd", "#66738a"
 SEQUENTIAL = ["#cfe3f2", "#7fc0d4", "#3a8fc0", "#2557a7", "#1b2a6b"]
 DIVERGING = ["#1f5fb8", "#79aee8", PALEST, "#f0907f", "#c4242f"]
-TWINS = {PALEST: "#232b3b", WEAK: "#5f6b82", STRONG: "#aab4c6"} | dict(
-    zip(SEQUENTIAL, ["#3b4a68", "#305a92", "#2a70b8", "#2489d6", "#8ff3f5"], strict=True)
+TWINS = (
+    {PALEST: "#232b3b", WEAK: "#5f6b82", STRONG: "#aab4c6"}
+    | {DIVERGING[1]: "#244673", DIVERGING[3]: "#772a35"}
+    | dict(zip(SEQUENTIAL, ["#3b4a68", "#305a92", "#2a70b8", "#2489d6", "#8ff3f5"], strict=True))
 )
 
 # After Okabe and Ito's palette, then Paul Tol's, which are safe for colour-blind readers. Their

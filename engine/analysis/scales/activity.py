@@ -15,6 +15,7 @@ from engine.analysis.scales.linear import slopes
 from engine.arrays import Floats, Ints
 from engine.data.covariates import covariate_design
 from engine.data.dataset import Dataset, standardise
+from engine.data.genes import members as rows_of
 from engine.execution import Context, one_blas_thread
 from engine.messages import InputError, Note
 from engine.modules.eigengenes import eigengenes
@@ -95,7 +96,8 @@ def scores_of(
 ) -> pd.DataFrame:
     """Samples × sets: the mean of each set's standardised genes, `loaded` with any weights."""
     dataset.require_samples()
-    centred = dataset.expression - dataset.expression.mean(axis=0)
+    centred = measured(dataset)
+    centred -= centred.mean(axis=0)
     spread = np.sqrt(np.einsum("ij,ij->j", centred, centred))
     scores = np.empty((len(centred), len(sets)))
     with one_blas_thread():
@@ -104,6 +106,21 @@ def scores_of(
             weights = weights / np.where(spread[genes] > 0, spread[genes], np.inf)
             scores[:, column] = centred[:, genes] @ weights / (np.abs(weights).sum() or 1)
     return pd.DataFrame(scores, index=dataset.sheet.index, columns=list(sets))
+
+
+def measured(dataset: Dataset) -> Floats:
+    """The expression, with the spread that filling gaps took from each condition given back.
+
+    A gap holds its condition's mean, which would make that mean look surer than it is.
+    """
+    expression = dataset.expression.copy()
+    for rows in rows_of(dataset.hierarchy.groups):
+        own = expression[rows]
+        mean = own.mean(axis=0)
+        seen = (np.abs(own - mean) > 1e-10).mean(axis=0)
+        gaps = np.flatnonzero((seen > 0) & (seen < 1))
+        expression[np.ix_(rows, gaps)] = mean[gaps] + (own[:, gaps] - mean[gaps]) / seen[gaps]
+    return expression
 
 
 def loadings(values: Floats) -> Floats:

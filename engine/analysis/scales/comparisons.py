@@ -12,6 +12,7 @@ from engine.analysis.scales import stages
 from engine.analysis.scales.activity import (
     activity,
     describe_modules,
+    measured,
     module_loadings,
     module_members,
     scores_of,
@@ -183,7 +184,7 @@ def compare_genes(
         "hub_rank": _hub_ranks(result, sides, context) if rank_hubs else np.nan,
     }
     table = pd.DataFrame(columns).join(
-        activity(dataset, sides, dataset.expression, notes, genes=True)
+        activity(dataset, sides, measured(dataset), notes, genes=True)
     )
     table = table.join(tests["genes"])
     shown = table["rewiring_q_value"] <= fdr

@@ -10,7 +10,7 @@ from engine.analysis.scales.linear import basis, indicators
 from engine.arrays import Bools, Floats, Ints
 from engine.data.covariates import covariate_design
 from engine.data.dataset import Dataset
-from engine.data.silence import switched_off
+from engine.data.silence import dropouts, switched_off
 
 SHUFFLES = 199
 FEWEST_RESIDUALS = 4
@@ -57,10 +57,8 @@ class Split:
         if ratio == 1:
             return self
         rows, kept = (self.first[0], 1 / ratio) if ratio > 1 else (~self.first[0], ratio)
-        clean = self.values[rows]
-        noise = np.random.default_rng(seed).standard_normal(clean.shape, dtype=np.float32)
         values = self.values.copy()
-        values[rows] = _scaled(kept**0.5 * clean + (1 - kept) ** 0.5 * noise * clean.any(axis=0))
+        values[rows] = _diluted(values[rows], np.float32(kept), np.random.default_rng(seed))
         return replace(self, values=values)
 
 
@@ -74,19 +72,23 @@ def splits(
 ) -> Iterator[Split]:
     """Each side against all the others, under the same shuffles, `without` these designs' effects.
 
-    A gene that is off on some side is 0 on all, since it has no correlations to compare. A
-    test of one direction must not `weigh` the samples: each side's own weights widen its null.
+    A gene that is off on some side is 0 on all, since it has no correlations to compare. One
+    with dropouts or filled gaps on a side gets as much noise on the others. A test of one direction
+    must not `weigh` the samples: each side's own weights widen its null.
     """
     fitted = _fitted(dataset, without)
     parts = [_residuals(dataset, side.samples, fitted, weigh) for side in sides]
     samples = np.concatenate([rows for rows, _ in parts])
     order = np.argsort(samples)
     side = np.repeat(np.arange(len(sides)), [len(rows) for rows, _ in parts])[order]
+    rng, lost = np.random.default_rng(seed), dropouts(dataset)
+    signal = np.array([_signal(dataset.values[s.samples], lost[s.samples]) for s in sides])
+    for (_, own), kept in zip(parts, signal.min(axis=0) / signal, strict=True):
+        own[:, kept < 1] = _diluted(own[:, kept < 1], kept[kept < 1], rng)
     values = np.vstack([values for _, values in parts])[order]
     values *= np.all([own.any(axis=0) for _, own in parts], axis=0)
     values *= ~switched_off(dataset, [side.samples for side in sides])
     design = PermutationDesign(samples[order], side, side, dataset.subjects[samples[order]])
-    rng = np.random.default_rng(seed)
     labels = np.tile(side, (1 + SHUFFLES, 1))
     for row in labels[1:]:
         row[design.shuffle(rng)] = side
@@ -132,6 +134,21 @@ def _residuals(dataset: Dataset, samples: Ints, fitted: Floats, weigh: bool) -> 
     values = values[kept]
     values += axes * ((1 - leverage**2) ** -0.5 - 1) @ (axes.T @ values)
     return samples[kept], _scaled(values).astype(np.float32)
+
+
+def _signal(values: Floats, lost: Bools) -> Floats:
+    """The share of each gene's variance that follows its true values, though some are `lost`."""
+    share, some = np.ones(values.shape[1]), lost.any(axis=0) & ~lost.all(axis=0)
+    values, seen = values[:, some], ~lost[:, some]
+    spread = values.var(axis=0, where=seen) / values.var(axis=0).clip(1e-12)
+    share[some] = (seen.mean(axis=0) ** 2 * spread).clip(0.05, 1)
+    return share
+
+
+def _diluted(values: Floats, kept: Floats | np.floating, rng: np.random.Generator) -> Floats:
+    """Mix in noise, until the values make up the share `kept` of each gene's variance."""
+    noise = rng.standard_normal(values.shape, dtype=np.float32) * values.any(axis=0)
+    return _scaled(kept**0.5 * values + (1 - kept) ** 0.5 * noise)
 
 
 def _scaled(values: Floats) -> Floats:

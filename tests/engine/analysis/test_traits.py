@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import engine
+from engine.analysis.scales.activity import measured
 from engine.analysis.scales.linear import slopes
 from engine.results.result import Result
 from engine.settings import Settings
@@ -134,6 +135,17 @@ def test_a_subjects_visits_count_once():
         result = study([values[:40], values[40:]], columns=columns, pair_by="patient")
         found += (engine.traits(result).table["p_value"] <= 0.05).sum()
     assert found <= 14  # Of 160 tests.
+
+
+def test_filled_gaps_make_no_mean_surer():
+    p_values = []
+    for seed in range(8):
+        values = modular(60, seed, loadings=0.3)
+        values[np.random.default_rng(seed).random(values.shape) < 0.18] = np.nan
+        dataset = study([values[:30], values[30:]]).dataset
+        side = np.repeat([1.0, 0], 30)
+        p_values += list(slopes(measured(dataset), side, np.empty((60, 0)), np.arange(60)).p_values)
+    assert 0.03 < np.mean(np.array(p_values) < 0.05) < 0.075
 
 
 def test_covariates_explain_a_confounded_difference():
