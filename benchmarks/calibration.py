@@ -64,7 +64,7 @@ def survival(result: engine.Result, _: Generator | None) -> int:
 
 _SHUFFLES = engine.Context()
 _SHIFTED = (
-    *("shifted means", "silent counts", "shallow samples", "background on an array", "dropout"),
+    *("shifted means", "silent counts", "background on an array", "dropout"),
     *("unrecorded batch", "recorded batch"),
 )
 

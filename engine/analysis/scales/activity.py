@@ -12,6 +12,7 @@ from engine.analysis.enriching.gene_sets import gene_sets
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import names_of
 from engine.analysis.scales.linear import slopes
+from engine.analysis.scales.shuffling import well_measured
 from engine.arrays import Floats, Ints
 from engine.data.covariates import covariate_design
 from engine.data.dataset import Dataset, standardise
@@ -135,7 +136,7 @@ def activity(
     dataset: Dataset, sides: Contrast, outcomes: Floats, notes: list[Note], *, genes: bool = False
 ) -> pd.DataFrame:
     """Each outcome's mean on the first side less that on the second, beside the covariates."""
-    rows = np.concatenate([side.samples for side in sides.sides])
+    rows = np.concatenate([well_measured(dataset, side).samples for side in sides.sides])
     first = np.isin(rows, sides.first.samples)
     with one_blas_thread():
         fit = slopes(

@@ -17,7 +17,7 @@ from engine.analysis.scales.activity import (
     module_members,
     scores_of,
 )
-from engine.analysis.scales.shuffling import suffices
+from engine.analysis.scales.shuffling import suffices, well_measured
 from engine.data.dataset import FEWEST_COMPARED, Dataset
 from engine.execution import Context
 from engine.messages import InputError, Note, count, some
@@ -206,7 +206,12 @@ def _hub_ranks(result: Result, sides: Contrast, context: Context | None) -> pd.S
 def _sides(dataset: Dataset, a: str, b: str | None) -> tuple[Contrast, list[Note]]:
     dataset.require_samples()
     sides = contrast(dataset, a, b, FEWEST_COMPARED)
-    return sides, [*sides.notes, *stages.cautions(dataset, sides.sides)]
+    notes = [*sides.notes, *stages.cautions(dataset, sides.sides)]
+    lost = [np.setdiff1d(s.samples, well_measured(dataset, s).samples) for s in sides.sides]
+    if shallow := tuple(dataset.sheet.index[np.concatenate(lost)]):
+        text = f"Left {count(len(shallow), 'sample')} with far more zeros out of these tests"
+        notes.append(Note(text, shallow, caution=True))
+    return sides, notes
 
 
 def _compared(

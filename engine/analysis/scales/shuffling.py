@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 
 from engine.analysis.comparing.contrast import PermutationDesign, Side
 from engine.analysis.scales.linear import basis, indicators
@@ -14,6 +16,9 @@ from engine.data.silence import dropouts, switched_off
 
 SHUFFLES = 199
 FEWEST_RESIDUALS = 4
+
+MORE_ZEROS = 0.05
+"""A shallow sample has at least this share of the genes more at 0 than its condition's usual."""
 
 CLIP = 3.0
 """Values are cut off at this many standard deviations."""
@@ -76,7 +81,7 @@ def splits(
     with dropouts or filled gaps on a side gets as much noise on the others. A test of one direction
     must not `weigh` the samples: each side's own weights widen its null.
     """
-    fitted = _fitted(dataset, without)
+    fitted, sides = _fitted(dataset, without), [well_measured(dataset, side) for side in sides]
     parts = [_residuals(dataset, side.samples, fitted, weigh) for side in sides]
     samples = np.concatenate([rows for rows, _ in parts])
     order = np.argsort(samples)
@@ -97,9 +102,25 @@ def splits(
 
 def suffices(dataset: Dataset, side: Side, without: Sequence[Floats] = ()) -> bool:
     """Whether a side has the subjects, and the residuals, to test its correlations."""
+    side = well_measured(dataset, side)
     subjects = len(np.unique(dataset.subjects[side.samples]))
     residuals = side.size - basis(_fitted(dataset, without)[side.samples]).shape[1]
     return subjects >= dataset.preparation.min_samples and residuals >= FEWEST_RESIDUALS
+
+
+def well_measured(dataset: Dataset, side: Side) -> Side:
+    """A side less its shallow samples: their many zeros pull all the low genes down together."""
+    if dataset not in _SHALLOW:
+        zeros = pd.Series((dataset.expression == dataset.expression.min()).sum(axis=1))
+        groups = dataset.hierarchy.groups
+        excess = zeros - zeros.groupby(groups).transform("median")
+        usual = excess.abs().groupby(groups).transform("median")
+        least = max(10, MORE_ZEROS * len(dataset.genes))
+        _SHALLOW[dataset] = ((excess > least) & (excess > 7 * usual)).to_numpy()
+    return Side(side.name, side.samples[~_SHALLOW[dataset][side.samples]])
+
+
+_SHALLOW: WeakKeyDictionary[Dataset, Bools] = WeakKeyDictionary()
 
 
 def _fitted(dataset: Dataset, without: Sequence[Floats]) -> Floats:

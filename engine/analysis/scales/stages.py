@@ -86,7 +86,7 @@ def cautions(dataset: Dataset, sides: Sequence[Side]) -> list[Note]:
         return [Note(text.format(f.finding), f.samples, True) for f in _factors(dataset, sides)]
     least = dataset.preparation.min_samples
     sizes = [len(np.unique(dataset.subjects[side.samples])) for side in small]
-    more = ", and more beside its covariates and subgroups" * (max(sizes) >= least)
+    more = ", and more beside covariates, subgroups and shallow samples" * (max(sizes) >= least)
     text = f"A test of rewiring needs {least} independent samples in a condition{more}"
     have = tuple(f"{side.name} has {size}" for side, size in zip(small, sizes, strict=True))
     return [Note(text, have, caution=True)]

@@ -9,8 +9,10 @@ from hypothesis import given, strategies as st
 from scipy import stats
 
 import engine
+from benchmarks.nulls import draw
 from engine.analysis.comparing.contrast import contrast
 from engine.analysis.fdr import two_stage
+from engine.analysis.scales.activity import with_modules
 from engine.analysis.scales.coexpression import ANCHORS, by_gene, by_set
 from engine.analysis.scales.shuffling import Split, splits, studentised
 from engine.results.result import Result
@@ -246,6 +248,16 @@ def test_random_splits_of_real_tumours_give_few_findings(demo_tables, sizes):
         summary = engine.summarise(real(demo_tables, "LumA", sizes, seed), "A", "B")
         found += sum(sentence.found for sentence in summary.sentences)
     assert found <= 8  # Of 72 families of tests, each with a rate of 0.05 or 0.1.
+
+
+@pytest.mark.parametrize("null", ["dropout", "shallow samples"])
+def test_zeros_on_one_side_are_not_rewiring(demo_tables, null):
+    expression, sheet = demo_tables
+    cohort = expression.loc[expression.std(axis=1).nlargest(200).index, sheet["pam50"] == "LumA"]
+    results = (with_modules(draw(null, cohort, 100, seed), None) for seed in range(4))
+    found = [engine.compare_modules(result, "A", "B") for result in results]
+    assert sum((one.table["rewiring_q_value"] <= 0.1).sum() for one in found) <= 1
+    assert ("far more zeros" in str(found[0].notes)) == (null == "shallow samples")
 
 
 def test_real_subtypes_differ_at_twenty_a_side(demo_tables):
