@@ -16,6 +16,8 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
 }
 
+_UNCACHED: dict[str, Any] = _OPTIONS | {"cache": False}
+
 signed = cast(Callable[[Any], int], np.int64)
 """For arguments, so that a literal or a 32-bit integer does not compile the callee once more."""
 
@@ -35,7 +37,7 @@ def kernel(function: Function) -> Function:
     try:
         return cast(Function, njit(**_OPTIONS)(function))
     except RuntimeError:  # No folder can hold the cache, as in a read-only container.
-        return cast(Function, njit(**_OPTIONS | {"cache": False})(function))
+        return cast(Function, njit(**_UNCACHED)(function))
 
 
 def step(function: Function) -> Function:
@@ -44,10 +46,10 @@ def step(function: Function) -> Function:
     It goes without numba's reference counts, whose atomic updates double the samplers' time. That
     option is not public, which is why numba's version is bounded closely.
     """
-    options = _OPTIONS | {"cache": False, "forceinline": True, "_nrt": False}
+    options = _UNCACHED | {"forceinline": True, "_nrt": False}
     return register_jitable(**options)(function)
 
 
 def apart(function: Function) -> Function:
     """A `step` that is too long to inline: each copy of it would be compiled again."""
-    return register_jitable(**_OPTIONS | {"cache": False, "_nrt": False})(function)
+    return register_jitable(**_UNCACHED | {"_nrt": False})(function)

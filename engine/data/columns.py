@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from engine.data.cells import plain
+from engine.data.dataset import FEWEST_COMPARED
 from engine.data.samples import as_numbers, one_spelling
 from engine.messages import InputError, Note, count
 
@@ -36,6 +37,21 @@ def measurement(column: pd.Series) -> pd.Series | None:
     many = distinct > min(MOST_NUMBERED_GROUPS, max(4, numbers.count() / 2))
     batches = re.search(_BATCH, plain(str(column.name)))
     return numbers if (numbers % 1 > 0).any() or (many and not batches) else None
+
+
+def groupings(sheet: pd.DataFrame) -> dict[str, list[str]]:
+    """The columns that could name conditions, with their labels, the likeliest first."""
+    found: dict[tuple[bool, bool, int, str], list[str]] = {}
+    for name, column in sheet.items():
+        sizes = column[column != ""].value_counts()
+        large = sizes[sizes >= FEWEST_COMPARED]
+        covers = large.sum() >= max(0.9 * sizes.sum(), len(column) / 2)
+        if 1 < len(large) <= MOST_NUMBERED_GROUPS and covers and measurement(column) is None:
+            unlikely = re.search(rf"{_BATCH}|date|sex|gender", plain(str(name)))
+            found[bool(unlikely), as_numbers(column).any(), len(found), str(name)] = sorted(
+                large.index
+            )
+    return {key[-1]: found[key] for key in sorted(found)}
 
 
 def coded(column: pd.Series, notes: list[Note]) -> pd.DataFrame:

@@ -185,3 +185,14 @@ def test_files_of_one_sample_each_are_joined_with_their_sheet(tab, run, demo_tab
     assert "40 genes × 24 samples" in preview
     assert f"{counts.at['ABCE1', min(counts.columns)]:,}" in preview
     assert "samples.csv" in tab.panel("data-loading-loader").inner_text()
+
+
+def test_one_click_leads_from_the_files_to_the_findings(tab, demo_tables, tmp_path):
+    expression, sheet = demo_tables
+    sheet = sheet[::8].assign(batch=["x", "y", "z"] * 27)[["batch", "age", "lineage"]]
+    expression.iloc[::8][sheet.index].to_csv(tmp_path / "matrix.csv")
+    sheet.to_csv(tmp_path / "sheet.csv")
+    tab.open("data").upload("Expression matrix", [tmp_path / "matrix.csv", tmp_path / "sheet.csv"])
+    offers = tab.panel("data-shortcut").get_by_role("button").all_inner_texts()
+    assert offers[:2] == ["Compare by lineage (Luminal, Non-luminal)", "Compare by batch (x, y, z)"]
+    assert "differ in expression" in tab.press(offers[0]).panel("compare-findings").inner_text()

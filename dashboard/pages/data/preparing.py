@@ -57,8 +57,6 @@ def prepare_with(view: View, request: Request) -> Changes:
 )
 def preparation(view: View) -> list[Component]:
     settings, sheet = settings_of(view), view.dataset.sheet
-    if len(view.dataset.hierarchy) == 1 and not sheet.columns.empty:
-        view.say("Next: choose the column that names your conditions.")
     options: dict[str, Any] = dict.fromkeys(COLUMN_FIELDS, tuple(sheet))
     options["exclude_samples"] = [*dict.fromkeys([*settings.exclude_samples, *sheet.index])]
     buttons = row(button("Apply", does(prepare), "primary"), button("Go on to Learn", does(go_on)))
