@@ -100,7 +100,7 @@ def differential_tests(
     for place, at in enumerate(used):
         own = [path[at if whole else place] for path in paths]
         estimates = [side.estimate(slice(None)) for side in own if whole]
-        for number in np.flatnonzero(best == at):
+        for number in np.flatnonzero(best == at).tolist():
             first, second = contrasts[number]
             context.report(0.95)
             if whole:

@@ -21,6 +21,7 @@ from engine.analysis.comparing.neighbourhoods import (
 from engine.analysis.comparing.search import search
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.pairs import joined
+from engine.analysis.scales.shuffling import CLIP, PRIOR_GENES
 from engine.arrays import Bools, Floats, Ints
 from engine.data.confounders import confounders
 from engine.data.covariates import without_effects
@@ -35,12 +36,6 @@ SHUFFLES = 40
 MOST_TASKS = 14
 MEMORY = 3 * 10**9
 """The bytes of correlations that the tasks may hold at once. Many genes make for fewer tasks."""
-
-CLIP = 3.0
-"""Values are cut off at this many standard deviations."""
-
-PRIOR_GENES = 10
-"""A sample's noise level is shrunk towards the average, as if by this many genes."""
 
 ROUNDS = 4
 FALSE_CANDIDATES = 4.5
