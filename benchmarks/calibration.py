@@ -121,7 +121,7 @@ def specific_hubs(result: engine.Result, _: Generator | None) -> int:
 
 def _closer(result: engine.Result, random: Generator | None, sets: str | None = None) -> int:
     hubs = engine.centralities(result, networks="A").table()["gene"]
-    seeds = random.choice(result.genes, 5) if random else hubs[:5]
+    seeds = random.choice(result.genes, 5) if random else hubs[:1]
     found = engine.compare_proximity(result, seeds, "A", "B", sets=sets, context=_SHUFFLES)
     return _called(found.table, level=engine.LEVEL)
 

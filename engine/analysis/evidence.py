@@ -34,8 +34,10 @@ Data drawn from sparse networks show under 0.05, and tumours 0.1 to 0.3.
 class Coexpression:
     """One condition's correlations r, in brief.
 
-    With A = r⁶ off the diagonal, `reach` is A A 1: the other genes' connectivity in WGCNA, summed
-    with those weights. `partners` holds each gene's most correlated ones (p × `PARTNERS`).
+    With A = r¹⁰ off the diagonal, `reach` is A A 1: the other genes' connectivity, summed with the
+    same weights. Under WGCNA's r⁶, a broad programme vies with a tight one and the top genes repeat
+    less, so that only sets the scale: the highest reach is the square of the highest Σ r⁶.
+    `partners` holds each gene's most correlated ones (p × `PARTNERS`).
     `latent`, from 0 to 1, is how far the tightest genes follow something that is not measured.
     """
 
@@ -50,11 +52,13 @@ def coexpression(dataset: Dataset, samples: Ints, context: Context) -> Coexpress
         blocks = np.array_split(np.arange(genes), -(-(genes**2) // CELLS_AT_A_TIME))
         parts = context.map(_block, [(profiles, block) for block in blocks])
         sums, reaches, partners = zip(*parts, strict=True)
-        tightest = np.argsort(-np.concatenate(sums))[:PROBED]
+        total, reach = np.concatenate(sums), np.sum(reaches, axis=0)
+        reach *= total.max() ** 2 / (reach.max() or 1)
+        tightest = np.argsort(-total)[:PROBED]
         left = np.median([_unexplained(profiles, gene) for gene in tightest]) if genes > 2 else 0
         left += (3 / len(samples)) ** 2  # In few samples, some gene explains a pair by chance.
         latent = float(np.interp(left, UNEXPLAINED, (0, 1)))
-        return Coexpression(np.sum(reaches, axis=0), np.vstack(partners), latent)
+        return Coexpression(reach, np.vstack(partners), latent)
 
     return context.cached(("coexpression", dataset.key, samples), compute)
 
@@ -108,17 +112,19 @@ def _profiles(dataset: Dataset, samples: Ints) -> Floats:
 
 
 def _block(task: tuple[Floats, Ints], tick: Tick) -> tuple[Floats, Floats, Ints]:
-    """Some genes' connectivity, what they add to every gene's reach, and their partners."""
+    """Some genes' Σ r⁶, what they add to every gene's reach, and their partners."""
     tick(0)
     profiles, block = task
-    weights = np.square(profiles[block] @ profiles.T)
-    weights *= np.square(weights)
+    squares = np.square(profiles[block] @ profiles.T)
     own, taken = (np.arange(len(block)), block), min(PARTNERS, len(profiles) - 1)
-    weights[own] = -1
-    partners = weights.argpartition(-taken, axis=1)[:, -taken:].astype(np.int32)
-    weights[own] = 0
+    squares[own] = -1
+    partners = squares.argpartition(-taken, axis=1)[:, -taken:].astype(np.int32)
+    squares[own] = 0
+    fourth = np.square(squares)
+    weights = squares * fourth
     sums = weights.sum(axis=1)
-    return sums, (sums @ weights).astype(float), partners
+    weights *= fourth
+    return sums, (weights.sum(axis=1) @ weights).astype(float), partners
 
 
 def _unexplained(profiles: Floats, gene: int) -> Floats:

@@ -45,7 +45,8 @@ def test_connectivity_and_the_graph_match_their_dense_definitions(shine, name, m
 
     edges, near = dense_edges(shine, name), np.zeros((150, 150))
     np.put_along_axis(near, partners, latent, axis=1)
-    expected = edges.sum(axis=0) + latent**3 * (r**6 @ r**6).sum(axis=0)
+    reach = (r**10 @ r**10).sum(axis=0)
+    expected = edges.sum(axis=0) + latent**3 * reach / reach.max() * (r**6).sum(axis=0).max() ** 2
     assert np.allclose(engine.centralities(shine, networks=name).values[name], expected, rtol=1e-2)
     graph = weighted_graph(shine, name, context).toarray()
     assert np.allclose(graph, r**4 * (edges + np.maximum(near, near.T)), atol=1e-3)
