@@ -23,10 +23,10 @@ LEAST_PARTNER = 0.1
 PROBED = 10
 CELLS_AT_A_TIME = 2_000_000
 
-UNEXPLAINED = (0.05, 0.15)
+UNEXPLAINED = (0.1, 0.2)
 """The partial correlations at which a programme starts to count, and counts in full.
 
-Data drawn from sparse networks show under 0.05, and tumours 0.1 to 0.3.
+Data drawn from sparse networks seldom pass 0.1, and tissues show 0.2 to 0.3.
 """
 
 
@@ -56,7 +56,7 @@ def coexpression(dataset: Dataset, samples: Ints, context: Context) -> Coexpress
         reach *= total.max() ** 2 / (reach.max() or 1)
         tightest = np.argsort(-total)[:PROBED]
         left = np.median([_unexplained(profiles, gene) for gene in tightest]) if genes > 2 else 0
-        left += (3 / len(samples)) ** 2  # In few samples, some gene explains a pair by chance.
+        left += (4 / len(samples)) ** 2  # In few samples, some gene explains a pair by chance.
         latent = float(np.interp(left, UNEXPLAINED, (0, 1)))
         return Coexpression(reach, np.vstack(partners), latent)
 

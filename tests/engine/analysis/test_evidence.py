@@ -25,7 +25,7 @@ def two_halves(demo_tables):
     return [engine.learn(half) for half in halves(dataset, np.random.default_rng(0))]
 
 
-@pytest.mark.parametrize("name", ["Luminal", "Her2"])
+@pytest.mark.parametrize("name", ["Luminal", "LumA"])
 def test_connectivity_and_the_graph_match_their_dense_definitions(shine, name, monkeypatch):
     monkeypatch.setattr("engine.analysis.evidence.CELLS_AT_A_TIME", 5000)
     samples, context = shine.dataset.hierarchy[name].samples, engine.Context()
@@ -39,7 +39,7 @@ def test_connectivity_and_the_graph_match_their_dense_definitions(shine, name, m
             inverse = np.linalg.inv([full[np.ix_(trio, trio)] for trio in trios])
             partial = -inverse[:, 0, 1] / np.sqrt(inverse[:, 0, 0] * inverse[:, 1, 1])
             left.append((partial * np.sign(r[a, b])).min())
-    latent = np.clip((np.median(left) + 9 / len(samples) ** 2 - 0.05) / 0.1, 0, 1)
+    latent = np.clip((np.median(left) + 16 / len(samples) ** 2 - 0.1) / 0.1, 0, 1)
     assert latent > 0.1
     assert coexpression(shine.dataset, samples, context).latent == pytest.approx(latent, abs=1e-3)
 

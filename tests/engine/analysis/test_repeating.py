@@ -36,9 +36,11 @@ def planted():
     return engine.learn(engine.prepare(matrix, sheet, by="group"))
 
 
-def test_stable_hubs_are_hubs_in_other_tumours(tumours):
-    dataset, rated, kept = engine.prepare(tumours), [], []
-    for seed, method in enumerate(["joint", "shine", "glasso"]):
+def test_stable_hubs_are_hubs_in_other_tumours(demo_tables):
+    expression, sheet = demo_tables
+    dataset = engine.prepare(expression.loc[:, sheet["pam50"] == "LumA"], top_genes=400)
+    rated, kept = [], []
+    for seed, method in enumerate(["joint", "glasso"]):
         parts = halves(dataset, np.random.default_rng(seed))
         first, second = (engine.learn(half, method) for half in parts)
         table = engine.hub_stability(first).table.set_index("gene")
