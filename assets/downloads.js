@@ -57,8 +57,8 @@
     const { paper, faint } = app.ink();
     const edges = cy.edges("[!off]").map((edge) => {
       const [from, to] = [edge.source().renderedPosition(), edge.target().renderedPosition()];
-      const { colour, width, faded, dashed } = edge.data();
-      const look = { stroke: colour, "stroke-width": width * cy.zoom(), opacity: faded ? faint : 0.7 };
+      const { colour, width, faded, light, dashed } = edge.data();
+      const look = { stroke: colour, "stroke-width": width * cy.zoom(), opacity: faded ? faint : light ? 0.35 : 0.7 };
       const dashes = dashed ? { "stroke-dasharray": "5 3" } : {};
       return shape("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y, ...look, ...dashes });
     });

@@ -48,9 +48,9 @@
       if (!shown.has(data)) return { off: true };
       const partial = data.partial[network];
       const colour = explorer.signs[Number(partial < 0)];
-      const dashed = !called(data);
-      const hint = `${dashed ? "tentative, " : ""}partial correlation ${partial.toFixed(2)}`;
-      return { off: false, colour, hint, dashed, width: dashed ? 0.9 : 0.9 + Math.round(4 * Math.abs(partial)) };
+      const light = !called(data);
+      const hint = `${light ? "tentative, " : ""}partial correlation ${partial.toFixed(2)}`;
+      return { off: false, colour, hint, light, width: light ? 0.9 : 0.9 + Math.round(4 * Math.abs(partial)) };
     });
 
     const most = Math.max(1, ...degrees.values());
@@ -79,7 +79,7 @@
       ...(explorer.overlay?.slice(1) ?? colouring),
       { title: "Size", items: [dot(byFit ? "fit to its module" : `neighbours, up to ${most}`, "#9aa3b2")] },
       ...drawing.legends,
-      ...(tentative ? [{ title: "Below the cut", items: [{ label: "tentative", colour: explorer.signs[0], mark: "dashed" }] }] : []),
+      ...(tentative ? [{ title: "Below the cut", items: [{ label: "tentative", colour: `${explorer.signs[0]}59`, mark: "line" }] }] : []),
     ];
 
     const total = explorer.totals[network][step];

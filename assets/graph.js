@@ -13,6 +13,7 @@
     ["edge", { "curve-style": "haystack", "haystack-radius": 0, "line-opacity": 0.7 }],
     ["edge", { width: "data(width)", "line-color": "data(colour)" }],
     ["edge[?dashed]", { "line-style": "dashed" }],
+    ["edge[?light]", { "line-opacity": 0.35 }],
     ["edge[?faded]", { "line-opacity": faint }],
     ["edge[?lit]", { "line-opacity": 1, "line-color": "#f03e7e" }],
     ["[?off]", { display: "none" }],

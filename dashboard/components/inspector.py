@@ -1,6 +1,7 @@
 """The side panel that any page opens with the effect `{"inspect": [kind, ...]}`."""
 
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -110,7 +111,7 @@ def neighbours(view: View) -> list[Component]:
     (column,) = inspected_genes(view, 1)
     genes, parts = view.dataset.genes, []
     for name in view.conditions:
-        edges = view.result.networks[name].edges
+        edges = view.result.networks[name].with_tentative
         own = edges[(edges["a"] == column) | (edges["b"] == column)]
         own = own.sort_values("partial_correlation", key=abs, ascending=False)
         others = [genes[other] for other in own["a"] + own["b"] - column]
@@ -125,6 +126,8 @@ def neighbours(view: View) -> list[Component]:
             )
             for other, r in zip(others, own["partial_correlation"], strict=True)
         ]
+        tentative = list(compress(chips, ~own["called"]))
+        chips = list(compress(chips, own["called"]))
         heading: list[Any] = [
             dot(view.colours[name]),
             name,
@@ -133,6 +136,8 @@ def neighbours(view: View) -> list[Component]:
         parts += [html.H3(heading), row(*chips[:NEIGHBOURS_IN_VIEW])]
         if rest := chips[NEIGHBOURS_IN_VIEW:]:
             parts.append(fold(f"{len(rest)} more", row(*rest)))
+        if tentative:
+            parts.append(row(html.Small("Tentative:"), *tentative))
     return parts
 
 

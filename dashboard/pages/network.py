@@ -39,7 +39,7 @@ SHOWS = {
 }
 TENTATIVE = (
     "A gene may surely have a link, yet several partners could stand in for each other. Its "
-    "likeliest pairs are then tentative edges, drawn dashed."
+    "likeliest pairs are then tentative edges, drawn lighter."
 )
 CUTS = {
     "probability": (

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 import engine
 
 GRAPH = "network-network"
-DASHED = "cy.edges().filter((edge) => !edge.data('off') && edge.data('dashed')).length"
+LIGHT = "cy.edges().filter((edge) => !edge.data('off') && edge.data('light')).length"
 
 
 @pytest.fixture(scope="module")
@@ -16,14 +16,14 @@ def small(demo_tables):
     return engine.learn(engine.prepare(expression[sheet.index], sheet, by="pam50", top_genes=300))
 
 
-def test_tentative_edges_are_dashed_counted_and_can_be_hidden(tab, store, small):
+def test_tentative_edges_are_light_counted_and_can_be_hidden(tab, store, small):
     tab.open("network", run=store(small, "Twelve a side"), condition="LumA")
     tentative = small.edges("LumA", tentative=True)["tentative"].sum()
-    assert tab.graph(GRAPH, DASHED) == tentative > 20
+    assert tab.graph(GRAPH, LIGHT) == tentative > 20
     expect(tab.panel(GRAPH)).to_contain_text(f"({small.false_edges('LumA')}), and {tentative} tent")
-    assert tab.choose("Tentative edges", "Hide").graph(GRAPH, DASHED) == 0
-    assert tab.choose("Tentative edges", "Show").graph(GRAPH, DASHED) == tentative
-    assert tab.slide("Probability cut", 3).graph(GRAPH, DASHED) == 0
+    assert tab.choose("Tentative edges", "Hide").graph(GRAPH, LIGHT) == 0
+    assert tab.choose("Tentative edges", "Show").graph(GRAPH, LIGHT) == tentative
+    assert tab.slide("Probability cut", 3).graph(GRAPH, LIGHT) == 0
 
 
 def test_a_search_for_a_gene_that_was_left_out_offers_to_add_it(tab, workspace):
