@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dashboard.figures.theme import GREY, Figure, axis, chart
 from engine.arrays import Floats, Ints
@@ -14,31 +15,38 @@ Groups = Mapping[str, Ints]
 
 
 def expression_boxes(
-    dataset: Dataset, gene: int, groups: Groups, colours: Mapping[str, str]
+    dataset: Dataset, gene: int, groups: Groups, colours: Mapping[str, str], height: int = 0
 ) -> Figure:
+    values = pd.Series(dataset.expression[:, gene], dataset.sheet.index)
+    own = {name: values.iloc[samples] for name, samples in groups.items()}
+    return sample_boxes(
+        own, colours, f"Expression of {dataset.genes[gene]}", height or 80 + 36 * len(own)
+    )
+
+
+def sample_boxes(
+    groups: Mapping[str, pd.Series], colours: Mapping[str, str], title: str, height: int
+) -> Figure:
+    """Each group's samples as points, on a box."""
+    few = sum(map(len, groups.values())) <= 100
     boxes = [
         {
             "type": "box",
-            "name": f"{name} ({len(samples)})",
-            "x": dataset.expression[samples, gene],
-            "hovertext": dataset.sheet.index[samples],
+            "name": f"{name} ({len(scores):,})",
+            "x": scores,
+            "hovertext": scores.index,
             "hoverinfo": "text+x",
             "hoveron": "points",
             "boxpoints": "all",
             "pointpos": 0,
             "jitter": 0.7,
             "line": {"width": 1.2},
-            "marker": {"color": colours.get(name, GREY), "size": 3, "opacity": 0.45},
+            "marker": {"color": colours.get(name, GREY), "size": 7 if few else 4, "opacity": 0.65},
         }
-        for name, samples in groups.items()
+        for name, scores in groups.items()
     ]
-    return chart(
-        boxes,
-        axis(f"Expression of {dataset.genes[gene]}", zeroline=False),
-        {"autorange": "reversed", "type": "category"},
-        80 + 36 * len(boxes),
-        showlegend=False,
-    )
+    y = {"autorange": "reversed", "type": "category"}
+    return chart(boxes, axis(title, zeroline=False), y, height, showlegend=False)
 
 
 def scatter_plots(

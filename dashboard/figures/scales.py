@@ -248,31 +248,6 @@ def expression_map(profile: SetProfile, sides: Colours) -> Figure:
     )
 
 
-def score_boxes(
-    groups: Mapping[str, pd.Series], colours: Colours, title: str, height: int
-) -> Figure:
-    """Each group's samples as points, on a box."""
-    few = sum(map(len, groups.values())) <= 100
-    boxes = [
-        {
-            "type": "box",
-            "name": f"{name} ({len(scores):,})",
-            "x": scores,
-            "hovertext": scores.index,
-            "hoverinfo": "text+x",
-            "hoveron": "points",
-            "boxpoints": "all",
-            "pointpos": 0,
-            "jitter": 0.7,
-            "line": {"width": 1.2},
-            "marker": {"color": colours[name], "size": 7 if few else 4, "opacity": 0.65},
-        }
-        for name, scores in groups.items()
-    ]
-    y = {"autorange": "reversed", "type": "category"}
-    return chart(boxes, axis(title, zeroline=False), y, height, showlegend=False)
-
-
 def subnetwork(
     profile: SetProfile, genes: pd.DataFrame, sides: Colours, fdr: float, *, apart: bool
 ) -> Drawing:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.figures.scales import score_boxes, set_label
+from dashboard.figures.genes import sample_boxes
+from dashboard.figures.scales import set_label
 from dashboard.figures.theme import (
     ACCENT,
     BLUE,
@@ -103,7 +104,7 @@ def trait_samples(
         groups = {str(name): own for name, own in scores.groupby(values)}
         own = {name: CONDITIONS[-1 - at % len(CONDITIONS)] for at, name in enumerate(groups)}
         fills = colours if set(groups) <= set(colours) else own
-        return score_boxes(groups, fills, title, max(440, 30 * len(groups)))
+        return sample_boxes(groups, fills, title, max(440, 30 * len(groups)))
     if events is not None:
         high = scores > scores.median()
         curves = [

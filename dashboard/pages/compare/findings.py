@@ -16,6 +16,7 @@ from dashboard.components.panels import content, figure, graph, table
 from dashboard.components.pathways import SETS_HELP, on_network, pathways_of
 from dashboard.components.tables import LINKS
 from dashboard.figures import scales as figures
+from dashboard.figures.genes import sample_boxes
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure
 from dashboard.lookups.comparisons import (
@@ -180,9 +181,7 @@ def scores(view: View) -> Figure:
     profile = _profile(view)
     first, own = profile.first, profile.scores
     groups = {first.name: own[: first.size], profile.second.name: own[first.size :]}
-    return figures.score_boxes(
-        groups, colours_of(view, profile), "Score, in units of expression", 140
-    )
+    return sample_boxes(groups, colours_of(view, profile), "Score, in units of expression", 140)
 
 
 @graph(

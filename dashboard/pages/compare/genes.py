@@ -11,6 +11,7 @@ from dashboard.components.findings import explained, with_factors
 from dashboard.components.panels import content, figure, table
 from dashboard.components.tables import LINKS
 from dashboard.figures import scales as figures
+from dashboard.figures.genes import expression_boxes
 from dashboard.figures.theme import Figure
 from dashboard.lookups.cohorts import chosen_cohort, replicated_differences
 from dashboard.lookups.comparisons import chosen_pair, chosen_rate, colours_of, genes_compared
@@ -104,11 +105,9 @@ def partners(view: View) -> Figure:
 @figure("compare-genes-expression", "Its expression", "Each point is a sample.")
 def expression(view: View) -> Figure:
     found, gene = genes_compared(view), _chosen(view)
-    values = pd.Series(
-        view.dataset.expression[:, view.dataset.position[gene]], view.dataset.sheet.index
-    )
-    groups = {side.name: values.iloc[side.samples] for side in (found.first, found.second)}
-    return figures.score_boxes(groups, colours_of(view, found), f"Expression of {gene}", 420)
+    groups = {side.name: side.samples for side in (found.first, found.second)}
+    column = view.dataset.position[gene]
+    return expression_boxes(view.dataset, column, groups, colours_of(view, found), 400)
 
 
 @table(
