@@ -18,6 +18,7 @@ from dashboard.store.entries import Entry
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from engine.api import learn, prepare
 from engine.execution import Context
+from engine.methods import DEFAULT
 from tests.driver import Server, Tab, chromium
 
 WARM_UP_SECONDS = 15
@@ -144,6 +145,7 @@ def explore(timer: Timer, run: str, names: list[str]) -> None:
     tab.open("propagate", run=run, tab="pathways", sets="reactome")
     timer.slide("Propagate, with all of Reactome", "Restart")
     timer.visit("Validate")
+    tab.open("validate", run=run, tab="shape")
     timer.choose("Validate: another property", "Property", ["Assortativity", "Transitivity"])
     timer.choose("Validate: known interactions", "View", ["Known", "Shape"])
 
@@ -165,7 +167,7 @@ def main() -> None:
         dataset = load(arguments)
     leaves = sorted(dataset.learnable(dataset.hierarchy.leaves), key=lambda leaf: -leaf.size)
     methods = {
-        "explore": ("shine", {}),
+        "explore": (DEFAULT, {}),
         "tune": ("cfgl", {"lambda1": arguments.lambda1, "lambda2": 0.02}),
     }
 
