@@ -73,12 +73,16 @@ def start_run(
 def start_demo(view: View) -> Changes:
     """Learn the demo by the default method, and afterwards by the others that Learn offers."""
     started = start_run(view, DEFAULT, METHODS[DEFAULT].parameters(), name=DEMO_RUN)
-    for first in view.site.pool.active(view.visitor):
-        if first.id == started["job"] and not (entry := first.arguments[-1]).draft:
-            arguments = view.dataset_folder, list(MAIN[1:]), entry
-            rest = Job(view.visitor, REST_OF_DEMO, tasks.learn_demo, arguments, work=first.work)
+    first = view.site.pool.get(started["job"])
+    if first and not (entry := first.arguments[-1]).draft:
+        arguments = view.dataset_folder, list(MAIN[1:]), entry
+        rest = Job(view.visitor, REST_OF_DEMO, tasks.learn_demo, arguments)
+
+        def go_on() -> None:
             with suppress(InputError):  # The queue has no room.
-                _submit(view, rest)
+                view.site.pool.submit(rest)
+
+        first.when_done = go_on
     return started
 
 

@@ -1,10 +1,11 @@
+import time
 from contextlib import contextmanager
 
 import psutil
 from playwright.sync_api import expect
 
 import engine
-from tests.driver import Server, Tab
+from tests.driver import PATIENCE, Server, Tab
 
 HISTORY = "learn-history-history"
 KEEP_TOASTS = """toasts => void new MutationObserver(() => (window.toasted ??= toasts.textContent))
@@ -40,12 +41,12 @@ def test_the_first_start_learns_the_demo_and_a_page_outlives_the_server(browser,
             tab.page.locator(".job", has_text="Joint model on Breast cancer demo").wait_for()
         assert tab.settle().graph("network-network", "cy.nodes().length") == 873
         first = tab.query["run"]
-        expect(tab.page.get_by_role("button", name="other methods")).to_have_count(
-            0, timeout=120_000
-        )
-        listed = tab.open("learn", run=first).panel(HISTORY)
-        for title in ("Joint model", "SHINE", "CFGL"):
-            expect(listed).to_contain_text(f"({title})")
+        deadline, listed = time.monotonic() + PATIENCE, ""
+        while not all(f"({title})" in listed for title in ("Joint model", "SHINE", "CFGL")):
+            assert time.monotonic() < deadline, listed
+            tab.page.wait_for_timeout(1000)
+            tab.open("learn", run=first).panel(HISTORY).scroll_into_view_if_needed()
+            listed = tab.settle().panel(HISTORY).inner_text()
         tab.open("network", run=first)
         tab.page.locator("#spare .js-plotly-plot").wait_for(state="attached")
         assert not tab.problems
