@@ -15,7 +15,7 @@ ANCHORS = 64
 
 GENES_AT_A_TIME = 256
 TASKS = 16
-TINY = 1e-15
+TINY = 1e-18
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +41,13 @@ class Moments:
 
     @property
     def pattern(self) -> Floats:
-        """log(‖r³‖ ‖s³‖ − Σr³s³): how far the two sides are from differing by a common factor."""
+        """log(1 − the cosine between r³ and s³), which ignores a common factor.
+
+        Weighing it by their lengths finds more, but also too much among genes chosen for varying
+        in a small condition.
+        """
         first, second, both = self.sums[3:]
-        lengths = np.sqrt(first * second)
-        return np.log(np.maximum(lengths - both, 1e-6 * lengths + TINY))
+        return np.log(np.maximum(1 - both / np.sqrt(first * second + TINY), 1e-6))
 
     @property
     def tightness(self) -> Floats:

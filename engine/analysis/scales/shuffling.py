@@ -20,6 +20,9 @@ FEWEST_RESIDUALS = 4
 MORE_ZEROS = 0.05
 """A shallow sample has at least this share of the genes more at 0 than its condition's usual."""
 
+MORE_LOST = 0.02
+"""Dropouts are evened out if their shares of the sides differ by this. Less is chance."""
+
 CLIP = 3.0
 """Values are cut off at this many standard deviations."""
 
@@ -87,6 +90,7 @@ def splits(
     order = np.argsort(samples)
     side = np.repeat(np.arange(len(sides)), [len(rows) for rows, _ in parts])[order]
     rng, lost = np.random.default_rng(seed), dropouts(dataset)
+    lost &= np.ptp([lost[side.samples].mean() for side in sides]) > MORE_LOST
     signal = np.array([_signal(dataset.values[s.samples], lost[s.samples]) for s in sides])
     for (_, own), kept in zip(parts, signal.min(axis=0) / signal, strict=True):
         own[:, kept < 1] = _diluted(own[:, kept < 1], kept[kept < 1], rng)

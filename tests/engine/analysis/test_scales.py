@@ -130,7 +130,7 @@ def test_each_kind_of_change_is_told_apart(planted):
 
     genes = engine.compare_genes(planted, "A", "B", context=context).table.set_index("name")
     moved = genes.loc["g075"]
-    assert (moved["rewiring_q_value"] < 0.01, moved["module"]) == (True, "m5")
+    assert (moved["rewiring_q_value"] < 0.05, moved["module"]) == (True, "m5")
     assert set(moved["partners_in_A"]) < set(PLANTED["m5"])
     assert set(moved["partners_in_B"]) < set(PLANTED["m6"])
     assert (genes.loc[PLANTED["m7"], "rewiring_q_value"] > 0.1).sum() >= 13
