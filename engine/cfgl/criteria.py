@@ -103,11 +103,14 @@ class Criterion:
         return float(self.problem.genes * self.sizes.sum())
 
     def choose(self, cells: Sequence[Cell]) -> Cell:
-        """The sparsest cell near the best score: converged and not noisy, if any is."""
+        """The sparsest cell near the best score: converged and not noisy, if any is.
+
+        The extended BIC has its own guard against noise, so its choice needs no other.
+        """
         converged = [cell for cell in cells if cell.converged] or cells
         usable = [cell for cell in converged if not cell.noisy] or converged
         best = min(map(self.score, usable))
-        strict = min(usable, key=lambda cell: (cell.ebic, cell.lambda1))
+        strict = min(converged, key=lambda cell: (cell.ebic, cell.lambda1))
         enough = self.empty - strict.evidence >= ENOUGH_EVIDENCE * (self.empty - best)
         if self.parameters.criterion == "evidence" and enough and not self.parameters.near_minimum:
             return strict

@@ -125,9 +125,9 @@ class Glasso(SideBySide):
 
     def describe(self, result: "Result") -> Iterator[str]:
         chosen = {
-            "evidence": "marginal pseudo-likelihood (or extended BIC, where its choice kept three "
-            "quarters of that), among the fits at which shuffled genes gave "
-            f"under {CHANCE_SHARE:.0%} as many edges",
+            "evidence": "marginal pseudo-likelihood, among the fits at which shuffled genes gave "
+            f"under {CHANCE_SHARE:.0%} as many edges, or by extended BIC if its choice kept "
+            "three quarters of that",
             "ebic": f"refitted extended BIC, γ = {self.gamma:g}",
             "bic": "BIC",
         }[self.criterion]

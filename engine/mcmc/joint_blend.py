@@ -48,7 +48,7 @@ def similarity(leaves: Sequence[Profiles]) -> float:
         correlations = (values @ values.T / values.shape[1])[np.tri(len(values), k=-1, dtype=bool)]
         total, squares = total + correlations, squares + float(correlations @ correlations)
         noise += float(np.sum(1 - correlations**2)) / max(leaf.samples - 2, 1)
-    products = (float(np.sum(np.square(total))) - squares) / (len(leaves) - 1)
+    products = (float(np.sum(np.square(total))) - squares) / max(len(leaves) - 1, 1)
     return products / max(squares - noise, 1)
 
 
