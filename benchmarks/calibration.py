@@ -154,6 +154,7 @@ def _scores(result: engine.Result, random: Generator | None) -> pd.Series:
 @check(most=0)
 def near_seeds(result: engine.Result, random: Generator | None) -> int:
     seeds = random.choice(result.genes, 5) if random else ["ESR1", "FOXA1", "GATA3"]
+    result = result if random else engine.learn(engine.demo())  # Few genes hold too few pathways.
     return _called(engine.nearby_pathways(result, seeds, "all").table, level=engine.LEVEL)
 
 
