@@ -15,7 +15,7 @@ from engine.execution import (
     Cancelled,
     Tick,
     Work,
-    one_blas_thread,
+    limit_blas,
     relay,
 )
 from engine.messages import InputError
@@ -140,7 +140,7 @@ def _hold(array: Any) -> Any:
 def _run(code: str, body: bytes, arrays: dict[str, Any]) -> bytes:
     if code != ENGINE_CODE:
         raise InputError("The cluster has another version of condnet. Install the same one there.")
-    one_blas_thread()  # Never undone, since the worker's other threads are in tasks too.
+    limit_blas()  # Never undone, since the worker's other threads are in tasks too.
     # Dask's arrays can start at any byte of a message, and NumPy rounds differently on those.
     aligned = {name: np.require(array, requirements=["A", "W"]) for name, array in arrays.items()}
     function, task = Packed(body, aligned).unpack()

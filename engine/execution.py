@@ -5,7 +5,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
@@ -108,10 +108,15 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def limit_blas() -> AbstractContextManager[object]:
+    """Keep BLAS to the calling thread from now on, or until the end of a `with`."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Keep BLAS to the calling thread."""
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    """The same for a block, or as a decorator."""
+    with limit_blas():
         yield
 
 
