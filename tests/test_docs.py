@@ -73,7 +73,7 @@ def test_commands_run(page, capsys, monkeypatch, tmp_path):
     """The server and the cluster are stood in for. Their own tests run the real ones."""
     served = []
     monkeypatch.setattr("dashboard.serving.server.serve", lambda *_, **how: served.append(how))
-    monkeypatch.setattr("dashboard.cli.serve.start_small", lambda: None)
+    monkeypatch.setattr("dashboard.cli.start_small", lambda: None)
     monkeypatch.setattr("dashboard.cli.serve.user_data_path", lambda *_, **__: tmp_path / "own")
     monkeypatch.setattr("engine.resuming.Cluster", LocalCluster)
     monkeypatch.setattr("sys.stdin", io.StringIO("a password of my own"))
@@ -127,7 +127,7 @@ def test_the_worked_analysis_finds_what_it_says(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(examples(ROOT / "docs/python.md")[0], names := {})
     assert capsys.readouterr().out.splitlines()[-1].startswith("Estrogen response")
-    assert len(names["differences"]) > 20
+    assert (names["candidates"]["rewiring_q_value"] <= engine.FDR).sum() > 20
     assert set(names["figures"]["Top hubs"].data[0].x) <= set(names["hubs"]["gene"])
     names["dataset"] = engine.demo(top_genes=60)
     exec(examples(ROOT / "docs/python.md")[1], names)
