@@ -46,6 +46,8 @@ def files(demo_tables, small_demo, tmp_path_factory):
     (folder / "data").mkdir()
     for name in ("expression.tsv", "data/brca_expression.tsv.gz"):
         expression.to_csv(folder / name, sep="\t")
+    noise = np.random.default_rng(0).normal(size=expression.shape)
+    (expression + noise).to_csv(folder / "second.tsv", sep="\t")
     (2**expression).round().to_csv(folder / "counts.tsv.gz", sep="\t")
     for name in ("samples.tsv", "data/brca_samples.tsv"):
         sheet.to_csv(folder / name, sep="\t")
