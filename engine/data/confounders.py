@@ -132,24 +132,25 @@ def _explained(values: Floats, design: Floats) -> tuple[float, float]:
 def _split(values: Floats) -> Bools | None:
     """The smaller of two groups that lie clearly apart in the leading principal components.
 
-    Two-means runs on the whitened components, from each in turn. Cutting Gaussian data in two
+    Two-means runs on the whitened components, from many starts. Cutting Gaussian data in two
     leaves 36% of the variance along the cut, or less by luck where samples are few.
     """
     samples = len(values)
     if samples < FEWEST_TO_SPLIT:
         return None
-    count = min(10, samples // 8, values.shape[1])
+    count = min(10, samples // 5, values.shape[1])
     directions = np.linalg.svd(values[:: 1 + samples // 1000], full_matrices=False)[2][:count]
     components = np.linalg.qr(values @ directions.T)[0]
-    scores = components
+    scores = np.hstack([components, components @ np.random.default_rng(0).normal(size=(count, 20))])
     for _ in range(20):
         halves = standardise(_upper(scores).astype(float))
         scores = components @ (components.T @ halves)
     left = 1 - (scores * halves).mean(axis=0)
+    left[np.abs((halves > 0).mean(axis=0) - 0.5) > 0.35] = 1  # A few outliers are no batch.
     upper = halves[:, left.argmin()] > 0
     smaller = upper ^ (upper.mean() > 0.5)
-    clear = left.min() < min(0.12, 0.36 * np.exp(-3.5 * np.sqrt(count / samples)))
-    return smaller if clear and smaller.mean() >= 0.1 else None
+    clear = left.min() < min(0.12, 0.36 * np.exp(-3.7 * np.sqrt(count / samples)))
+    return smaller if clear else None
 
 
 def _upper(scores: Floats) -> Bools:
