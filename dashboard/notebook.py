@@ -19,6 +19,7 @@ from dashboard.components.panels import CONTENT, FIGURE, GRAPH, PANELS
 from dashboard.figures.graph_plot import as_figure
 from dashboard.figures.theme import finish
 from dashboard.jobs.analyses import Call, analyse
+from dashboard.lookups.cohorts import HALVES
 from dashboard.lookups.lists import KINDS, add_list
 from dashboard.pages.shell import LAYOUTS
 from dashboard.site import Site
@@ -47,6 +48,8 @@ def plot(result: engine.Result, page: str, **choices: Any) -> dict[str, go.Figur
     """
     site = _site()
     query = {"page": [page], "run": [site.workspace.import_run(result, "Run", ADMINISTRATOR).id]}
+    if page == "validate":
+        query["cohort"] = [HALVES]  # A notebook has no box to drop a second cohort on.
     if "condition" in choices:
         query["level"] = [str(result.dataset.hierarchy[choices["condition"]].depth)]
     for name, value in choices.items():

@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     seeds.add_argument("--seeds", metavar=analysis.GENES, help="genes, or @FILE")
     seeds.add_argument("--seed-set", metavar="NAME", help="start from this set of --sets")
     seeds.add_argument("--seed-hubs", type=int, metavar="N", help="start from the top N hubs")
+    analysis.add_measure(parser, "connectivity")
     restart = "how often the walk returns to the seeds (default: 0.5)"
     parser.add_argument("--restart", type=float, default=0.5, metavar="X", help=restart)
     walk = "plain follows called edges alone (default: weighted, or plain for a published preset)"
@@ -69,7 +70,7 @@ def _seeds(result: "engine.Result", arguments: Namespace) -> Sequence[str]:
     if arguments.seed_set is not None:
         return engine.gene_sets(result.dataset, arguments.sets).genes(arguments.seed_set)
     if arguments.seed_hubs is not None:
-        central = engine.centralities(result, networks=arguments.network)
+        central = engine.centralities(result, arguments.measure, arguments.network)
         hubs = engine.top_hubs(central, arguments.seed_hubs)
         if hubs.table.empty:
             raise InputError(f"{hubs.notes[-1]}. Raise --seed-hubs, or name the --seeds.")

@@ -37,7 +37,7 @@ def test_the_cut_and_the_condition_hold_everywhere(tab, run, shine):
     aspects = json.loads(tab.go("Export").download("export-networks", "CX2 for Cytoscape and NDEx"))
     assert [len(aspect["edges"]) for aspect in aspects if "edges" in aspect] == [len(pairs)]
     report = tab.download("export-whole-run", "Report (HTML)").decode()
-    assert f"<td>{len(pairs)}</td>" in report
+    assert f"<td>{len(pairs)} (" in report
     assert "probability above 0.5" in report
     assert "probability above 0.5" in tab.panel("export-methods").inner_text()
     assert "probability" not in tab.press("Go back to the run's own, 0.9").query
@@ -84,7 +84,9 @@ def test_a_large_neighbourhood_keeps_the_genes_own_edges_and_counts_the_rest(tab
 
 def test_what_a_walk_does_without_is_named_and_advice_is_a_button(tab, store, shine):
     run = store(with_edges(shine, LumA=[(0, 1), (1, 2)], Basal=[(0, 3), (4, 5)], LumB=[(6, 7)]))
-    tab.open("propagate", run=run, tab="across", genes=[shine.genes[0], shine.genes[4]])
+    tab.open(
+        "propagate", run=run, tab="across", walk="plain", genes=[shine.genes[0], shine.genes[4]]
+    )
     said = tab.panel("propagate-seeds-summary").inner_text()
     assert all(name in said for name in ("LumB", "Her2", f"no edge ({shine.genes[4]})"))
 

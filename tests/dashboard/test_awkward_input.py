@@ -71,7 +71,10 @@ def test_specific_hubs_pass_over_conditions_too_small_for_a_network(run, capsys)
 
 @pytest.mark.parametrize(
     ("seeds", "cause"),
-    [(["--seeds", ",".join(GENES)], "Every gene is a seed"), (["--seed-hubs", "1"], "genes tie")],
+    [
+        (["--seeds", ",".join(GENES)], "Every gene is a seed"),
+        (["--seed-hubs", "1", "--measure", "degree"], "genes tie"),
+    ],
 )
 def test_seeds_that_leave_no_answer_are_explained(run, seeds, cause, capsys):
     assert main(["propagate", str(run), *seeds]) == 1

@@ -65,12 +65,13 @@ def test_a_lone_network_without_probabilities_explains_what_it_cannot_show(answe
         "hubs-specific",
         "propagate-across",
         "propagate-between",
+        "validate-cohort",
     }
 
 
 def test_empty_networks_get_no_figure(answers, shine):
     drawn = [name for name in OURS if PANELS[name].title and "specific" not in name]
-    drawn = [name for name in drawn if not name.startswith("pathways")]
+    drawn = [name for name in drawn if not name.startswith(("pathways", "validate-cohort"))]
     messages = explained(answers(with_edges(shine), drawn, **SELECTED))
     assert list(messages) == drawn
     assert all("no edges" in message for message in messages.values())
@@ -94,6 +95,8 @@ def test_withheld_samples_only_stop_what_needs_them(answers, shine):
         "hubs-stability",
         "hubs-survival",
         "propagate-between",
+        "validate",
+        "validate-cohort",
         "validate-score",
     }
 
