@@ -86,7 +86,7 @@
     const name = explorer.networks[network];
     const cropped = loaded < total;
     const expected = near ? null : explorer.falseEdges[network][step];
-    const doubt = total && expected != null ? ` (${explorer.falseWords.replace("{}", number(expected))})` : "";
+    const doubt = total && Number.isFinite(expected) ? ` (${explorer.falseWords.replace("{}", number(expected))})` : "";
     const counted = cropped
       ? `showing the ${near ? "nearest" : "strongest"} ${number(edges.length)} of ${number(total)} edges${doubt}. The table has them all`
       : `${number(edges.length)} edge${edges.length === 1 ? "" : "s"} among ${number(degrees.size)} genes${doubt}${tentative ? `, and ${number(tentative)} tentative` : ""}`;

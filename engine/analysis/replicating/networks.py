@@ -184,7 +184,7 @@ def replicate_hubs(
         tables[-1].insert(0, "network", name)
     if not tables:
         raise InputError(f"No network has edges enough to rank in both cohorts. {NO_EDGES}")
-    return Replication.of(cohorts, pd.concat(tables), HIGH, *notes)
+    return if_related(cohorts, pd.concat(tables), HIGH, seed, *notes)
 
 
 def _varies(first: Floats, second: Floats) -> Bools:
@@ -200,7 +200,7 @@ def as_rows(values: Floats) -> Floats:
 def if_related(
     cohorts: Cohorts, table: pd.DataFrame, fdr: float, seed: int, *notes: Note
 ) -> Replication:
-    """The table, with q-values of 1 unless the cohorts' genes agree as a whole.
+    """The table, with nothing that holds unless the cohorts' genes agree as a whole.
 
     Any two genes of a real cohort are somewhat related, and many differ between its conditions. So
     half of the findings would keep their sign, and some pass a test, under the wrong names too.
@@ -217,7 +217,8 @@ def if_related(
         f"Over {count(len(genes), 'gene')}, the cohorts agree no better than with the names "
         "shuffled, so nothing counts as replicated. Check that the names mean the same in both"
     )
-    return Replication.of(cohorts, table.assign(q_value=1.0), fdr, *notes, Note(text, caution=True))
+    void = table.assign(**{table.columns[-1]: 1.0})
+    return Replication.of(cohorts, void, fdr, *notes, Note(text, caution=True))
 
 
 def _shifts(cohorts: Cohorts) -> Floats:

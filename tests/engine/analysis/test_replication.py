@@ -66,7 +66,7 @@ def test_nothing_holds_under_shuffled_names(run, tables, context):
     for seed in range(4):
         names = np.random.default_rng(seed).permutation(tables[0].index)
         other = engine.prepare(tables[0].set_axis(names), tables[2], by="pam50")
-        checks = [*CHECKS[:2], engine.replicate_differences]
+        checks = [*CHECKS, engine.replicate_differences]
         found.append([held(check(run, other, context=context)) for check in checks])
     assert not np.any(found, axis=0)[1:].any()
     assert np.mean(found, axis=0)[0] < 0.05
