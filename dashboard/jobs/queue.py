@@ -60,7 +60,7 @@ class Queue:
 
     def take(self) -> Job | None:
         """The job for a free worker."""
-        if job := next(filter(self._may_start, self.waiting), None):
+        if job := min(filter(self._may_start, self.waiting), key=self._is_extra, default=None):
             self.waiting.remove(job)
             self.running.append(job)
             self._turn[job.batch] = max(self._turn[job.batch], job.turn)
@@ -70,8 +70,13 @@ class Queue:
     def _may_start(self, job: Job) -> bool:
         if any(other.work == job.work for other in self.running):
             return False  # It will find that work in the cache.
-        if job.batch:
-            return sum(other.batch for other in self.running) < self.limits.jobs
-        # One page can ask for many slow analyses, so it never gets the last worker for a second.
-        second = any((other.owner, other.kind) == (job.owner, job.kind) for other in self.running)
-        return not second or len(self.running) < self.workers - 1
+        if job.batch and sum(other.batch for other in self.running) >= self.limits.jobs:
+            return False
+        # One page can ask for many slow analyses. They never cost anyone else the last worker.
+        yields = any(map(self._is_extra, self.running)) if job.batch else self._is_extra(job)
+        return not yields or len(self.running) < self.workers - 1
+
+    def _is_extra(self, job: Job) -> bool:
+        """Whether an interactive job's owner has another of its kind running."""
+        others = [(other.owner, other.kind) for other in self.running if other is not job]
+        return not job.batch and (job.owner, job.kind) in others

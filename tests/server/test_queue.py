@@ -61,6 +61,20 @@ def test_no_visitors_analyses_take_every_worker():
     assert queue.take() is step
 
 
+@given(st.permutations(["run", "run", "analysis", "analysis", "analysis", "take", "take"]))
+def test_a_step_finds_a_worker_in_whatever_order_runs_and_analyses_came(events):
+    queue = Queue(Limits())
+    for event in [*events, "take", "take", "take"]:
+        queue.take() if event == "take" else queued(queue, "a", kind=event)
+    assert len(queue.running) == queue.workers - 1
+
+
+def test_a_run_goes_before_a_pages_second_analysis():
+    queue = Queue(Limits())
+    first, _, run = (queued(queue, "a", kind=kind) for kind in ("analysis", "analysis", "run"))
+    assert [queue.take() for _ in range(3)] == [first, run, None]
+
+
 def test_a_guest_of_a_personal_dashboard_is_capped_as_in_a_public_demo():
     queue = Queue(Limits())
     for owner in ["guest:1"] * 2 + ["administrator"] * 3:
