@@ -98,7 +98,7 @@ class Preparation(Settings):
         None,
         "Lowest count",
         "Before the log or 'vst', keep the genes that reach this in half the samples of some "
-        "condition. Empty means 10 for counts and 1 for other values; 0 keeps all.",
+        "condition. Empty means 10 for counts, and otherwise the equal of 1 TPM; 0 keeps all.",
         ge=0,
     )
     select_by: Literal["variability", "difference", "survival"] = setting(

@@ -1,7 +1,7 @@
 """The permutation test of which partial correlations differ between two sets of samples.
 
 It depends on the data alone, so one test serves every run and every false discovery rate.
-docs/methods/differences.md gives the reason for each step.
+docs/methods/comparing.md gives the reason for each step.
 """
 
 from collections.abc import Callable, Sequence
