@@ -35,7 +35,7 @@ def analyses(result: engine.Result) -> dict[str, Callable[[], object]]:
         "drivers among hubs": on_run(engine.drivers_among_hubs, listed),
         "a score": on_run(engine.score_against_centrality),
     }
-    if all(likely_columns(dataset.sheet)):
+    if all(likely_columns(dataset.sheet, dataset.preparation)):
         calls["survival"] = on_run(engine.hub_survival)
     return calls
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -169,6 +169,11 @@ class Context:
     def part(self, start: float, stop: float, stage: str | None = None) -> "Context":
         """The context of a step that takes this computation from `start` to `stop` (0 to 1)."""
         return replace(self, stage=stage or self.stage, span=(self._at(start), self._at(stop)))
+
+    def each(self, items: Collection[Task]) -> Iterator[tuple[Task, "Context"]]:
+        """Each item, with the context of an equal share of this computation."""
+        for done, item in enumerate(items):
+            yield item, self.part(done / len(items), (done + 1) / len(items))
 
     def report(self, done: float, partial: dict[str, Any] | None = None) -> None:
         """Tell the caller how far this step is. This is also where a cancellation raises."""

@@ -28,3 +28,11 @@ def run_method(
         result = learner(dataset, parameters, context.part(MODULES_SHARE, 1, "Learning networks"))
     result.diagnostics["seconds"] = time.perf_counter() - start
     return replace(result, modules=modules)
+
+
+def learn_again(result: Result, dataset: Dataset, context: Context) -> Result:
+    """The run's method on other samples, at the run's cut."""
+    method, parameters = result.method, result.parameters
+    stage = "again", dataset.key, method, parameters
+    again = context.cached(stage, lambda: run_method(dataset, method, parameters, context))
+    return again.at_cut(result.edge_rule[1])

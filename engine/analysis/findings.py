@@ -40,9 +40,8 @@ def with_edges(result: Result, names: Names, notes: list[Note]) -> dict[str, Net
     if len(empty) == len(chosen):
         raise InputError(f"There are no edges in {some(empty)}, so nothing to analyse. {NO_EDGES}")
     if empty:
-        notes.append(
-            Note(f"Left out {count(len(empty), 'network')} with no edges", (*empty,), True)
-        )
+        text = f"Left out {count(len(empty), 'network')} with no edges"
+        notes.append(Note(text, tuple(empty), caution=True))
     return {name: network for name, network in chosen.items() if name not in empty}
 
 
@@ -58,14 +57,11 @@ def matched(dataset: Dataset, genes: Names, what: str, notes: list[Note]) -> Int
     """The columns of the listed genes, of which there must be one. `what` names the list."""
     columns, absent = dataset.match(names := listed(genes))
     if not len(columns):
-        lacking = f" ({some(absent)})" if absent else ""
+        lacking, like = f" ({some(absent)})" if absent else "", some(dataset.genes[:3])
+        why = "".join(f"{note}. " for note in dataset.why_absent(absent))
         raise InputError(
             f"None of the {what}{lacking} is among the {len(dataset.genes):,} genes of this run. "
-            + (
-                "".join(f"{note}. " for note in left) + "Prepare again with --add-genes."
-                if (left := dataset.why_absent(absent))
-                else f"Use names like {some(dataset.genes[:3])}."
-            )
+            + (f"{why}Prepare again with --add-genes." if why else f"Use names like {like}.")
         )
     notes += dataset.gene_index.report(names, what) + dataset.why_absent(absent)
     return columns

@@ -1,10 +1,7 @@
 """Tests that SciPy has too, but is slow to import or to run on thousands of gene sets."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from scipy.special import gammaln, ndtr, smirnov
 
 from engine.arrays import Floats, Ints
@@ -22,14 +19,10 @@ def hypergeometric_tail(hits: ArrayLike, marked: ArrayLike, drawn: ArrayLike, to
         return p_values
     hits, marked, drawn = hits[tested], marked[tested], drawn[tested]
     terms = np.minimum(marked, drawn) - hits + 1
-    # A table is quicker, unless it would be longer than the sums.
-    table = gammaln(np.arange(total + 1) + 1) if total < terms.sum() else None
-
-    def log_factorial(n: Ints | int) -> Floats:
-        return gammaln(n + 1) if table is None else table[n]
+    log_factorials = gammaln(np.arange(total + 1) + 1)
 
     def log_choose(n: Ints | int, k: Ints) -> Floats:
-        return log_factorial(n) - log_factorial(k) - log_factorial(n - k)
+        return log_factorials[n] - log_factorials[k] - log_factorials[n - k]
 
     starts = np.cumsum(terms) - terms
     inside = np.arange(terms.sum()) + np.repeat(hits - starts, terms)
@@ -39,57 +32,30 @@ def hypergeometric_tail(hits: ArrayLike, marked: ArrayLike, drawn: ArrayLike, to
     return np.clip(p_values, np.finfo(float).tiny, 1)
 
 
-@dataclass(frozen=True, eq=False)
-class KolmogorovSmirnov:
-    """For each set: the one-sided `statistic`, the `depth` in the ranking where it
-    is reached, and its `hits` down to there."""
+def kolmogorov_smirnov(depths: Ints, genes: int) -> tuple[float, float]:
+    """The one-sided statistic and p-value for whether some of the `genes` lie high in a ranking.
 
-    statistic: Floats
-    depth: Ints
-    hits: Ints
-    p_value: Floats
-
-
-def kolmogorov_smirnov(members: sparse.csr_array, depths: Ints) -> KolmogorovSmirnov:
-    """Test whether each set (sets × genes; none empty or full) lies high in a ranking.
-
-    `depths` counts, for each gene, the genes that rank at least as high. Tied genes are thus passed
-    in one step, and their order cannot look like enrichment. The statistic is the largest excess of
-    the set's distribution function over that of the other genes. Its p-value is Smirnov's for the
-    effective size k(p − k)/p, but no less than the exact chance of the hits at that one depth.
+    `depths` counts, for each of them, the genes that rank at least as high. Tied genes are thus
+    passed in one step, and their order cannot look like enrichment. The p-value is Smirnov's for
+    the effective size k(p − k)/p, but no less than the exact chance of the hits at the peak.
     """
-    genes, sizes, starts = len(depths), np.diff(members.indptr), members.indptr[:-1]
-    offsets = np.repeat(np.arange(len(sizes)) * (genes + 1), sizes)
-    depth = np.sort(offsets + depths[members.indices]) - offsets
-    hits = np.arange(len(depth)) - starts.repeat(sizes) + 1
-    excess = hits * genes - depth * sizes.repeat(sizes).astype(np.int64)
-    largest = np.maximum.reduceat(excess, starts)
-    peaks = np.flatnonzero(excess == largest.repeat(sizes))
-    peaks = peaks[np.searchsorted(peaks, starts)]
-
-    pairs = sizes * (genes - sizes.astype(np.int64))
-    statistic = np.maximum(largest, 0) / pairs
-    p_value = np.maximum(
-        smirnov(np.maximum(np.rint(pairs / genes), 1).astype(int), statistic),
-        hypergeometric_tail(hits[peaks], sizes, depth[peaks], genes),
-    )
-    return KolmogorovSmirnov(statistic, depth[peaks], hits[peaks], p_value)
+    size, depths = len(depths), np.sort(depths)
+    excess = np.arange(1, size + 1) * genes - depths * size
+    peak, pairs = excess.argmax(), size * (genes - size)
+    statistic = max(excess[peak], 0) / pairs
+    exact = hypergeometric_tail([peak + 1], size, depths[peak], genes)[0]
+    return statistic, max(smirnov(max(round(pairs / genes), 1), statistic), exact)
 
 
-@dataclass(frozen=True)
-class RankSum:
-    """`auc` is the chance that a value of the first group is the higher, counting ties as half."""
+def rank_sum(first: Floats, second: Floats) -> tuple[float, float]:
+    """The AUC, counting ties as half, and the p-value of Wilcoxon's two-sided test.
 
-    auc: float
-    p_value: float
-
-
-def rank_sum(first: Floats, second: Floats) -> RankSum:
-    """Wilcoxon's two-sided test, by the normal curve with corrections for ties and continuity."""
+    That is by the normal curve, with corrections for ties and continuity.
+    """
     _, value, tied = np.unique(np.r_[first, second], return_inverse=True, return_counts=True)
     ranks = (tied.cumsum() - (tied - 1) / 2)[value]
     total, pairs = len(ranks), len(first) * len(second)
     wins = ranks[: len(first)].sum() - len(first) * (len(first) + 1) / 2
     variance = pairs / 12 * (total + 1 - (tied**3 - tied).sum() / (total * (total - 1)))
     excess = abs(wins - pairs / 2) - 0.5
-    return RankSum(wins / pairs, 2 * ndtr(-excess / np.sqrt(variance)) if excess > 0 else 1.0)
+    return wins / pairs, 2 * ndtr(-excess / np.sqrt(variance)) if excess > 0 else 1.0

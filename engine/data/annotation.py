@@ -105,11 +105,8 @@ def species_of(genes: Sequence[str]) -> str | None:
         return "human"
     if sum(bool(_orthologue(gene)) for gene in named) > max(human, 0.3 * len(named)):
         return "rodent"
-    return (
-        "human"
-        if sum(gene.upper() in human_symbols() for gene in named) > 0.3 * len(named)
-        else None
-    )
+    any_case = sum(gene.upper() in human_symbols() for gene in named)
+    return "human" if any_case > 0.3 * len(named) else None
 
 
 def annotate(genes: Sequence[str]) -> pd.DataFrame:

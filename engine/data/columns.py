@@ -17,41 +17,53 @@ DESIGN = re.compile(
 """Headings, as `plain` writes them, of columns that describe a study's design, not its subjects."""
 
 _BOUND = r"^[<>≤≥~]=?\s*|\s*(\+|(or|and) (older|over|above|more))$"
-_UNIT = r"(?i)(?<=\d)\s*(y|yrs?|years?|months?|weeks?|days?|h|hours?|k?g|[cm]m|%)( old)?$"
-
+_BATCH_WORD = re.compile(rf"(?i)batch|(^|[\W_])({_BATCH}|run)s?(id|no|nr|number)?([\W_\d]|$)")
+"""'Plate no' and 'seq_batch', but not 'platelets' or 'parasites'."""
+_UNIT = r"(?i)^(.*?\d)\s*(y|yr|year|month|week|day|h|hour|k?g|[cm]m|%)s?(?: old)?$"
+_SIZES = {"y": 8766, "yr": 8766, "year": 8766, "month": 730.5, "week": 168, "day": 24}
+_SIZES |= {"kg": 1000, "cm": 10}
+"""In hours, grams and millimetres."""
 MOST_NUMBERED_GROUPS = 12
 
 
 def measurement(column: pd.Series) -> pd.Series | None:
     """A column's numbers if it measures something, with NaN where it has none, or else None.
 
-    A bound such as '>89' counts as its number. Whole numbers are labels if they are few and
-    repeat, or are headed as batches.
+    A bound such as '>89' counts as its number, and '6 months' among years as a half. Whole numbers
+    are labels if they are few and repeat, or are headed as batches.
     """
-    numbers = as_numbers(
-        column.str.replace(_BOUND, "", regex=True).map(lambda cell: re.sub(_UNIT, "", cell))
-    )
+    cells = column.str.replace(_BOUND, "", regex=True)
+    number, unit = (part for _, part in cells.str.extract(_UNIT).items())
+    numbers = as_numbers(number.fillna(cells))
     distinct, words = numbers.nunique(), column[numbers.isna() & (column != "")].nunique()
     if distinct <= max(1, 2 * words):
         return None
     many = distinct > min(MOST_NUMBERED_GROUPS, max(4, numbers.count() / 2))
-    batches = re.search(_BATCH, plain(str(column.name)))
-    return numbers if (numbers % 1 > 0).any() or (many and not batches) else None
+    batches = _BATCH_WORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(column.name)))
+    if not (numbers % 1 > 0).any() and (batches or not many):
+        return None
+    sizes = unit.dropna().map(lambda name: _SIZES.get(name.lower(), 1))
+    if sizes.nunique() > 1:
+        numbers *= (sizes / sizes.mode()[0]).reindex(numbers.index, fill_value=1)
+    return numbers.rename(column.name)
 
 
 def groupings(sheet: pd.DataFrame) -> dict[str, list[str]]:
     """The columns that could name conditions, with their labels, the likeliest first."""
-    found: dict[tuple[bool, bool, int, str], list[str]] = {}
+    found = {}
     for name, column in sheet.items():
         sizes = column[column != ""].value_counts()
         large = sizes[sizes >= FEWEST_COMPARED]
         covers = large.sum() >= max(0.9 * sizes.sum(), len(column) / 2)
         if 1 < len(large) <= MOST_NUMBERED_GROUPS and covers and measurement(column) is None:
-            unlikely = re.search(rf"{_BATCH}|date|sex|gender", plain(str(name)))
-            found[bool(unlikely), as_numbers(column).any(), len(found), str(name)] = sorted(
-                large.index
-            )
-    return {key[-1]: found[key] for key in sorted(found)}
+            found[str(name)] = sorted(large.index)
+
+    def doubts(name: str) -> tuple[bool, bool]:
+        return bool(re.search(rf"{_BATCH}|date|sex|gender", plain(name))), as_numbers(
+            sheet[name]
+        ).any()
+
+    return {name: found[name] for name in sorted(found, key=doubts)}
 
 
 def coded(column: pd.Series, notes: list[Note]) -> pd.DataFrame:

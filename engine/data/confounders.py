@@ -5,7 +5,6 @@ acts in one condition only.
 """
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from scipy.special import fdtrc
 from engine.arrays import Bools, Floats
 from engine.data.columns import coded, measurement
 from engine.data.covariates import without_effects
-from engine.data.dataset import FEWEST_POOLED, Dataset, standardise
+from engine.data.dataset import FEWEST_POOLED, Dataset, once_a_dataset, standardise
 from engine.messages import Advice, Note
 
 MUCH = 0.05
@@ -56,18 +55,10 @@ class Confounder:
         return Note(f"{self.finding}. If it is not of interest, regress it out", (), True, advice)
 
 
+@once_a_dataset
 def confounders(dataset: Dataset) -> list[Confounder]:
     """The factors that explain much of the variation within a condition, the strongest first."""
     dataset.require_samples()
-    if dataset not in _FOUND:
-        _FOUND[dataset] = _search(dataset)
-    return _FOUND[dataset]
-
-
-_FOUND: WeakKeyDictionary[Dataset, list[Confounder]] = WeakKeyDictionary()
-
-
-def _search(dataset: Dataset) -> list[Confounder]:
     sheet, settings = dataset.sheet, dataset.preparation
     used = {*dataset.hierarchy.levels, *settings.by, *settings.covariates, settings.pair_by}
     designs = {n: _design(sheet[n]) for n in sheet if n not in used and _may_explain(sheet[n])}

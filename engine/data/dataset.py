@@ -1,10 +1,11 @@
 """The prepared data that every method learns from."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from engine.data.parameters import Preparation
 from engine.execution import fingerprint
 from engine.messages import Advice, InputError, Note, count, some
 from engine.settings import Pairs
+
+Value = TypeVar("Value")
 
 FEWEST_COMPARED = 3
 """The subjects that a condition needs for its mean expression to be compared."""
@@ -48,6 +51,14 @@ def standardise(values: Floats) -> Floats:
     varies = spread > CONSTANT * np.abs(mean)
     centred *= np.divide(1.0, spread, out=np.zeros_like(spread), where=varies)
     return centred
+
+
+def standardise_within(values: Floats, groups: Ints) -> Floats:
+    """`standardise` the samples of each group on their own."""
+    result = np.empty_like(values)
+    for group in np.unique(groups):
+        result[groups == group] = standardise(values[groups == group])
+    return result
 
 
 def correlation(standardised: Floats) -> Floats:
@@ -133,6 +144,14 @@ class Dataset:
         done = [text for text in done if text.startswith(DEEDS)]
         within = " within each condition" if self.preparation.centre_within else ""
         return [*done, f"Centred and scaled each gene{within}"]
+
+    @property
+    def centred_groups(self) -> Ints:
+        """For each sample, the number of the group that it is standardised in."""
+        return self.hierarchy.groups * self.preparation.centre_within
+
+    def count_subjects(self, samples: Ints) -> int:
+        return len(np.unique(self.subjects[samples]))
 
     def require_samples(self) -> None:
         """Refuse to go on if the sample-level values were withheld."""
@@ -238,7 +257,19 @@ class Dataset:
 
     def effective_size(self, condition: Condition) -> int:
         """What a condition's subjects are worth, less one for each further mean or effect."""
-        groups = len(np.unique(self.hierarchy.groups[condition.samples]))
-        means = groups - 1 if self.preparation.centre_within else 0
+        means = len(np.unique(self.centred_groups[condition.samples])) - 1
         left = condition.size - means - self.effects * condition.size / len(self.values)
         return round(left * self._information[condition.samples].mean())
+
+
+def once_a_dataset(function: Callable[[Dataset], Value]) -> Callable[[Dataset], Value]:
+    """Cache a function's value for as long as its dataset lives."""
+    known: WeakKeyDictionary[Dataset, Value] = WeakKeyDictionary()
+
+    @wraps(function)
+    def cached(dataset: Dataset) -> Value:
+        if dataset not in known:
+            known[dataset] = function(dataset)
+        return known[dataset]
+
+    return cached

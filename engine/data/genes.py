@@ -81,10 +81,8 @@ def usable_genes(
     keep[repeated] = False
     keep[list(best.values())] = True
     if best:
-        text = (
-            f"Kept the row with the highest mean for {count(len(best), 'gene')} listed repeatedly"
-        )
-        notes.append(Note(text, tuple(sorted(best)), caution=True))
+        text = f"Kept the row with the highest mean for {count(len(best), 'gene')}"
+        notes.append(Note(f"{text} listed repeatedly", tuple(sorted(best)), caution=True))
     return np.array(sorted(np.flatnonzero(keep), key=names.__getitem__), dtype=np.int64)
 
 

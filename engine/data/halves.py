@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Bools, Ints
-from engine.data.dataset import Dataset, standardise
+from engine.data.dataset import Dataset, standardise_within
 from engine.data.genes import members
 from engine.data.hierarchy import Hierarchy
 
@@ -36,15 +36,13 @@ def subset(dataset: Dataset, rows: Ints, columns: Ints | None = None) -> Dataset
     """These samples, and these genes or all, with the values standardised again."""
     columns = np.arange(len(dataset.genes)) if columns is None else columns
     paths = tuple(dataset.hierarchy.paths[row] for row in rows)
-    hierarchy, values = Hierarchy(dataset.hierarchy.levels, paths), dataset.values[rows][:, columns]
-    for own in members(hierarchy.groups * dataset.preparation.centre_within):
-        values[own] = standardise(values[own])
+    hierarchy = Hierarchy(dataset.hierarchy.levels, paths)
     return replace(
         dataset,
         genes=tuple(dataset.genes[column] for column in columns),
         sheet=dataset.sheet.iloc[rows],
         expression=dataset.expression[rows][:, columns],
-        values=values,
+        values=standardise_within(dataset.values[rows][:, columns], dataset.centred_groups[rows]),
         subjects=dataset.subjects[rows],
         hierarchy=hierarchy,
         effects=round(dataset.effects * len(rows) / len(dataset.values)),

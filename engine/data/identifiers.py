@@ -191,17 +191,17 @@ class GeneIndex:
             notes.append(Note(f"Found {len(read):,} of the {what} under another name", (*read,)))
         absent = [name for name in dict.fromkeys(names) if name not in found]
         symbols = as_symbols(absent, self.settings)
-        kinds: list[list[str]] = [[], [], []]
-        for name, symbol in zip(absent, symbols, strict=True):
-            could = sorted(meanings(symbol)) if self.species else [name]
-            kinds[min(len(could), 2)].append(name + f": {' or '.join(could)}" * (len(could) > 1))
-        for own, text in [
-            (kinds[1], f"This run lacks {len(kinds[1]):,} of the {what}"),
-            (kinds[2], f"{len(kinds[2]):,} of the {what} could each mean several genes"),
-            (kinds[0], f"condnet knows no gene by the name of {len(kinds[0]):,} of the {what}"),
-        ]:
-            notes += [Note(text, tuple(own), caution=True)] if own else []
-        return notes
+        could = [sorted(meanings(symbol)) if self.species else [symbol] for symbol in symbols]
+        pairs = list(zip(absent, could, strict=True))
+        lacking = [name for name, genes in pairs if len(genes) == 1]
+        unclear = [f"{name}: {' or '.join(genes)}" for name, genes in pairs if len(genes) > 1]
+        unknown = [name for name, genes in pairs if not genes]
+        texts = {
+            f"This run lacks {len(lacking):,} of the {what}": lacking,
+            f"{len(unclear):,} of the {what} could each mean several genes": unclear,
+            f"condnet knows no gene by the name of {len(unknown):,} of the {what}": unknown,
+        }
+        return notes + [Note(text, tuple(own), caution=True) for text, own in texts.items() if own]
 
 
 def match_rate(genes: Sequence[str]) -> Note:
@@ -211,7 +211,7 @@ def match_rate(genes: Sequence[str]) -> Note:
         g for g in genes if not (human_symbol(g) if species else g.upper() in human_symbols())
     ]
     text = f"{_rate(len(genes) - len(unknown), len(genes), 'gene')} match a human symbol"
-    text += " as mouse or rat orthologues" * (species == "rodent")
+    text += " as mouse or rat orthologues" if species == "rodent" else ""
     return Note(text + ("; the others stay in" if unknown else ""), tuple(unknown))
 
 

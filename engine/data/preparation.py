@@ -73,9 +73,8 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
     added = named_genes(names, settings.add_genes, settings, notes)
     passing = {"unlisted": listed_genes(names, settings, notes) | added}
     passing["unexpressed"] = rescaled.expressed | added
-    usable = usable_genes(
-        values, names, passing["unlisted"] & passing["unexpressed"], groups, notes
-    )
+    candidates = passing["unlisted"] & passing["unexpressed"]
+    usable = usable_genes(values, names, candidates, groups, notes)
     conditions = _large_leaves(hierarchy, settings.min_samples)
     kept = select_genes(values, usable, sheet, subjects, hierarchy, conditions, settings, notes)
     kept = usable[np.isin(usable, kept) | added[usable]]
@@ -101,8 +100,7 @@ def prepare(expression: pd.DataFrame, sheet: pd.DataFrame | None, settings: Prep
 
     if settings.cluster_conditions:
         hierarchy = nest(hierarchy, cluster_parents(values, hierarchy), notes)
-    if settings.parents:
-        hierarchy = nest(hierarchy, settings.parents, notes)
+    hierarchy = nest(hierarchy, settings.parents, notes)
     _note_sizes(hierarchy, settings.min_samples, notes)
     dataset = Dataset(
         tuple(genes),

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.arrays import Floats, Ints
-from engine.data.dataset import Dataset, standardise
+from engine.data.dataset import Dataset, standardise_within
 from engine.data.genes import members
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
@@ -49,19 +48,18 @@ def regroup(dataset: Dataset, settings: Preparation) -> Dataset:
             f"This data came with {some(undone)} regressed out. To undo that, load its files."
         )
     adjusted = np.empty_like(dataset.values)
-    for rows in members(_groups(dataset)):
+    for rows in members(dataset.centred_groups):
         shown = dataset.expression[rows]
         adjusted[rows] = shown.mean(axis=0) + shown.std(axis=0) * dataset.values[rows]
     table = pd.DataFrame(adjusted.T, dataset.genes, dataset.sheet.index)
-    new = prepare(
-        table,
-        dataset.sheet,
-        settings.replace({"transform": "none", "map_ids": False, "single_cells": "no"}),
+    untouched = {"transform": "none", "map_ids": False, "single_cells": "no"}
+    new = prepare(table, dataset.sheet, settings.replace(untouched))
+    new = replace(
+        new,
+        preparation=new.preparation.replace({name: getattr(settings, name) for name in FIXED}),
+        notes=tuple(dict.fromkeys(dataset.notes + new.notes)),
+        candidates=max(dataset.candidates, new.candidates),
     )
-    notes = tuple(dict.fromkeys(dataset.notes + new.notes))
-    fixed = {name: getattr(settings, name) for name in FIXED}
-    new = replace(new, preparation=new.preparation.replace(fixed), notes=notes)
-    new = replace(new, candidates=max(dataset.candidates, new.candidates))
     rows = dataset.sheet.index.get_indexer(new.sheet.index)
     cells = np.ix_(rows, [dataset.position[gene] for gene in new.genes])
     if not np.array_equal(new.expression, adjusted[cells]):  # Replicates were averaged.
@@ -69,14 +67,5 @@ def regroup(dataset: Dataset, settings: Preparation) -> Dataset:
     new = replace(new, expression=dataset.expression[cells])
     if set(settings.covariates) != set(before):
         return new
-    return replace(new, values=_within(adjusted[cells], _groups(new)), effects=dataset.effects)
-
-
-def _groups(dataset: Dataset) -> Ints:
-    return dataset.hierarchy.groups * dataset.preparation.centre_within
-
-
-def _within(values: Floats, groups: Ints) -> Floats:
-    for rows in members(groups):
-        values[rows] = standardise(values[rows])
-    return values
+    values = standardise_within(adjusted[cells], new.centred_groups)
+    return replace(new, values=values, effects=dataset.effects)

@@ -30,9 +30,8 @@ def as_text(sheet: pd.DataFrame) -> pd.DataFrame:
 def _cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return (
-        " ".join(str(value).split()) if isinstance(value, str) or pd.isna(value) is not True else ""
-    )
+    missing = not isinstance(value, str) and pd.isna(value) is True
+    return "" if missing else " ".join(str(value).split())
 
 
 def _without_gaps(column: pd.Series) -> pd.Series:
@@ -73,9 +72,8 @@ def match_samples(
         text = f"Left out {count(len(lost), 'sample')} that the sheet does not list"
         notes.append(Note(text, tuple(lost), caution=True))
     if unused := sorted(set(sheet.index) - set(rows.values())):
-        notes.append(
-            Note(f"The matrix lacks {count(len(unused), 'sample')} of the sheet", (*unused,))
-        )
+        text = f"The matrix lacks {count(len(unused), 'sample')} of the sheet"
+        notes.append(Note(text, tuple(unused)))
     kept, sheet = sorted(rows), _one_row_each(sheet.drop(index=unused), in_use, notes)
     return sheet.loc[[rows[sample] for sample in kept]].set_axis(pd.Index(kept, name="sample"))
 
@@ -123,10 +121,8 @@ def label_samples(
         )
     paths = zip(sheet.index, hierarchy.paths, strict=True)
     if partial := [sample for sample, path in paths if len(path) < len(levels)]:
-        text = (
-            f"Used {count(len(partial), 'sample')} with a lower label missing at upper levels only"
-        )
-        notes.append(Note(text, tuple(partial)))
+        text = f"Used {count(len(partial), 'sample')} with a lower label missing"
+        notes.append(Note(f"{text} at upper levels only", tuple(partial)))
     return sheet, hierarchy
 
 

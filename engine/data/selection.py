@@ -51,10 +51,8 @@ def left_out(names: list[str], stages: dict[str, Bools]) -> dict[str, list[str]]
     passed = np.logical_and.accumulate([*stages.values()])
     before = index[index != ""].unique()
     for reason, passing in zip(stages, passed, strict=True):
-        reasons[reason], before = (
-            before.difference(index[passing]).tolist(),
-            index[passing].unique(),
-        )
+        reasons[reason] = before.difference(index[passing]).tolist()
+        before = index[passing].unique()
     return {reason: [gene for gene in genes if gene] for reason, genes in reasons.items() if genes}
 
 
@@ -94,7 +92,13 @@ def select_genes(
         kind = "most differently expressed"
         merit = scores(lambda block: _between(block, [leaf.samples for leaf in hierarchy.leaves]))
     else:
-        time, event = _survival_columns(sheet, settings)
+        time, event = likely_columns(sheet, settings)
+        if not (time and event):
+            raise InputError(
+                "Choosing genes by survival takes the sheet's columns of times and of events "
+                "(--survival-time, --survival-event). "
+                f"Its columns are: {some(sheet, 30) or 'none'}."
+            )
         kind = f"most associated with survival ({time}, {event})"
         survival = read_survival(sheet, subjects, time, event, notes)
         merit = scores(lambda block: -cox(block, survival).p_value)
@@ -122,14 +126,3 @@ def _between(values: Floats, conditions: list[Ints]) -> Floats:
     mean = used.mean(axis=0)
     between = sum(len(rows) * (values[rows].mean(axis=0) - mean) ** 2 for rows in conditions)
     return between / np.maximum(np.square(used - mean).sum(axis=0), 1e-300)
-
-
-def _survival_columns(sheet: pd.DataFrame, settings: Preparation) -> tuple[str, str]:
-    time, event = likely_columns(sheet)
-    time, event = settings.survival_time or time, settings.survival_event or event
-    if not (time and event):
-        raise InputError(
-            "Choosing genes by survival takes the sheet's columns of times and of events "
-            f"(--survival-time, --survival-event). Its columns are: {some(sheet, 30) or 'none'}."
-        )
-    return time, event

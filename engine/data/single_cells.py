@@ -73,18 +73,21 @@ def holds_cells(expression: pd.DataFrame, sheet: pd.DataFrame, settings: Prepara
     return SUMMED in sheet or are_cells(sheet.index, sheet, few.to_numpy(float, na_value=np.nan))
 
 
-def _donors(sheet: pd.DataFrame) -> list[str]:
-    """The columns of donors, and then of their samples."""
-    found = [c for words in (_DONOR, _SAMPLE) for c in sheet if words.fullmatch(plain(c))]
+def _headed(sheet: pd.DataFrame, patterns: Sequence[str | re.Pattern[str]]) -> list[str]:
+    """The columns with such headings, in the patterns' order, whose labels group the cells."""
+    found = [c for words in patterns for c in sheet if re.fullmatch(words, plain(c))]
     most = len(sheet) if SUMMED in sheet else len(sheet) / 2
     return [title for title in found if 1 < sheet[title].nunique() <= most]
 
 
+def _donors(sheet: pd.DataFrame) -> list[str]:
+    """The columns of donors, and then of their samples."""
+    return _headed(sheet, (_DONOR, _SAMPLE))
+
+
 def _kind(sheet: pd.DataFrame) -> list[str]:
     """The column of cell types, if there is one."""
-    found = [c for words in _TYPES for c in sheet if re.fullmatch(words, plain(c))]
-    most = len(sheet) if SUMMED in sheet else len(sheet) / 2
-    return [title for title in found if 1 < sheet[title].nunique() <= most][:1]
+    return _headed(sheet, _TYPES)[:1]
 
 
 def _with_libraries(sheet: pd.DataFrame) -> pd.DataFrame:
@@ -171,16 +174,13 @@ def sum_cells(
         sheet, donors = sheet.assign(donor=sheet.get("donor", "one donor")), ["donor"]
     donors = [column_named(sheet, settings.pair_by)] if settings.pair_by else donors
     kind, levels = _kind(sheet), [column_named(sheet, name) for name in settings.by]
-    labels = [
-        c
-        for name in settings.covariates
-        if measurement(sheet[c := column_named(sheet, name)]) is None
-    ]
+    covariates = [column_named(sheet, name) for name in settings.covariates]
+    labels = [name for name in covariates if measurement(sheet[name]) is None]
     by = list(dict.fromkeys([donors[0], *kind, *levels, *labels]))
     kinds = _numbered(sheet, kind).max() + 1
     if pooled := _numbered(sheet, by).max() + 2 - kinds < FEWEST_POOLED:
         sheet = sheet if SUMMED in sheet else sheet.assign(**{POOL: _pools(sheet, by)})
-        by += [POOL] * (POOL in sheet)
+        by += [POOL] if POOL in sheet else []
     pieces = partial(pieces_of, values.T)
     sums, sheet = _sums(pieces, values.shape[1], sheet, np.arange(len(sheet)), by)
     sheet = sheet.drop(columns=["cells", POOL], errors="ignore").rename(columns={SUMMED: "cells"})
@@ -195,11 +195,11 @@ def sum_cells(
         raise InputError(f"No group by {some(by)} has {FEWEST_CELLS} cells. Use coarser labels.")
     _note_donors(sheet, donors[0], levels[:1], pooled, notes)
     nuisance = [c for c in kind if c not in levels and sheet[c].nunique() > 1]
-    covariates = (*(name for name in settings.covariates if name not in kind), *nuisance)
+    covariates = [name for name in covariates if name not in kind] + nuisance
     sheet = sheet.assign(
         **{c: sheet[c].replace(r"^(\d+)$", r"type \1", regex=True) for c in nuisance}
     )
-    settled = {"pair_by": donors[0], "covariates": covariates}
+    settled = {"pair_by": donors[0], "covariates": tuple(covariates)}
     return sums.T[~few], sheet, settings.model_copy(update=settled)
 
 
@@ -208,8 +208,9 @@ def _note_donors(
 ) -> None:
     fewest = sheet[donor].groupby(_numbered(sheet, level)).nunique().min()
     if pooled or fewest < FEWEST_COMPARED:
+        cells = "cells of a condition" if level else "cells"
         text = (
-            f"The cells{' of a condition' * bool(level)} come from only {count(fewest, 'donor')} "
+            f"The {cells} come from only {count(fewest, 'donor')} "
             f"('{donor}'). The networks show which genes vary together in these cells, and may not "
             "hold in other donors. No difference between conditions can be tested with under "
             f"{FEWEST_COMPARED} donors each, however many cells there are"

@@ -10,8 +10,8 @@ from scipy import sparse
 from engine.arrays import Floats, Ints
 from engine.data.cells import NO_NUMBER, plain
 from engine.data.columns import DESIGN, measurement
-from engine.data.dataset import standardise
-from engine.data.genes import filled, members, per_gene
+from engine.data.dataset import standardise_within
+from engine.data.genes import filled, per_gene
 from engine.data.parameters import Preparation
 from engine.data.replicates import near_identical
 from engine.data.samples import column_named, label_key
@@ -68,9 +68,7 @@ def find_subjects(
     column = column or next(iter(blocks), None)
     profiles = _profiles(values, expressed, groups)
     repeats: list[Ints] = [np.empty((0, 2), dtype=np.int64)]
-    within = np.empty_like(profiles)
-    for rows in members(groups):
-        within[rows] = standardise(profiles[rows])
+    within = standardise_within(profiles, groups)
     within /= np.linalg.norm(within, axis=1, keepdims=True).clip(1e-9)
     if settings.find_subjects:
         free = sheet.drop(columns=[*covariates, *(column_named(sheet, c) for c in settings.by)])

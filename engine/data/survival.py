@@ -10,7 +10,8 @@ from scipy.special import chdtrc
 
 from engine.arrays import Bools, Floats, Ints
 from engine.data.dataset import standardise
-from engine.data.samples import column_named
+from engine.data.parameters import Preparation
+from engine.data.samples import as_numbers, column_named
 from engine.messages import InputError, Note, count, some
 
 FEWEST_EVENTS = 5
@@ -43,17 +44,16 @@ class CoxFits:
     p_value: Floats
 
 
-def likely_columns(sheet: pd.DataFrame) -> tuple[str | None, str | None]:
-    """The columns whose names suggest a follow-up time and an event, to offer as defaults."""
+def likely_columns(sheet: pd.DataFrame, settings: Preparation) -> tuple[str | None, str | None]:
+    """The columns of follow-up times and of events: as in the settings, or by their names."""
 
     def first(pattern: str) -> str | None:
         return next((name for name in sheet if re.fullmatch(pattern, name, re.IGNORECASE)), None)
 
     outcome = r"(os|(overall.?)?surv(ival)?|follow.?up)"
-    return (
-        first(rf"({outcome}.?)?(time|days|months|years)|futime"),
-        first(rf"({outcome}.?|vital.?)?(event|status)|died|dead|death|os|fustat"),
-    )
+    time = first(rf"({outcome}.?)?(time|days|months|years)|futime")
+    event = first(rf"({outcome}.?|vital.?)?(event|status)|died|dead|death|os|fustat")
+    return settings.survival_time or time, settings.survival_event or event
 
 
 def read_survival(
@@ -64,8 +64,8 @@ def read_survival(
     A subject counts once, with the longest follow-up that their samples state.
     """
     times, events = (sheet[column_named(sheet, name)] for name in (time, event))
-    numbers = pd.to_numeric(times.str.replace(",", "."), errors="coerce").to_numpy(float)
-    if len(bad := times[(times != "") & ~np.isfinite(numbers)]):
+    numbers = as_numbers(times).to_numpy()
+    if len(bad := times[(times != "") & np.isnan(numbers)]):
         raise InputError(f"The column '{time}' must hold times, but has {some(bad.unique(), 3)}.")
     # cBioPortal writes '1:DECEASED'.
     status = events.str.casefold().str.replace(r":.*", "", regex=True)
@@ -83,10 +83,8 @@ def read_survival(
             f"has {happened.sum()}."
         )
     if len(lost := sheet.index[~known]):
-        text = (
-            f"Left {count(len(lost), 'sample')} with missing or negative follow-up out of survival"
-        )
-        notes.append(Note(text, tuple(lost)))
+        text = f"Left {count(len(lost), 'sample')} with missing or negative follow-up"
+        notes.append(Note(f"{text} out of survival", tuple(lost)))
     gave = _indicator(longest.index.get_indexer(subjects), known, len(longest))
     return Survival(gave / gave.sum(axis=1)[:, None], numbers[longest], happened)
 

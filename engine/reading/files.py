@@ -8,7 +8,7 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import compress
 from pathlib import Path, PurePosixPath
@@ -127,20 +127,21 @@ def files_in(paths: Sequence[Path]) -> Iterator[dict[PurePosixPath, Path]]:
     with TemporaryDirectory() as scratch:
         for path in paths:
             own = PurePosixPath(path.as_posix() if len(paths) > 1 else "")
+            files: Iterable[tuple[str, Path]]
             if path.is_dir():
                 files = ((file.relative_to(path).as_posix(), file) for file in path.rglob("*"))
                 files = ((name, file) for name, file in files if _shown(name) and file.is_file())
             elif format_of(path) == "archive":
                 files = _extracted(path, Path(scratch, str(len(found))))
             else:
-                files = (pair for pair in [("", path)])
+                files = [("", path)]
             for name, file in files:
                 found[own / name] = file
                 limits.check_limit(path.name, len(found), limits.MAX_FILES, "files")
         yield dict(sorted(found.items()))
 
 
-def _extracted(path: Path, folder: Path) -> Generator[tuple[str, Path], None, None]:
+def _extracted(path: Path, folder: Path) -> Iterator[tuple[str, Path]]:
     """Each file goes to a numbered folder, so that no name in the archive chooses its place."""
     size = 0
     for number, (name, stream) in enumerate(_members(path)):

@@ -69,10 +69,8 @@ class _List:
         return [cells[at] if at < len(cells) else "" for _, cells in self.rows]
 
     def holds_symbols(self, at: int) -> bool:
-        return (
-            at < len(self.columns)
-            and share_symbols(map(single_symbol, filter(None, self.columns[at]))) > MANY
-        )
+        cells = self.columns[at] if at < len(self.columns) else ()
+        return share_symbols(map(single_symbol, filter(None, cells))) > MANY
 
     def holds_numbers(self, at: int) -> bool:
         return sum(map(is_number, self.columns[at])) > sum(map(is_text, self.columns[at]))
@@ -173,11 +171,9 @@ def read_gene_sets(path: Path) -> GeneSets:
     sets: dict[str, list[str]] = {}
     spellings: dict[str, str] = {}
     for name, members in _members(_read(path)):
-        genes = (
+        own = sets.setdefault(spellings.setdefault(label_key(name), " ".join(name.split())), [])
+        own += (
             gene.strip() for cell in members for gene in re.split("[,;]", _WEIGHT.sub("", cell))
-        )
-        sets.setdefault(spellings.setdefault(label_key(name), " ".join(name.split())), []).extend(
-            genes
         )
     found = {name: kept for name, genes in sets.items() if name and (kept := _distinct(genes))}
     if not found:
@@ -236,12 +232,9 @@ def _titled(lines: Lines) -> tuple[str, Lines]:
     if prose and not more and share_symbols(genes[1:]) > 0.6 and not share_known([title]):
         return title, body[1:]
     if not more and genes and not share_known([title]) and not _HEADER.fullmatch(plain(title)):
-        described = rest[0] is not body[0] and (
-            rest[0][0].text[0] == ">" or "://" in rest[0][0].text
-        )
-        unlike = (
-            "_" in title and not any("_" in gene for gene in genes) and share_known(genes) > MANY
-        )
+        second = rest[0][0].text
+        described = rest[0] is not body[0] and (second[0] == ">" or "://" in second)
+        unlike = "_" in title and "_" not in "".join(genes) and share_known(genes) > MANY
         if (described or unlike) and not first.is_comment:
             return title, body
     return "", lines
@@ -258,9 +251,8 @@ def read_scores(
     """Each gene's number. A gene that is listed repeatedly gets its score furthest from zero."""
     table = _with_any_header(_headed(_read(path)))
     gene = table.gene_columns[0]
-    texts = table.column(
-        _score_column(path.name, table, gene, column, [] if notes is None else notes)
-    )
+    score = _score_column(path.name, table, gene, column, [] if notes is None else notes)
+    texts = table.column(score)
     values, bad = parse_numbers(pa.array(texts), decimal_mark(path.name, texts))
     scores: dict[str, float] = {}
     for at, (name, value) in enumerate(zip(table.column(gene), values.tolist(), strict=True)):

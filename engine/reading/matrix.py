@@ -298,12 +298,8 @@ def _parse(
         buffer += values.data
     if not labels:
         raise InputError(f"{name} has no rows of values.")
-    return (
-        np.frombuffer(buffer).reshape(len(labels), len(numeric)),
-        labels,
-        faults,
-        np.concatenate(lines),
-    )
+    values = np.frombuffer(buffer).reshape(len(labels), len(numeric))
+    return values, labels, faults, np.concatenate(lines)
 
 
 def _firsts(bad: Bools) -> list[tuple[int, int]]:

@@ -60,11 +60,8 @@ def reshaped(name: str, table: Table, reading: Reading, listed: Collection[str])
     """The table with one column for each sample, or for each gene."""
     measures = [title for title in table.columns if _rank(title) < len(_MEASURES)]
     narrow = len(table.columns) == 1 or (measures and len(table.columns) <= WIDEST_LONG)
-    if (
-        measures
-        and 1 < len(set(table.columns)) == len(table.columns) <= 3
-        and not _keys(table.labels, listed)
-    ):
+    few = 1 < len(set(table.columns)) == len(table.columns) <= 3
+    if measures and few and not _keys(table.labels, listed):
         ids = [at for at, title in enumerate(table.columns) if title not in measures]
         table = table.with_labels(ids) if _keys(table.with_labels(ids).labels, listed) else table
     if (narrow or reading.value_column in table.columns) and (keys := _keys(table.labels, listed)):
@@ -130,12 +127,14 @@ def _widened(name: str, table: Table, measure: str, gene: str, sample: str) -> T
     others = pd.DataFrame(table.values, columns=distinct_names(table.columns)).drop(columns=measure)
     cells = pd.concat([table.labels, others], axis=1)
     notes = list(table.notes)
+
+    def repeats(cells: pd.DataFrame) -> int:
+        return cells.duplicated([gene, sample]).sum()
+
     for key in (gene, sample):  # Unless that confuses two genes, as a fly's Dl and dl.
-        merged = cells.assign(**{key: one_spelling(cells[key], said := list[Note]())})
-        if (
-            said
-            and merged.duplicated([gene, sample]).sum() == cells.duplicated([gene, sample]).sum()
-        ):
+        said: list[Note] = []
+        merged = cells.assign(**{key: one_spelling(cells[key], said)})
+        if said and repeats(merged) == repeats(cells):
             cells, notes = merged, notes + said
     repeat = cells.groupby([gene, sample]).cumcount()
     rows = cells.groupby([cells[gene], repeat], sort=False).ngroup().to_numpy()
@@ -192,11 +191,8 @@ def _layout(path: Path) -> _Layout | None:
     text = [at for at in range(width) if sum(map(is_text, columns[at])) > len(body) / 2] or [0]
     names = [at for at in text if len(set(columns[at])) > len(body) / 2]
     names.sort(key=lambda at: share_known(columns[at]) <= 0.3)
-    numbers = [
-        at
-        for at in range(width)
-        if at not in text and not (headed and ANNOTATION.fullmatch(plain(titles[at])))
-    ]
+    about = [at for at in range(width) if headed and ANNOTATION.fullmatch(plain(titles[at]))]
+    numbers = [at for at in range(width) if at not in text + about]
     if not names or not numbers:
         return None
     known = max(share_known(columns[at]) for at in names) > 0.3
@@ -250,9 +246,8 @@ def _gathered(name: str, layouts: dict[Path, _Layout], measure: str) -> tuple[pd
         names = names if last is None else names.rename_columns(last.column_names)
         if last is None or not names.equals(last):
             own = names.to_pandas()
-            own = own.set_axis(
-                pd.MultiIndex.from_arrays([own.iloc[:, 0], own.groupby(own.columns[0]).cumcount()])
-            )
+            repeat = own.groupby(own.columns[0]).cumcount()
+            own = own.set_axis(pd.MultiIndex.from_arrays([own.iloc[:, 0], repeat]))
             genes = own if genes.empty else pd.concat([genes, own[~own.index.isin(genes.index)]])
             last, places = names, genes.index.get_indexer(own.index)
         limits.check_table(name, len(genes), len(layouts))

@@ -70,7 +70,7 @@ def geo_sheet(described: Sequence[Row]) -> pd.DataFrame:
                 subset.clear()
         elif row.text.startswith("!Sample_"):
             field, *cells = (cell.removeprefix("!Sample_") for cell in row.cells)
-            channel = " (channel 2)" * field.endswith("_ch2")
+            channel = " (channel 2)" if field.endswith("_ch2") else ""
             title = re.sub(r"_ch\d", "", field)
             for sample, cell in enumerate(cells):
                 key, colon, value = map(str.strip, cell.partition(":"))

@@ -74,9 +74,8 @@ class Source:
         """The dataset, whose report starts with the notes on reading."""
         expression, notes = self.expression, list(self.notes)
         if settings.map_ids and self.annotation.size and not settings.id_table:
-            expression = expression.set_axis(
-                updated_by_ids([*expression.index], self.annotation, notes)
-            )
+            names = updated_by_ids(list(expression.index), self.annotation, notes)
+            expression = expression.set_axis(names)
         dataset = prepare(expression, self.sheet, settings)
         return replace(dataset, notes=(*notes, *dataset.notes), origin=self.origin)
 
@@ -91,9 +90,8 @@ def read_source(
     sheet_file = _open_sheet(paths[0], sheet, reading)
     listed = sheet_file.listed if sheet_file else frozenset()
     tab = sheet_file.worksheet if sheet_file else None
-    with _opened(
-        name, paths, reading.model_copy(update={"samples_worksheet": tab}), listed
-    ) as table:
+    besides = reading.model_copy(update={"samples_worksheet": tab})
+    with _opened(name, paths, besides, listed) as table:
         source = _source(name, table, sheet_file, reading)
     corrected = reading.model_dump(mode="json", exclude_defaults=True)
     origin = {"expression": name, "samples": sheet.name if sheet else None, "reading": corrected}
@@ -152,9 +150,8 @@ def _source(name: str, table: Table, sheet_file: SheetFile | None, reading: Read
         about = _joined(given.rename_axis("sample"), about)
     index, values = pd.Index(genes, name="gene", dtype=str), table.values
     if table.pieces:
-        cells = match_samples(
-            samples, pd.DataFrame(index=samples) if about is None else about, (), notes
-        )
+        about = pd.DataFrame(index=samples) if about is None else about
+        cells = match_samples(samples, about, (), notes)
         columns = pd.Index(samples).get_indexer(cells.index)
         values, about = condensed(table.pieces, len(genes), cells, columns)
         samples = list(about.index)
@@ -282,9 +279,8 @@ def stored_sheet(folder: Path) -> pd.DataFrame:
     """The sheet's rows for a stored source's samples, without reading its values."""
     with files.reading("The uploaded data"):
         samples = read_json(folder / "source.json", FORMAT)["samples"]
-        return match_samples(
-            samples, as_text(_text_frame(folder / "sheet.parquet", "sample")), (), []
-        )
+        sheet = as_text(_text_frame(folder / "sheet.parquet", "sample"))
+        return match_samples(samples, sheet, (), [])
 
 
 def _text_table(frame: pd.DataFrame) -> pa.Table:

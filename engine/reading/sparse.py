@@ -46,11 +46,14 @@ def _hdf5(path: Path) -> Iterator[Any]:
     except ImportError:
         raise InputError(f"Reading {path.name} needs h5py. Run: pip install h5py") from None
     with refusing_damage(path, *_MALFORMED), open_whole(path) as stream, h5py.File(stream) as file:
-        if file.visititems(
-            lambda _, i: getattr(i, "external", None) or getattr(i, "is_virtual", None) or None
-        ):
+        if file.visititems(_points_outside):
             raise InputError(f"{path.name} keeps values in other files. Save it as one file.")
         yield file
+
+
+def _points_outside(_: str, item: Any) -> bool | None:
+    """None tells h5py to visit the next item."""
+    return getattr(item, "external", None) or getattr(item, "is_virtual", None) or None
 
 
 def read_hdf5(path: Path, reading: Reading) -> Table:
@@ -224,5 +227,5 @@ def _names_beside(
         )
     path = files[max(fits, key=lambda file: len(fits[file]))]
     rows = [row.cells for row in all_rows(path.name, read_rows(path).rows)]
-    names = pd.DataFrame(rows[len(rows) not in sizes :], dtype=str).fillna("")
+    names = pd.DataFrame(rows if len(rows) in sizes else rows[1:], dtype=str).fillna("")
     return names.rename(columns=lambda at: f"column {at + 1}")

@@ -73,13 +73,12 @@ class Table:
 
     def with_columns(self, kept: Ints) -> "Table":
         place = {old: new for new, old in enumerate(kept)}
+        about = self.attributes.iloc[kept] if self.attributes.size else self.attributes
         return replace(
             self,
             values=self.values[:, kept],
             columns=[self.columns[at] for at in kept],
-            attributes=self.attributes.iloc[kept].reset_index(drop=True)
-            if self.attributes.size
-            else self.attributes,
+            attributes=about.reset_index(drop=True),
             faults={(r, place[c]): fault for (r, c), fault in self.faults.items() if c in place},
         )
 
@@ -141,7 +140,7 @@ def label_columns(
 
 
 def _wordy(cells: Sequence[str]) -> bool:
-    words = [cell for cell in cells if not is_number(cell) and is_text(cell)]
+    words = [cell for cell in cells if is_text(cell)]
     return len(set(words)) > 5 or len(words) > sum(map(is_number, cells)) / 2
 
 

@@ -129,7 +129,10 @@ def _format_1_lacks(stored: dict[str, Any]) -> dict[str, Any]:
     labels = stored["sheet"][column] if column else [""] * len(samples)
     names = pd.Series([label.casefold() or at for at, label in enumerate(labels)], dtype=object)
     by_outcome = stored["preparation"]["select_by"] != "variability"
-    return {"subjects": pd.factorize(names)[0], "candidates": by_outcome * MAX_MEASURED_GENES}
+    return {
+        "subjects": pd.factorize(names)[0],
+        "candidates": MAX_MEASURED_GENES if by_outcome else 0,
+    }
 
 
 def write_run(result: Result, folder: Path) -> None:

@@ -40,9 +40,9 @@ def shine(scenario: Scenario, rng: Generator) -> Precisions:
 
 def cfgl(scenario: Scenario, rng: Generator) -> Precisions:
     """Scale-free modules that later conditions keep, reweight or redraw (Lyu et al. 2018)."""
-    mixes = {"B": scenario.mix} | (
-        {} if scenario.third_mix == "none" else {"C": scenario.third_mix}
-    )
+    mixes: dict[str, str] = {"B": scenario.mix}
+    if scenario.third_mix != "none":
+        mixes["C"] = scenario.third_mix
     housekeeping = ["II"] * (len(mixes) - 1)
     first = [_module(rng) for _ in range(2 * MODULES_A_HALF + len(housekeeping))]
     modules = {"A": first}

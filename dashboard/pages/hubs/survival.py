@@ -29,10 +29,8 @@ def layout(view: View) -> list[Component]:
 def _columns(view: View) -> list[str | None]:
     """The sheet's columns for the time and the event: as chosen, or else as their names suggest."""
     sheet = view.dataset.sheet
-    return [
-        view.state[key] if view.state[key] in sheet else likely
-        for key, likely in zip(["time", "event"], likely_columns(sheet), strict=True)
-    ]
+    likely = zip(["time", "event"], likely_columns(sheet, view.dataset.preparation), strict=True)
+    return [view.state[key] if view.state[key] in sheet else column for key, column in likely]
 
 
 def _survival(view: View) -> engine.HubSurvival:

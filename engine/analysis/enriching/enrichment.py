@@ -93,8 +93,7 @@ class Enrichment:
         return Findings(pd.concat(tables, ignore_index=True), notes)
 
     def _overlap(self, row: int, group: str, depth: int) -> tuple[str, ...]:
-        members = self.collection.members
-        columns = members.indices[members.indptr[row] : members.indptr[row + 1]]
+        columns = self.collection.gene_columns[row]
         depths = self.depths[group].to_numpy()[columns]
         order = np.argsort(depths, kind="stable")[: (depths <= depth).sum()]
         return names_of(self.collection.dataset, columns[order])
@@ -122,11 +121,9 @@ def enrich(
     elif of == "modules":
         lists = module_lists(result.dataset, result.modules)
     elif of == "communities":
-        lists = communities(result, network, context=context).table.set_index("community")["genes"]
+        lists = communities(result, network, context=context).table.set_index("community").genes
     elif of == "components":
-        lists = components(result, one_network(result, network)).table.set_index("component")[
-            "genes"
-        ]
+        lists = components(result, one_network(result, network)).table.set_index("component").genes
     else:
         raise InputError(f"Test 'modules', 'communities' or 'components', not '{of}'.")
     return enrich_lists(gene_sets(result.dataset, sets), dict(lists))

@@ -1,9 +1,9 @@
 """A collection of gene sets, indexed once on a dataset's genes."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +11,8 @@ from scipy import sparse
 from engine import bundled
 from engine.analysis.enriching.titles import title_of
 from engine.analysis.findings import names_of
-from engine.data.dataset import Dataset
+from engine.arrays import Ints
+from engine.data.dataset import Dataset, once_a_dataset
 from engine.messages import InputError, Note, count, some
 from engine.reading.lists import read_gene_sets
 from engine.records import record
@@ -33,12 +34,17 @@ class GeneSetIndex:
     members: sparse.csr_array
     notes: tuple[Note, ...] = ()
 
+    @cached_property
+    def gene_columns(self) -> list[Ints]:
+        """Each set's genes, as columns of the dataset."""
+        return np.split(self.members.indices, self.members.indptr[1:-1])
+
     def genes(self, name: str) -> tuple[str, ...]:
         """The dataset's genes in the set with this name or title, in any letter case."""
         for labels in (self.names, self.titles):
             for row, label in enumerate(labels):
                 if label.casefold() == name.strip().casefold():
-                    return names_of(self.dataset, self.members[[row]].indices)
+                    return names_of(self.dataset, self.gene_columns[row])
         raise InputError(
             f"No gene set called '{name}' has {SMALLEST_SET} genes in this run. Some that do: "
             f"{some(self.names, 3)}."
@@ -56,12 +62,14 @@ def gene_sets(dataset: Dataset, sets: Sets = "hallmark") -> GeneSetIndex:
         return _matched(dataset, sets)
     if (path := bundled.GENE_SETS.get(str(sets).lower())) is None:
         return _matched(dataset, read_gene_sets(Path(sets)))
-    if path not in (known := _BUNDLED.setdefault(dataset, {})):
+    if path not in (known := _bundled(dataset)):
         known[path] = _matched(dataset, read_gene_sets(path))
     return known[path]
 
 
-_BUNDLED: WeakKeyDictionary[Dataset, dict[Path, GeneSetIndex]] = WeakKeyDictionary()
+@once_a_dataset
+def _bundled(_: Dataset) -> dict[Path, GeneSetIndex]:
+    return {}
 
 
 def _matched(dataset: Dataset, sets: Mapping[str, Iterable[str]]) -> GeneSetIndex:
@@ -82,9 +90,9 @@ def _matched(dataset: Dataset, sets: Mapping[str, Iterable[str]]) -> GeneSetInde
             f"{some(listed[:3]) or 'nothing'}, and the run like {some(dataset.genes[:3])}."
         )
     names = tuple(name for name, kept in zip(sets, usable, strict=True) if kept)
-    text = (
-        f"Left out {count(len(sets) - len(names), 'gene set')} with under {SMALLEST_SET} genes here"
+    small = count(len(sets) - len(names), "gene set")
+    notes = (
+        () if usable.all() else (Note(f"Left out {small} with under {SMALLEST_SET} genes here"),)
     )
-    notes = () if usable.all() else (Note(text),)
     titles = tuple(map(title_of, names))
     return GeneSetIndex(dataset.without_samples(), names, titles, members[usable], notes)

@@ -56,34 +56,35 @@ def compare_proximity(
         why = "".join(f" {note}." for note in spread.notes if note.caution)
         raise InputError(f"The seeds must reach other genes in both {a} and {b}.{why}")
     starts, members = dataset.match(spread.seeds)[0], None
-    ranks = spread.ranks.reindex(spread.scores.index).reset_index(drop=True)
+    ranks = spread.ranks.reindex(spread.scores.index)[[a, b]].to_numpy()
     if sets is None:
-        table = ranks.assign(gene=dataset.genes).dropna()[["gene", a, b]]
+        table = pd.DataFrame({"gene": dataset.genes})
     else:
         index = gene_sets(dataset, sets)
-        rows = np.split(index.members.indices, index.members.indptr[1:-1])
-        others = [np.setdiff1d(genes, starts) for genes in rows]
+        others = [np.setdiff1d(genes, starts) for genes in index.gene_columns]
         kept = [row for row, genes in enumerate(others) if len(genes) >= SMALLEST_SET]
         if not (members := [others[row] for row in kept]):
             raise InputError(f"No gene set has {SMALLEST_SET} genes besides the seeds.")
         table = pd.DataFrame({"set": index.names, "title": index.titles}).iloc[kept]
         table = table.reset_index(drop=True).assign(size=list(map(len, members)))
-        table[[a, b]] = [np.median(ranks.to_numpy()[genes], axis=0) for genes in members]
+        ranks = np.array([np.median(ranks[genes], axis=0) for genes in members])
     tests = to_seeds(result, sides, starts, members, seed, context.part(0.1, 1))
-    table = table.join(tests, how="inner")
-    agrees = table["score"] * (table[b] - table[a]) > 0
-    for column in ("p_value", "q_value"):
-        table[column] = table[column].where(agrees, 1)
-    found = table["q_value"] <= LEVEL
-    table.insert(2 * (sets is not None) + 1, "closer_in", np.where(table[a] < table[b], a, b))
-    table["closer_in"] = table["closer_in"].where(found, "")
-    best = table[[a, b]].min(axis=1).where(found, 0)
-    table = table.iloc[np.lexsort([table["p_value"], best, ~found])].drop(columns="score")
-    names = {a: f"rank_in_{a}", b: f"rank_in_{b}", "first": f"r_in_{a}", "second": f"r_in_{b}"}
+    in_a, in_b = ranks[tests.index].T
+    tests.loc[~(tests["score"] * (in_b - in_a) > 0), ["p_value", "q_value"]] = 1.0
+    found = (tests["q_value"] <= LEVEL).to_numpy()
+    columns = {
+        "closer_in": np.where(found, np.where(in_a < in_b, a, b), ""),
+        f"rank_in_{a}": in_a,
+        f"rank_in_{b}": in_b,
+        f"r_in_{a}": tests["first"],
+        f"r_in_{b}": tests["second"],
+    }
+    table = table.loc[tests.index].assign(**columns).join(tests[["p_value", "q_value"]])
+    table = table.iloc[np.lexsort([tests["p_value"], np.minimum(in_a, in_b) * found, ~found])]
     first, second = ((table["closer_in"] == name).sum() for name in (a, b))
     total = Note(
         f"Of {count(len(table), 'gene' if sets is None else 'gene set')}, {first:,} lie closer to "
         f"the seeds in {a} and {second:,} in {b} (q ≤ {LEVEL})"
     )
     notes = *spread.notes, *sides.notes, *cautions(dataset, sides.sides), total
-    return Findings(table.rename(columns=names).reset_index(drop=True), notes)
+    return Findings(table.reset_index(drop=True), notes)

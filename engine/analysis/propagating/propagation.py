@@ -180,8 +180,8 @@ def propagate(
     columns = matched(dataset, seeds, "seed genes", notes)
     chosen = with_edges(result, networks, notes)
     scores, folds, p_values, walks = {}, {}, {}, {}
-    for done, (name, network) in enumerate(chosen.items()):
-        step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Propagating in {name}")
+    for (name, network), share in context.each(chosen.items()):
+        step = share.part(0, 1, f"Propagating in {name}")
         weights = (
             weighted_graph(result, name, step.part(0, 0.5))
             if kind == "weighted"
@@ -198,8 +198,8 @@ def propagate(
         walks[name], scores[name] = own, own.proximity(columns)
         if unreached := int((scores[name] == 0).sum()):
             reach.append(Note(f"In {name}, the walk does not reach {count(unreached, 'gene')}"))
-        surprise = against_random_seeds(own, columns, draws, seed, step.part(0.5, 1).report)
-        folds[name], p_values[name] = surprise.fold, surprise.p_value
+        report = step.part(0.5, 1).report
+        folds[name], p_values[name] = against_random_seeds(own, columns, draws, seed, report)
     found = names_of(dataset, columns)
     if not scores:
         raise InputError(

@@ -1,7 +1,6 @@
 """Random walks with restart, from given seeds and from random ones of like degree."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from math import ceil, log
 from typing import Literal
 
@@ -49,18 +48,10 @@ class Walk:
         return ceil(log(remainder) / log(1 - self.restart))
 
 
-@dataclass(frozen=True, eq=False)
-class Surprise:
-    """Each gene's proximity over its mean for random seeds, and how often those match it."""
-
-    fold: Floats
-    p_value: Floats
-
-
 def against_random_seeds(
     walk: Walk, seeds: Ints, draws: int, seed: int, report: Report
-) -> Surprise:
-    """A permutation test of each gene's proximity, against seeds of like degree.
+) -> tuple[Floats, Floats]:
+    """Each gene's proximity over its mean for seeds of like degree, and how often those match it.
 
     The real and the random seeds take the same few steps, so stopping early leaves the test valid.
     A draw in which a gene is itself a seed says nothing of that gene, and is not counted for it.
@@ -75,7 +66,7 @@ def against_random_seeds(
     fold = np.divide(observed[:, 0] * counted, total, out=np.zeros(genes), where=total > 0)
     p_value = np.minimum(matching / counted, 1)
     fold[seeds] = p_value[seeds] = 1
-    return Surprise(fold, p_value)
+    return fold, p_value
 
 
 def sets_against_random_seeds(

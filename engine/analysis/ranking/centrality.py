@@ -129,9 +129,8 @@ def centralities(
     chosen, context = with_edges(result, networks, notes), context or Context()
     degrees = pd.DataFrame({name: net.degrees(len(result.genes)) for name, net in chosen.items()})
     values, split, sparse = {}, [], []
-    for done, name in enumerate(chosen):
-        step = context.part(done / len(chosen), (done + 1) / len(chosen), f"Measuring {name}")
-        values[name] = MEASURES[measure].compute(result, name, step)
+    for name, step in context.each(chosen):
+        values[name] = MEASURES[measure].compute(result, name, step.part(0, 1, f"Measuring {name}"))
         links = values[name] if measure == MEASURE else degrees[name].to_numpy()
         if np.sort(links)[-LEADERS:].mean() < min(FEWEST_LINKS, len(links) / LEADERS):
             sparse.append(name)

@@ -63,16 +63,13 @@ def specific_hubs(
     central = centralities(result, networks=names, context=context.part(0, 0.1))
     tables, counts, notes = [], [], list(central.notes)
     hubs = central.rankable().hubs(top)
-    for done, name in enumerate(hubs):
-        sides, step = (
-            contrasts[name],
-            context.part(0.1, 1).part(done / len(names), (done + 1) / len(names)),
-        )
+    ranks = central.ranks.reset_index(drop=True)
+    for name, step in context.part(0.1, 1).each(list(hubs)):
+        sides = contrasts[name]
         notes += [*sides.notes, *cautions(dataset, sides.sides)]
-        ranks = central.ranks.reset_index()
         tests, against = _tested(result, sides, seed, step), sides.second.name
         elsewhere = ranks[against] if against in ranks else tests["second"].rank(ascending=False)
-        columns = {"gene": ranks["gene"], "network": name, "against": against, "rank": ranks[name]}
+        columns = {"gene": dataset.genes, "network": name, "against": against, "rank": ranks[name]}
         table = pd.DataFrame(columns | {"rank_against": elsewhere}).join(tests)
         differs = (table["score"] > 0) & (table["q_value"] <= fdr)
         table = table[hubs[name].to_numpy() & differs & (table["rank_against"] > 2 * top)]

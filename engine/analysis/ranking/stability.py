@@ -50,7 +50,7 @@ def hub_stability(
     name, dataset, context = one_network(result, network), result.dataset, context or Context()
     dataset.require_samples()
     condition = dataset.hierarchy[name]
-    if (subjects := len(np.unique(dataset.subjects[condition.samples]))) < 2 * FEWEST_IN_A_HALF:
+    if (subjects := dataset.count_subjects(condition.samples)) < 2 * FEWEST_IN_A_HALF:
         raise InputError(
             f"Stability halves the subjects, so it needs {2 * FEWEST_IN_A_HALF}, and {name} has "
             f"{subjects}. Choose a larger condition."
@@ -84,7 +84,7 @@ def hub_stability(
 
 
 def _refits(result: Result, seed: int, context: Context) -> Iterator[tuple[Result, Context]]:
-    """The run on each half, with the settings that it chose, and a context for measuring it."""
+    """The run on each half, at its chosen settings and its cut, with a context to measure it."""
     parameters, random = result.parameters, np.random.default_rng(seed)
     brief = {key: min(own, BRIEF[key]) for key, own in parameters if key in BRIEF}
     parameters = parameters.replace(result.chosen | brief)
@@ -96,7 +96,9 @@ def _refits(result: Result, seed: int, context: Context) -> Iterator[tuple[Resul
         step = context.part(done / (2 * SPLITS), (done + 1) / (2 * SPLITS), stage)
         learn = partial(_networks, half, result.method, parameters, step)
         networks = context.cached(("refit", half.key, result.method, parameters), learn)
-        yield replace(result, dataset=half, networks=networks), step.part(1, 1)
+        refit = Result(result.method, parameters, half, networks)
+        rule, cut = result.edge_rule  # Without subsamples, a refit has no frequencies to cut.
+        yield refit.at_cut(cut) if refit.edge_rule[0] == rule else refit, step.part(1, 1)
 
 
 def _networks(

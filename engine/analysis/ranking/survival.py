@@ -76,7 +76,7 @@ def hub_survival(
     """
     result.dataset.require_samples()
     sheet = result.dataset.sheet
-    likely_time, likely_event = likely_columns(sheet)
+    likely_time, likely_event = likely_columns(sheet, result.dataset.preparation)
     time, event = time or likely_time, event or likely_event
     if not (time and event):
         raise InputError(

@@ -11,7 +11,7 @@ from engine.data.halves import halves, subset
 from engine.data.hierarchy import Condition, Hierarchy
 from engine.data.samples import label_key
 from engine.execution import Context
-from engine.learning import run_method
+from engine.learning import learn_again
 from engine.messages import InputError, Note, count, some
 from engine.results.result import Result
 
@@ -68,7 +68,7 @@ def cohorts_of(result: Result, cohort: Dataset | None, seed: int, context: Conte
     shared = np.isin(np.arange(len(first.genes)), columns.index)
     lacking = tuple(np.array(first.genes)[~shared].tolist())
     text = f"The second cohort has {shared.sum():,} of the run's {count(len(shared), 'gene')}"
-    notes.append(Note(text + "; it lacks those listed" * bool(lacking), lacking))
+    notes.append(Note(f"{text}; it lacks those listed" if lacking else text, lacking))
 
     shape = len(cohort.values), len(shared)
     expression, values = np.full(shape, np.median(cohort.expression[0])), np.zeros(shape)
@@ -89,19 +89,13 @@ def _split(result: Result, seed: int, context: Context) -> Cohorts:
     if len(np.unique(result.dataset.subjects)) < 2 * FEWEST_POOLED:
         raise InputError(f"A split in halves takes {2 * FEWEST_POOLED} subjects. Give a cohort.")
     half, other = halves(result.dataset, np.random.default_rng(seed))
-    stage = "half", half.key, result.method, result.parameters
-    again = context.cached(stage, lambda: learned_again(result, half, context))
+    again = learn_again(result, half, context)
     text = (
         f"There is no second cohort, so the networks were learned again on {len(half.values):,} "
         f"samples, and are checked on the {len(other.values):,} of the other subjects. Half of "
         "the samples find less, and modules have new names"
     )
-    again = again.at_cut(result.edge_rule[1])
     return _checked(Cohorts(again, other, np.ones(len(result.genes), dtype=bool), (Note(text),)))
-
-
-def learned_again(result: Result, dataset: Dataset, context: Context) -> Result:
-    return run_method(dataset, result.method, result.parameters, context)
 
 
 def _checked(cohorts: Cohorts) -> Cohorts:
@@ -171,9 +165,8 @@ def _new_samples(
     mean = first[:, genes].mean(axis=0)
     old, new = (standardise((part[:, genes] - mean).T) for part in (first, second[rows]))
     blocks = np.array_split(new, 1 + len(rows) // 1000, axis=1)
-    seen = np.concatenate([(old.T @ block).max(axis=0) for block in blocks]) > SAME_SAMPLE * len(
-        old
-    )
+    closest = np.concatenate([(old.T @ block).max(axis=0) for block in blocks])
+    seen = closest > SAME_SAMPLE * len(old)
     if len(old) < 20 or not seen.any():
         return rows
     if seen.all():

@@ -6,6 +6,8 @@ finding it did.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ from engine.analysis.fdr import FDR, LEVEL, benjamini_hochberg
 from engine.analysis.replicating.cohorts import Cohorts, cohorts_of
 from engine.analysis.replicating.networks import Replication, as_rows, if_related
 from engine.analysis.scales import comparisons
-from engine.analysis.scales.activity import loadings, module_members
+from engine.analysis.scales.activity import loadings, measured, module_members, set_scores
 from engine.analysis.scales.linear import slopes
 from engine.analysis.scales.shuffling import Split, p_values, splits, studentised, suffices
 from engine.arrays import Floats, Ints
@@ -60,33 +62,32 @@ def replicate_differences(
     """
     context = context or Context()
     cohorts = cohorts_of(result, cohort, seed, context.part(0, 0.3))
-    run, notes = cohorts.result, list[Note]()
+    run = cohorts.result
     if a is None:
         a, b = _largest(cohorts)
     sides = contrast(run.dataset, a, b, FEWEST_COMPARED)
-    notes.append(
-        Note(f"Checked the differences between {sides.first.name} and {sides.second.name}")
-    )
-    pair = _Pair(cohorts, sides, _second_sides(cohorts, sides), seed)
+    second = _second_sides(cohorts, sides)
+    notes = [Note(f"Checked the differences between {sides.first.name} and {sides.second.name}")]
     step = context.part(0.3, 0.7)
-    found = {"gene": comparisons.compare_genes(run, a, b, fdr=fdr, seed=seed, context=step)}
-    found["module"] = comparisons.compare_modules(run, a, b, fdr=fdr, seed=seed, context=step)
+    options: dict[str, Any] = {"fdr": fdr, "seed": seed, "context": step}
+    found = {"gene": comparisons.compare_genes(run, a, b, rank_hubs=False, **options)}
+    found["module"] = comparisons.compare_modules(run, a, b, **options)
     members = {"module": module_members(run)}
     try:
         index = gene_sets(run.dataset, sets)
-        columns = np.split(index.members.indices, index.members.indptr[1:-1])
-        members["pathway"] = dict(zip(index.names, columns, strict=True))
-        found["pathway"] = comparisons.compare_pathways(
-            run, a, b, sets=sets, fdr=fdr, seed=seed, context=step
-        )
+        members["pathway"] = dict(zip(index.names, index.gene_columns, strict=True))
+        found["pathway"] = comparisons.compare_pathways(run, a, b, sets=index, **options)
     except NoSetFits:
         notes.append(Note("No gene set has enough of these genes"))
     members["gene"] = {gene: np.array([at]) for gene, at in run.dataset.position.items()}
 
-    both = zip((run.dataset, cohorts.second), (sides.sides, pair.second), strict=True)
+    both = zip((run.dataset, cohorts.second), (sides.sides, second), strict=True)
     rewiring = None
     if all(suffices(dataset, side) for dataset, own in both for side in own):
-        rewiring = _Rewiring.of(pair)
+        rewiring = _Rewiring(
+            next(splits(run.dataset, sides.sides, seed)),
+            next(splits(cohorts.second, second, seed, weigh=False)),
+        )
     else:
         least = run.dataset.preparation.min_samples
         text = f"Only activity is checked: rewiring needs {least} samples a side in both cohorts"
@@ -97,11 +98,11 @@ def replicate_differences(
         whole = whole.assign(name="all genes")
         tests = rewiring.of_sets([np.arange(len(run.genes))])
         tables.append(_rows("network", "rewiring", whole, tests))
-    for scale in filter(found.__contains__, members):
+    for scale in members:
         context.part(0.7, 0.8, "Checking the second cohort").report(0)
         table = found[scale].table
         table = table[[cohorts.shared[members[scale][name]].any() for name in table["name"]]]
-        for change in ["rewiring"] * bool(rewiring) + ["activity"]:
+        for change in ["rewiring", "activity"] if rewiring else ["activity"]:
             own = table[table[f"{change}_q_value"] <= fdr]
             genes = [members[scale][name] for name in own["name"]]
             if not genes:
@@ -109,13 +110,13 @@ def replicate_differences(
             if rewiring and change == "rewiring":
                 tests = rewiring.of_genes(genes) if scale == "gene" else rewiring.of_sets(genes)
             else:
-                tests = pair.activity(genes, own["activity"].to_numpy(), scale)
+                tests = _activity(cohorts, second, genes, own["activity"].to_numpy(), scale)
             titled = own.assign(name=own["pathway"]) if scale == "pathway" else own
             tables.append(_rows(scale, change, titled, tests))
     if rewiring:
-        tables += _edges(rewiring, pair, a, b, fdr, context.part(0.8, 1))
+        tables += _edges(rewiring, run, a, b, fdr, context.part(0.8, 1))
     table = pd.concat(tables) if tables else pd.DataFrame(columns=COLUMNS)
-    return if_related(cohorts, table, fdr, seed, *notes)
+    return if_related(cohorts, table, "q_value", fdr, seed, *notes)
 
 
 Tests = tuple[Floats, Floats]
@@ -133,10 +134,8 @@ def _rows(scale: str, change: str, found: pd.DataFrame, tests: Tests) -> pd.Data
 def _largest(cohorts: Cohorts) -> tuple[str, str | None]:
     hierarchy = cohorts.result.dataset.hierarchy
     for depth in range(len(hierarchy.levels), 0, -1):
-        if (
-            len(both := [c.name for c in hierarchy.level(depth) if len(cohorts.samples(c.name))])
-            > 1
-        ):
+        both = [c.name for c in hierarchy.level(depth) if len(cohorts.samples(c.name))]
+        if len(both) > 1:
             return suggested_pairs(hierarchy, both)[0]
     ours, theirs = (
         some(c.name for c in d.hierarchy) for d in (cohorts.result.dataset, cohorts.second)
@@ -149,11 +148,9 @@ def _largest(cohorts: Cohorts) -> tuple[str, str | None]:
 
 def _second_sides(cohorts: Cohorts, sides: Contrast) -> list[Side]:
     """The second cohort's samples of the conditions that lie wholly inside each side."""
-    second = []
+    second, conditions = [], cohorts.result.dataset.hierarchy
     for side in sides.sides:
-        inside = (
-            c for c in cohorts.result.dataset.hierarchy if np.isin(c.samples, side.samples).all()
-        )
+        inside = (c for c in conditions if np.isin(c.samples, side.samples).all())
         rows = np.unique([row for c in inside for row in cohorts.samples(c.name)])
         if len(rows) < FEWEST_COMPARED:
             held = ", ".join(c.name for c in cohorts.second.hierarchy if c.path) or "no conditions"
@@ -165,32 +162,20 @@ def _second_sides(cohorts: Cohorts, sides: Contrast) -> list[Side]:
     return second
 
 
-@dataclass(frozen=True, eq=False)
-class _Pair:
-    """The two sides, in the `first` cohort and in the `second`."""
-
-    cohorts: Cohorts
-    first: Contrast
-    second: list[Side]
-    seed: int
-
-    def activity(self, sets: Sequence[Ints], effects: Floats, scale: str) -> Tests:
-        """Each set is scored as in the first cohort, with that cohort's loadings."""
-        first, second = self.cohorts.result.dataset, self.cohorts.second
-        rows = np.concatenate([side.samples for side in self.second])
-        shown = second.expression[rows]
-        spread = np.where(self.cohorts.shared, shown.std(axis=0), 0)
-        scores = np.empty((len(rows), len(sets)))
-        for score, genes in zip(scores.T, sets, strict=True):
-            weights = loadings(first.values[:, genes]) if scale == "module" else 1
-            weights = weights / np.where(spread[genes] > 0, spread[genes], np.inf)
-            score[:] = shown[:, genes] @ weights / (np.abs(weights).sum() or 1)
-        side = np.isin(rows, self.second[0].samples) * 1.0
-        fit = slopes(scores, side, covariate_design(second)[rows], second.subjects[rows])
-        if fit is None or (second.chosen_by_outcome and scale != "gene"):
-            return np.full(len(sets), np.nan), np.full(len(sets), np.nan)
-        one_sided = np.where(fit.slope * effects > 0, fit.p_values / 2, 1 - fit.p_values / 2)
-        return fit.slope, second.allowing_for_selection(one_sided)
+def _activity(
+    cohorts: Cohorts, sides: list[Side], sets: Sequence[Ints], effects: Floats, scale: str
+) -> Tests:
+    """Each set is scored as in the first cohort, with that cohort's loadings."""
+    first, second = cohorts.result.dataset, cohorts.second
+    rows = np.concatenate([side.samples for side in sides])
+    loaded = [loadings(first.values[:, genes]) for genes in sets] if scale == "module" else []
+    scores = set_scores(measured(second)[rows], sets, loaded)
+    side = np.isin(rows, sides[0].samples).astype(float)
+    fit = slopes(scores, side, covariate_design(second)[rows], second.subjects[rows])
+    if fit is None or (second.chosen_by_outcome and scale != "gene"):
+        return np.full(len(sets), np.nan), np.full(len(sets), np.nan)
+    one_sided = np.where(fit.slope * effects > 0, fit.p_values / 2, 1 - fit.p_values / 2)
+    return fit.slope, second.allowing_for_selection(one_sided)
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,13 +184,10 @@ class _Rewiring:
 
     first: Split
     second: Split
-    varies: Ints
 
-    @classmethod
-    def of(cls, pair: _Pair) -> "_Rewiring":
-        first = next(splits(pair.cohorts.result.dataset, pair.first.sides, pair.seed))
-        second = next(splits(pair.cohorts.second, pair.second, pair.seed, weigh=False))
-        return cls(first, second, np.flatnonzero(first.values.any(0) & second.values.any(0)))
+    @cached_property
+    def varies(self) -> Ints:
+        return np.flatnonzero(self.first.values.any(axis=0) & self.second.values.any(axis=0))
 
     def of_sets(self, sets: Sequence[Ints]) -> Tests:
         found = np.zeros((len(self.second.first), len(sets)))
@@ -249,25 +231,20 @@ def _contrasts(split: Split) -> Floats:
 
 
 def _edges(
-    rewiring: _Rewiring, pair: _Pair, a: str, b: str | None, fdr: float, context: Context
+    rewiring: _Rewiring, run: Result, a: str, b: str | None, fdr: float, context: Context
 ) -> Iterator[pd.DataFrame]:
     """The different edges, given the neighbours that the first cohort's test gave them."""
-    run, split = pair.cohorts.result, rewiring.second
+    split = rewiring.second
     found = compare(run, a, b, fdr=fdr, context=context).differences
     found = found[np.isin(found[["a", "b"]], rewiring.varies).all(axis=1)]
     if found.empty:
         return
-    pairs, graph = (
-        found[["a", "b"]].to_numpy(),
-        difference_test(run.dataset, a, b, context=context).pairs,
-    )
+    pairs = found[["a", "b"]].to_numpy()
+    graph = difference_test(run.dataset, a, b, context=context).pairs
     graph = graph[np.isin(graph, pairs).any(axis=1) & np.isin(graph, rewiring.varies).all(axis=1)]
     genes = np.union1d(graph, pairs)
-    graph, pairs, values = (
-        genes.searchsorted(graph),
-        genes.searchsorted(pairs),
-        split.values[:, genes],
-    )
+    graph, pairs = genes.searchsorted(graph), genes.searchsorted(pairs)
+    values = split.values[:, genes]
     changes = np.empty((1 + EDGE_SHUFFLES, len(pairs)))
     for change, first in zip(changes, split.first, strict=False):
         fits = (

@@ -8,7 +8,7 @@ from engine.analysis.comparing.neighbourhoods import regress, unit_rows
 from engine.analysis.fdr import FDR, benjamini_hochberg
 from engine.analysis.findings import NO_EDGES
 from engine.analysis.ranking.centrality import TOP, centralities
-from engine.analysis.replicating.cohorts import Cohorts, cohorts_of, learned_again
+from engine.analysis.replicating.cohorts import Cohorts, cohorts_of
 from engine.analysis.scales.activity import describe_modules, module_members
 from engine.analysis.scales.shuffling import CLIP, SHUFFLES, p_values, studentised
 from engine.arrays import Bools, Floats, Ints
@@ -16,6 +16,7 @@ from engine.data.dataset import Dataset, correlation
 from engine.data.halves import subset
 from engine.data.hierarchy import ROOT, Condition
 from engine.execution import Context, one_blas_thread
+from engine.learning import learn_again
 from engine.messages import InputError, Note, count
 from engine.records import record
 from engine.results.result import Result
@@ -52,9 +53,10 @@ class Replication:
         return self.table["holds"].groupby(self.kinds, sort=False).agg(checked="size", hold="sum")
 
     @classmethod
-    def of(cls, cohorts: Cohorts, table: pd.DataFrame, level: float, *notes: Note) -> "Replication":
-        """The table's last column is a q-value or a p-value, and holds up to `level`."""
-        table = table.assign(holds=table.iloc[:, -1] <= level).reset_index(drop=True)
+    def of(
+        cls, cohorts: Cohorts, table: pd.DataFrame, holds: pd.Series, *notes: Note
+    ) -> "Replication":
+        table = table.assign(holds=holds.to_numpy(dtype=bool)).reset_index(drop=True)
         return cls(table, cohorts.sizes, int(cohorts.shared.sum()), (*cohorts.notes, *notes))
 
 
@@ -78,15 +80,13 @@ def replicate_modules(
     cohorts = cohorts_of(result, cohort, seed, context.part(0, 0.6))
     members, tables = list(module_members(cohorts.result).values()), []
     modules = describe_modules(cohorts.result).rename(columns={"name": "module"})
-    names = cohorts.networks or [ROOT]
-    for at, name in enumerate(names):
+    drawing = context.part(0.6, 1, "Drawing random sets of genes")
+    for name, step in drawing.each(cohorts.networks or [ROOT]):
         first, second = cohorts.values(name)
         varies = _varies(first, second)
         sets = pd.Series([genes[varies[genes]] for genes in members], dtype=object)
         if (sets := sets[sets.map(len) >= SMALLEST_MODULE]).empty:
             continue
-        step = context.part(0.6, 1, "Drawing random sets of genes")
-        step = step.part(at / len(names), (at + 1) / len(names))
         scores, agreement = preservation(first, second, list(sets), seed, step)
         table = modules.loc[sets.index, ["module", "pathway", "hubs"]].assign(
             genes=sets.map(len),
@@ -98,9 +98,11 @@ def replicate_modules(
         tables.append(table.sort_values("preservation", ascending=False))
     if not tables:
         raise InputError(f"No module has {SMALLEST_MODULE} genes that vary in both cohorts.")
-    few = tuple(np.setdiff1d(modules["module"], pd.concat(tables)["module"]))
+    table = pd.concat(tables)
+    few = tuple(np.setdiff1d(modules["module"], table["module"]))
     text = f"Left out the modules with under {SMALLEST_MODULE} genes in the second cohort"
-    return Replication.of(cohorts, pd.concat(tables), fdr, *[Note(text, few)] * bool(few))
+    notes = [Note(text, few)] if few else []
+    return Replication.of(cohorts, table, table["q_value"] <= fdr, *notes)
 
 
 @one_blas_thread()
@@ -140,7 +142,7 @@ def replicate_edges(
         tables.append(table.sort_values("q_value", kind="stable"))
     if not sum(map(len, tables)):
         raise InputError(f"No edge of a network that both cohorts have can be checked. {NO_EDGES}")
-    return if_related(cohorts, pd.concat(tables), fdr, seed)
+    return if_related(cohorts, pd.concat(tables), "q_value", fdr, seed)
 
 
 def replicate_hubs(
@@ -158,12 +160,9 @@ def replicate_hubs(
     """
     context = context or Context()
     cohorts = cohorts_of(result, cohort, seed, context.part(0, 0.4))
-    shared = subset(
-        cohorts.second, np.arange(len(cohorts.second.values)), cohorts.shared.nonzero()[0]
-    )
-    stage = "second cohort", shared.key, result.method, result.parameters
-    step = context.part(0.4, 1)
-    again = context.cached(stage, lambda: learned_again(result, shared, step))
+    rows = cohorts.second.hierarchy.root.samples
+    shared = subset(cohorts.second, rows, np.flatnonzero(cohorts.shared))
+    again = learn_again(result, shared, context.part(0.4, 1))
     top = min(top, max(int(HIGH * cohorts.shared.sum()), 1))
     twins = {c.path: c.name for c in shared.hierarchy if c.name in again.networks}
     ours, theirs = (
@@ -184,7 +183,7 @@ def replicate_hubs(
         tables[-1].insert(0, "network", name)
     if not tables:
         raise InputError(f"No network has edges enough to rank in both cohorts. {NO_EDGES}")
-    return if_related(cohorts, pd.concat(tables), HIGH, seed, *notes)
+    return if_related(cohorts, pd.concat(tables), "p_value", HIGH, seed, *notes)
 
 
 def _varies(first: Floats, second: Floats) -> Bools:
@@ -198,9 +197,9 @@ def as_rows(values: Floats) -> Floats:
 
 
 def if_related(
-    cohorts: Cohorts, table: pd.DataFrame, fdr: float, seed: int, *notes: Note
+    cohorts: Cohorts, table: pd.DataFrame, column: str, level: float, seed: int, *notes: Note
 ) -> Replication:
-    """The table, with nothing that holds unless the cohorts' genes agree as a whole.
+    """A row holds if its `column` is up to `level`, and the cohorts' genes agree as a whole.
 
     Any two genes of a real cohort are somewhat related, and many differ between its conditions. So
     half of the findings would keep their sign, and some pass a test, under the wrong names too.
@@ -212,13 +211,13 @@ def if_related(
     orders = [np.arange(len(genes)), *(random.permutation(len(genes)) for _ in range(SHUFFLES))]
     sums = [(np.vdot(first, second[at][:, at]), np.vdot(ours, theirs[:, at])) for at in orders]
     if p_values(studentised(np.array(sums)).max(axis=1)) <= UNRELATED:
-        return Replication.of(cohorts, table, fdr, *notes)
+        return Replication.of(cohorts, table, table[column] <= level, *notes)
     text = (
         f"Over {count(len(genes), 'gene')}, the cohorts agree no better than with the names "
         "shuffled, so nothing counts as replicated. Check that the names mean the same in both"
     )
-    void = table.assign(**{table.columns[-1]: 1.0})
-    return Replication.of(cohorts, void, fdr, *notes, Note(text, caution=True))
+    table = table.assign(**{column: 1.0})
+    return Replication.of(cohorts, table, table[column] <= level, *notes, Note(text, caution=True))
 
 
 def _shifts(cohorts: Cohorts) -> Floats:

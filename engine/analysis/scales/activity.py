@@ -16,7 +16,7 @@ from engine.analysis.scales.shuffling import well_measured
 from engine.arrays import Floats, Ints
 from engine.data.covariates import covariate_design
 from engine.data.dataset import Dataset, standardise
-from engine.data.genes import members as rows_of
+from engine.data.genes import constant, members as rows_of
 from engine.execution import Context, one_blas_thread
 from engine.messages import InputError, Note
 from engine.modules.eigengenes import eigengenes
@@ -95,18 +95,23 @@ def module_members(result: Result) -> dict[str, Ints]:
 def scores_of(
     dataset: Dataset, sets: dict[str, Ints], loaded: Sequence[Floats] = ()
 ) -> pd.DataFrame:
-    """Samples × sets: the mean of each set's standardised genes, `loaded` with any weights."""
+    """The `set_scores` of a dataset's samples."""
     dataset.require_samples()
-    centred = measured(dataset)
-    centred -= centred.mean(axis=0)
-    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+    scores = set_scores(measured(dataset), list(sets.values()), loaded)
+    return pd.DataFrame(scores, index=dataset.sheet.index, columns=list(sets))
+
+
+def set_scores(expression: Floats, sets: Sequence[Ints], loaded: Sequence[Floats] = ()) -> Floats:
+    """Samples × sets: the mean of each set's standardised genes, `loaded` with any weights."""
+    centred = expression - expression.mean(axis=0)
+    lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+    lengths[constant(expression)] = np.inf
     scores = np.empty((len(centred), len(sets)))
     with one_blas_thread():
-        for column, genes in enumerate(sets.values()):
-            weights = loaded[column] if loaded else np.ones(len(genes))
-            weights = weights / np.where(spread[genes] > 0, spread[genes], np.inf)
+        for column, genes in enumerate(sets):
+            weights = (loaded[column] if loaded else 1) / lengths[genes]
             scores[:, column] = centred[:, genes] @ weights / (np.abs(weights).sum() or 1)
-    return pd.DataFrame(scores, index=dataset.sheet.index, columns=list(sets))
+    return scores
 
 
 def measured(dataset: Dataset) -> Floats:
@@ -138,26 +143,20 @@ def activity(
     """Each outcome's mean on the first side less that on the second, beside the covariates."""
     rows = np.concatenate([well_measured(dataset, side).samples for side in sides.sides])
     first = np.isin(rows, sides.first.samples)
+    design, subjects = covariate_design(dataset)[rows], dataset.subjects[rows]
     with one_blas_thread():
-        fit = slopes(
-            outcomes[rows], first * 1.0, covariate_design(dataset)[rows], dataset.subjects[rows]
-        )
-    p_values: Sequence[float] | Floats = np.full(outcomes.shape[1], np.nan)
+        fit = slopes(outcomes[rows], first.astype(float), design, subjects)
+    p_values: Floats = np.full(outcomes.shape[1], np.nan)
     if fit is None:
         text = "Activity has no test: beside the covariates, too few subjects tell the sides apart"
         notes.append(Note(text, caution=True))
     elif genes:
         p_values = dataset.allowing_for_selection(fit.guarded_p_values)
     elif dataset.chosen_by_outcome:
-        text = (
-            f"Genes were chosen by {dataset.preparation.select_by}, so a set's activity has no test"
-        )
-        notes.append(Note(f"{text}. Choose them by variability for one", caution=True))
+        text = f"Genes were chosen by {dataset.preparation.select_by}, so a set's activity has no"
+        notes.append(Note(f"{text} test. Choose them by variability for one", caution=True))
     else:
         p_values = fit.p_values
     plain = outcomes[rows[first]].mean(axis=0) - outcomes[rows[~first]].mean(axis=0)
-    columns = {
-        "activity": plain if fit is None else fit.slope,
-        "activity_q_value": benjamini_hochberg(np.asarray(p_values)),
-    }
-    return pd.DataFrame(columns)
+    effects = plain if fit is None else fit.slope
+    return pd.DataFrame({"activity": effects, "activity_q_value": benjamini_hochberg(p_values)})

@@ -1,5 +1,7 @@
 """Compare conditions from the whole to the part: networks, modules, pathways and genes."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -15,7 +17,7 @@ from engine.analysis.scales.activity import (
     measured,
     module_loadings,
     module_members,
-    scores_of,
+    set_scores,
 )
 from engine.analysis.scales.shuffling import suffices, well_measured
 from engine.data.dataset import FEWEST_COMPARED, Dataset
@@ -101,7 +103,7 @@ def compare_modules(
     dataset, members = result.dataset, module_members(result)
     if not members:
         notes.append(Note("This run has no modules. Keep more genes, or allow smaller modules"))
-    scores = scores_of(dataset, members, module_loadings(result, context)).to_numpy()
+    scores = set_scores(measured(dataset), list(members.values()), module_loadings(result, context))
     table = describe_modules(result, context=context).join(activity(dataset, sides, scores, notes))
     return _ranked(sides, _with_changes(table.join(tests["modules"]), sides, fdr), fdr, notes)
 
@@ -141,12 +143,11 @@ def compare_pathways(
     dataset, context = result.dataset, context or Context()
     sides, notes = _sides(dataset, a, b)
     index = gene_sets(dataset, sets)
-    members = np.split(index.members.indices, index.members.indptr[1:-1])
-    tests = stages.of_pathways(result, sides.sides, members, seed, context)
-    scores = scores_of(dataset, dict(zip(index.names, members, strict=True)))
+    tests = stages.of_pathways(result, sides.sides, index.gene_columns, seed, context)
+    scores = set_scores(measured(dataset), index.gene_columns)
     table = pd.DataFrame({"name": index.names, "pathway": index.titles})
-    table = table.assign(genes=[len(genes) for genes in members])
-    table = table.join(activity(dataset, sides, scores.to_numpy(), notes)).join(tests)
+    table = table.assign(genes=[len(genes) for genes in index.gene_columns])
+    table = table.join(activity(dataset, sides, scores, notes)).join(tests)
     return _ranked(sides, _with_changes(table, sides, fdr), fdr, [*notes, *index.notes])
 
 
@@ -172,20 +173,10 @@ def compare_genes(
     """
     check_rate(fdr)
     sides, tests, notes = _compared(result, a, b, seed, context)
-    dataset, labels = result.dataset, result.module_labels
-    membership = np.full(len(labels), np.nan)
-    if result.modules:
-        inside = np.flatnonzero(labels >= 0)
-        membership[inside] = result.modules.mm1[labels[inside], inside]
-    columns = {
-        "name": dataset.genes,
-        "module": np.array([*module_members(result), ""], dtype=object)[labels],
-        "membership": membership,
-        "hub_rank": _hub_ranks(result, sides, context) if rank_hubs else np.nan,
-    }
-    table = pd.DataFrame(columns).join(
-        activity(dataset, sides, measured(dataset), notes, genes=True)
-    )
+    dataset, modules = result.dataset, result.gene_table().reindex(columns=["module", "membership"])
+    table = modules.reset_index(names="name").astype({"module": object}).fillna({"module": ""})
+    table["hub_rank"] = _hub_ranks(result, sides, context) if rank_hubs else np.nan
+    table = table.join(activity(dataset, sides, measured(dataset), notes, genes=True))
     table = table.join(tests["genes"])
     shown = table["rewiring_q_value"] <= fdr
     for side in ("partners_first", "partners_second"):
@@ -229,20 +220,18 @@ def _compared(
 
 def _with_changes(table: pd.DataFrame, sides: Contrast, fdr: float) -> pd.DataFrame:
     """Say in words how each rewired set changed."""
-    tighter = np.where(table.pop("tightening") > 0, sides.first.name, sides.second.name)
-    changes = [
-        ", ".join([f"tighter in {side}"] * (tight <= fdr) + ["new pattern"] * (pattern <= fdr))
-        or "rewired" * (rewired <= fdr)
-        for side, tight, pattern, rewired in zip(
-            tighter,
-            table["tightness_q_value"],
-            table["pattern_q_value"],
-            table["rewiring_q_value"],
-            strict=True,
-        )
-    ]
-    table.insert(table.columns.get_loc("rewiring"), "change", changes)
-    return table
+
+    def change(row: Any) -> str:
+        tighter = sides.first if row.tightening > 0 else sides.second
+        kinds = {
+            f"tighter in {tighter.name}": row.tightness_q_value,
+            "new pattern": row.pattern_q_value,
+        }
+        words = ", ".join(kind for kind, q_value in kinds.items() if q_value <= fdr)
+        return words or ("rewired" if row.rewiring_q_value <= fdr else "")
+
+    table.insert(table.columns.get_loc("rewiring"), "change", [*map(change, table.itertuples())])
+    return table.drop(columns="tightening")
 
 
 def _ranked(sides: Contrast, table: pd.DataFrame, fdr: float, notes: list[Note]) -> Differences:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from engine.analysis.comparing.contrast import PermutationDesign, Side
 from engine.analysis.scales.linear import basis, indicators
 from engine.arrays import Bools, Floats, Ints
 from engine.data.covariates import covariate_design
-from engine.data.dataset import Dataset
+from engine.data.dataset import Dataset, once_a_dataset
 from engine.data.silence import dropouts, switched_off
 
 SHUFFLES = 199
@@ -107,29 +106,28 @@ def splits(
 def suffices(dataset: Dataset, side: Side, without: Sequence[Floats] = ()) -> bool:
     """Whether a side has the subjects, and the residuals, to test its correlations."""
     side = well_measured(dataset, side)
-    subjects = len(np.unique(dataset.subjects[side.samples]))
+    subjects = dataset.count_subjects(side.samples)
     residuals = side.size - basis(_fitted(dataset, without)[side.samples]).shape[1]
     return subjects >= dataset.preparation.min_samples and residuals >= FEWEST_RESIDUALS
 
 
 def well_measured(dataset: Dataset, side: Side) -> Side:
     """A side less its shallow samples: their many zeros pull all the low genes down together."""
-    if dataset not in _SHALLOW:
-        zeros = pd.Series((dataset.expression == dataset.expression.min()).sum(axis=1))
-        groups = dataset.hierarchy.groups
-        excess = zeros - zeros.groupby(groups).transform("median")
-        usual = excess.abs().groupby(groups).transform("median")
-        least = max(10, MORE_ZEROS * len(dataset.genes))
-        _SHALLOW[dataset] = ((excess > least) & (excess > 7 * usual)).to_numpy()
-    return Side(side.name, side.samples[~_SHALLOW[dataset][side.samples]])
+    return Side(side.name, side.samples[~_shallow(dataset)[side.samples]])
 
 
-_SHALLOW: WeakKeyDictionary[Dataset, Bools] = WeakKeyDictionary()
+@once_a_dataset
+def _shallow(dataset: Dataset) -> Bools:
+    zeros = pd.Series((dataset.expression == dataset.expression.min()).sum(axis=1))
+    groups = dataset.hierarchy.groups
+    excess = zeros - zeros.groupby(groups).transform("median")
+    usual = excess.abs().groupby(groups).transform("median")
+    least = max(10, MORE_ZEROS * len(dataset.genes))
+    return ((excess > least) & (excess > 7 * usual)).to_numpy()
 
 
 def _fitted(dataset: Dataset, without: Sequence[Floats]) -> Floats:
-    groups = dataset.hierarchy.groups * dataset.preparation.centre_within
-    return np.hstack([indicators(groups), covariate_design(dataset), *without])
+    return np.hstack([indicators(dataset.centred_groups), covariate_design(dataset), *without])
 
 
 def _residuals(dataset: Dataset, samples: Ints, fitted: Floats, weigh: bool) -> tuple[Ints, Floats]:

@@ -1,6 +1,7 @@
 """The cached rounds of shuffles, for the sides that are large enough, and beside confounders."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -45,10 +46,11 @@ def of_pair(result: Result, sides: Sequence[Side], seed: int, context: Context) 
         tests = next(each)
         ratio, p_value = tests.noise.ratio, tests.noise.p_value
         lost = 1 - min(ratio, 1 / ratio)
-        noise = (sides[ratio > 1].name, lost) if p_value <= LEVEL and lost >= NOTABLE_NOISE else ()
-        row = float(p_values(tests.overall_scores())), tests.change, *(noise or ("", np.nan))
+        notable = p_value <= LEVEL and lost >= NOTABLE_NOISE
+        noise = (sides[1 if ratio > 1 else 0].name, lost) if notable else ("", np.nan)
+        row = float(p_values(tests.overall_scores())), tests.change, *noise, p_value
         return {
-            "network": pd.DataFrame([(*row, p_value)], columns=COLUMNS["network"]),
+            "network": pd.DataFrame([row], columns=COLUMNS["network"]),
             "modules": tests.of_modules(),
             "relations": tests.of_relations(),
             "genes": tests.of_genes(result.module_labels),
@@ -85,9 +87,10 @@ def cautions(dataset: Dataset, sides: Sequence[Side]) -> list[Note]:
         text = "{}. Rewiring that it accounts for is not reported"
         return [Note(text.format(f.finding), f.samples, True) for f in _factors(dataset, sides)]
     least = dataset.preparation.min_samples
-    sizes = [len(np.unique(dataset.subjects[side.samples])) for side in small]
-    more = ", and more beside covariates, subgroups and shallow samples" * (max(sizes) >= least)
-    text = f"A test of rewiring needs {least} independent samples in a condition{more}"
+    sizes = [dataset.count_subjects(side.samples) for side in small]
+    text = f"A test of rewiring needs {least} independent samples in a condition"
+    if max(sizes) >= least:
+        text += ", and more beside covariates, subgroups and shallow samples"
     have = tuple(f"{side.name} has {size}" for side, size in zip(small, sizes, strict=True))
     return [Note(text, have, caution=True)]
 
@@ -121,9 +124,10 @@ def shuffled(
     def each(without: Sequence[Floats], step: Context) -> Iterator["Rewiring"]:
         from engine.analysis.scales.rewiring import Rewiring
 
-        parts = len(sides) if len(sides) > 2 else 1
-        for at, split in zip(range(parts), splits(dataset, sides, seed, without), strict=False):
-            yield Rewiring(split, modules, seed, step.part(at / parts, (at + 1) / parts))
+        divided = list(
+            islice(splits(dataset, sides, seed, without), 1 if len(sides) == 2 else None)
+        )
+        return (Rewiring(split, modules, seed, part) for split, part in step.each(divided))
 
     def compute() -> Tables:
         if (~switched_off(dataset, [side.samples for side in sides])).sum() < 2:

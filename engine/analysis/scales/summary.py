@@ -144,8 +144,7 @@ def summarise_run(result: Result, *, context: Context | None = None) -> RunSumma
     if len(names) > 2:
         level = hierarchy.levels[max(hierarchy[name].depth for name in names) - 1]
         sentences[:0] = summarise_level(result, level, context=context.part(0, 0.25))
-    for at, pair in enumerate(pairs):
-        step = context.part(0.25, 1).part(at / len(pairs), (at + 1) / len(pairs))
+    for pair, step in context.part(0.25, 1).each(pairs):
         with suppress(InputError):  # A side's samples come from too few subjects.
             summaries.append(summarise(result, *pair, context=step))
     return RunSummary(tuple(sentences), tuple(summaries), hubs)
@@ -159,11 +158,8 @@ def _traits(result: Result, context: Context) -> Iterator[Sentence]:
     tests = tests[~tests["trait"].isin(result.dataset.hierarchy.levels)]
     if tests.empty:
         return
-    found, modules = (
-        tests[tests["q_value"] <= LEVEL],
-        describe_modules(result, context=context).set_index("name"),
-    )
-    best, links = found.drop_duplicates("trait"), []
+    modules = describe_modules(result, context=context).set_index("name")
+    best, links = tests[tests["q_value"] <= LEVEL].drop_duplicates("trait"), []
     for row in best.head(MOST_TRAITS).to_dict("records"):
         what = f"{row['trait']} being {row['group']}" if row["group"] else row["trait"]
         what = f"the risk of an event ({what})" if row["kind"] == "survival" else what
@@ -197,7 +193,7 @@ def _network(found: Differences) -> Iterator[Sentence]:
         text = f"{sides} have too few {few} to test rewiring, so only activity is compared."
         yield Sentence("Network", text, False)
         return
-    apart = " apart from noise" * bool(row["noisier"])
+    apart = " apart from noise" if row["noisier"] else ""
     if differ := bool(row["p_value"] <= LEVEL):
         text = f"The networks of {sides} differ{apart} ({_p(row['p_value'])})."
         if row["rewiring"] >= 0.005:
@@ -224,16 +220,17 @@ def _sets(noun: str, found: Differences, fdr: float) -> Iterator[Sentence]:
         be = "" if noun == "gene" else "are " if len(rewired) > 1 else "is "
         names = _leading(rewired, noun)
         which = f"{', led by' if len(names) < len(rewired) else ':'} {_and([*names])}"
-        text = f"{_share(rewired, tested, noun)} {be}{verb}{which * bool(names)}."
+        text = f"{_share(rewired, tested, noun)} {be}{verb}{which if names else ''}."
         yield Sentence(scale, text, bool(names), names)
     if tested := table["activity_q_value"].count():
         moved = table[table["activity_q_value"] <= fdr].sort_values("activity", key=abs)[::-1]
         what = "expression" if noun == "gene" else "activity"
-        text, names = f"{_share(moved, tested, noun)} differ{'s' * (len(moved) < 2)} in {what}.", {}
+        verb = "differ" if len(moved) > 1 else "differs"
+        text, names = f"{_share(moved, tested, noun)} {verb} in {what}.", {}
         for side, sign in ((found.first, 1), (found.second, -1)):
             higher = moved[sign * moved["activity"] > 0]
             if top := _leading(higher.head(1) if noun == "module" else higher, noun):
-                rest = [f"{len(higher) - len(top):,} more"] * (len(higher) > len(top))
+                rest = [f"{len(higher) - len(top):,} more"] if len(higher) > len(top) else []
                 text += f" Higher in {side.name}: {_and([*top, *rest])}."
                 names |= top
         yield Sentence(scale, text, not moved.empty, names)

@@ -25,7 +25,8 @@ from engine.results.result import Result
 MOST_GROUPS = 30
 COLUMNS = ["module", "trait", "q_value", "r", "kind", "group", "hazard_ratio", "samples", "p_value"]
 
-_NUMBERING = r"(?i)(.*[\W_])?(id|no|nr|number|index|mouse|animal|patient|subject)|column \d+|"
+_NAMING = r"(?i)(.*[\W_])?(id|mouse|animal|patient|subject)|column \d+|"
+_NUMBERING = r"(?i)(.*[\W_])?(no|nr|number|index)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ class Trait:
     def groups(self) -> list[str]:
         """Those to set against the others. Of two, the later is the whole test."""
         groups = sorted(self.values.dropna().unique()) if self.kind == "groups" else [""]
-        return groups[len(groups) == 2 :]
+        return groups[1:] if len(groups) == 2 else groups
 
 
 @record
@@ -106,12 +107,9 @@ def gene_correlations(result: Result, trait: str, group: str = "") -> pd.Series:
     """
     dataset = result.dataset
     dataset.require_samples()
-    usable = usable_traits(dataset, [])
-    with one_blas_thread():
-        chosen = usable.get(column_named(dataset.sheet, trait))
-        tests = (
-            _tests(dataset.expression, chosen, covariate_design(dataset), dataset) if chosen else {}
-        )
+    chosen, tests = usable_traits(dataset, []).get(column_named(dataset.sheet, trait)), {}
+    if chosen:
+        tests = _tests(dataset.expression, chosen, covariate_design(dataset), dataset)
     if not tests:
         raise InputError(f"The column '{trait}' cannot be tested against the genes.")
     return tests.get(group, list(tests.values())[-1])["r"].set_axis(dataset.genes)
@@ -135,8 +133,7 @@ def _cells(
         others += [_outcome(trait) for trait in usable.values() if trait.survival]
     cells, explained = [], []
     for name, trait in usable.items():
-        with one_blas_thread():
-            tests = _tests(scores.to_numpy(), trait, np.hstack(others), dataset)
+        tests = _tests(scores.to_numpy(), trait, np.hstack(others), dataset)
         if not tests or (trait.survival and chosen_by == "survival"):
             explained.append(name)
             continue
@@ -172,9 +169,8 @@ def usable_traits(dataset: Dataset, notes: list[Note]) -> dict[str, Trait]:
 
 def _outcomes(dataset: Dataset) -> Iterator[tuple[str, tuple[Trait, str]]]:
     """For each time that has a column of events: its trait, and that column."""
-    sheet, settings = dataset.sheet, dataset.preparation
-    time, event = likely_columns(sheet)
-    pairs = {settings.survival_time or time: settings.survival_event or event}
+    sheet = dataset.sheet
+    pairs = dict([likely_columns(sheet, dataset.preparation)])
     for name in sheet:
         if stem := re.fullmatch(r"(?i)(.+)[\W_](time|days|months|years)", name):
             pattern = rf"(?i){re.escape(stem[1])}([\W_](event|status))?"
@@ -193,12 +189,16 @@ def _outcomes(dataset: Dataset) -> Iterator[tuple[str, tuple[Trait, str]]]:
 def _trait(column: pd.Series, dataset: Dataset) -> Trait | None:
     name, known = str(column.name), column != ""
     level = name in dataset.hierarchy.levels
-    if not level and (name == dataset.preparation.pair_by or re.fullmatch(_NUMBERING, name)):
+    if not level and (name == dataset.preparation.pair_by or re.fullmatch(_NAMING, name)):
         return None
     numbers = None if level else measurement(column)
     if numbers is not None and numbers.nunique() > 2:
-        enough = len(np.unique(dataset.subjects[numbers.notna()])) >= FEWEST_POOLED
-        return Trait(name, "measurement", numbers) if enough else None
+        measured = dataset.count_subjects(np.flatnonzero(numbers.notna()))
+        # A body mass index has fractions or repeats, which a serial number has not.
+        serial = not (numbers % 1 > 0).any() and numbers.nunique() >= measured
+        if measured < FEWEST_POOLED or (serial and re.fullmatch(_NUMBERING, name)):
+            return None
+        return Trait(name, "measurement", numbers)
     labels = one_spelling(column, []).where(known)
     subjects = pd.Series(dataset.subjects, index=labels.index).groupby(labels).nunique()
     labels = labels.where(labels.isin(subjects.index[subjects >= FEWEST_COMPARED]))
@@ -214,6 +214,7 @@ def _outcome(trait: Trait) -> Floats:
     return np.column_stack([times, (trait.survival.means > 0).T @ (trait.survival.event * 1.0)])
 
 
+@one_blas_thread()
 def _tests(
     scores: Floats, trait: Trait, others: Floats, dataset: Dataset
 ) -> dict[str, pd.DataFrame]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from engine.analysis.fdr import benjamini_hochberg
 from engine.analysis.findings import Names, matched
@@ -55,19 +54,12 @@ def drivers_among_hubs(
     listed[matched(result.dataset, drivers, "listed genes", notes)] = True
     if listed.all():
         raise InputError("The list holds every gene of this run, so there is none to compare with.")
-    members, tests, curves = sparse.csr_array(listed[None]), [], []
+    tests, curves = [], []
     for name, depths in ranked(central.values, ties="max").astype(int).items():
-        test = kolmogorov_smirnov(members, depths.to_numpy())
+        statistic, p_value = kolmogorov_smirnov(depths[listed].to_numpy(), len(depths))
         ranks = central.ranks[name][listed].sort_values(kind="stable")
-        tests.append(
-            {
-                "network": name,
-                "listed": len(ranks),
-                "median_rank": ranks.median(),
-                "statistic": test.statistic[0],
-                "p_value": test.p_value[0],
-            }
-        )
+        about = {"network": name, "listed": len(ranks), "median_rank": ranks.median()}
+        tests.append(about | {"statistic": statistic, "p_value": p_value})
         curve = {
             "network": name,
             "rank": ranks,
@@ -118,18 +110,10 @@ def score_against_centrality(
             notes.append(Note(f"Left out {name}, where all scored genes tie", caution=True))
             continue
         high, low = score[most], score[least]
-        test = rank_sum(high.to_numpy(), low.to_numpy())
-        tests.append(
-            {
-                "network": name,
-                "most_central": len(high),
-                "least_central": len(low),
-                "median_most": high.median(),
-                "median_least": low.median(),
-                "auc": test.auc,
-                "p_value": test.p_value,
-            }
-        )
+        auc, p_value = rank_sum(high.to_numpy(), low.to_numpy())
+        sizes = {"network": name, "most_central": len(high), "least_central": len(low)}
+        medians = {"median_most": high.median(), "median_least": low.median()}
+        tests.append(sizes | medians | {"auc": auc, "p_value": p_value})
         inflation += _inflation(dataset, score[most | least].rank(), most[most | least])
         side = np.where(most, "Most central", "Least central")
         columns = {"network": name, "group": side, "rank": ranks, "score": score}

@@ -58,9 +58,7 @@ def known_overlap(
         edges = network.ends
         edges = edges[~barred.holds(*edges.T)]
         if not len(edges):
-            notes.append(
-                Note(f"Left out {name}, whose edges were all given as known", caution=True)
-            )
+            notes.append(Note(f"Left out {name}, whose edges were all given as known", (), True))
             continue
         hits, expected = reference.holds(*edges.T).sum(), len(edges) * len(interactions) / universe
         shares = _shuffled_shares(edges, reference, barred, seed)
@@ -88,7 +86,7 @@ def _fresh_interactions(result: Result, known: Pairs, barred: _PairSet, notes: l
             "None of the interactions joins two genes of this run. "
             f"Use names like {some(result.genes[:3])}."
         )
-    of_all = f" of {len(known):,}" * (len(known) > len(interactions))
+    of_all = f" of {len(known):,}" if len(known) > len(interactions) else ""
     notes.append(Note(f"{len(interactions):,}{of_all} interactions join this run's genes"))
     used = barred.holds(*interactions.T)
     if used.all():
@@ -97,9 +95,7 @@ def _fresh_interactions(result: Result, known: Pairs, barred: _PairSet, notes: l
             "Use another list, or a run without them."
         )
     if used.any():
-        notes.append(
-            Note(f"Left out {count(int(used.sum()), 'interaction')} that the run was given")
-        )
+        notes.append(Note(f"Left out {count(used.sum(), 'interaction')} that the run was given"))
     return interactions[~used]
 
 

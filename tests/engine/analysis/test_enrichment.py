@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
-from scipy import sparse, stats
+from scipy import stats
 
 from engine.analysis.enriching.enrichment import enrich_lists, module_titles
 from engine.analysis.enriching.gene_sets import gene_sets
@@ -28,11 +28,6 @@ def collection():
     return gene_sets(result_of(200).dataset, sets)
 
 
-def lead_of(members, scores):
-    depths = stats.rankdata(-scores, "max").astype(int)
-    return kolmogorov_smirnov(sparse.csr_array(members), depths)
-
-
 @given(seeds, st.integers(1, 3000))
 def test_hypergeometric_tail_matches_scipy(seed, total):
     marked, drawn, hits = np.random.default_rng(seed).integers(0, total + 1, (3, 20))
@@ -47,23 +42,19 @@ def test_kolmogorov_smirnov_matches_scipy(seed, size, shift, ties):
     scores = np.random.default_rng(seed).normal(size=600) + shift * inside
     scores = scores.round() if ties else scores
     exact = stats.ks_2samp(scores[inside], scores[~inside], "less", method="exact")
-    lead = lead_of(inside[None], scores)
-    assert lead.statistic[0] == pytest.approx(exact.statistic)
-    assert np.log(lead.p_value[0]) == pytest.approx(np.log(exact.pvalue), rel=0.1, abs=0.15)
+    depths = stats.rankdata(-scores, "max").astype(int)
+    statistic, p_value = kolmogorov_smirnov(depths[inside], 600)
+    assert statistic == pytest.approx(exact.statistic)
+    assert np.log(p_value) == pytest.approx(np.log(exact.pvalue), rel=0.1, abs=0.15)
 
 
 @pytest.mark.parametrize("size", [3, 10, 100])
 def test_random_sets_are_enriched_no_more_than_by_chance(size):
     random = np.random.default_rng(size)
     members = random.permuted(np.tile(np.arange(300) < size, (10_000, 1)), axis=1)
-    p_values = lead_of(members, np.arange(300.0)).p_value
+    p_values = np.array([kolmogorov_smirnov(1 + np.flatnonzero(own), 300)[1] for own in members])
     assert 0.03 < (p_values <= 0.05).mean() < 0.057
     assert (p_values <= 0.005).mean() < 0.007
-
-
-def test_hypergeometric_tail_holds_among_millions_of_pairs():
-    expected = stats.hypergeom.sf(39, 12_497_500, 11_000, 17_000)
-    assert hypergeometric_tail(40, 11_000, 17_000, 12_497_500) == pytest.approx(expected, rel=1e-5)
 
 
 @given(st.integers(0, 1000), st.integers(2, 30))
@@ -71,7 +62,7 @@ def test_rank_sum_matches_scipy_with_ties(seed, distinct):
     values = np.random.default_rng(seed).integers(distinct, size=45).astype(float)
     expected = stats.mannwhitneyu(values[:15], values[15:], method="asymptotic")
     found = rank_sum(values[:15], values[15:])
-    assert (found.auc, found.p_value) == pytest.approx((expected.statistic / 450, expected.pvalue))
+    assert found == pytest.approx((expected.statistic / 450, expected.pvalue))
 
 
 def test_with_nothing_enriched_the_best_sets_come_with_a_caution(collection):

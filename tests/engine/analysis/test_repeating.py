@@ -9,6 +9,7 @@ import pytest
 import engine
 from benchmarks.nulls import draw
 from engine.analysis.comparing.contrast import contrast
+from engine.analysis.ranking.stability import _refits
 from engine.analysis.scales.attachment import to_seeds
 from engine.analysis.scales.shuffling import splits
 from engine.data.halves import halves
@@ -74,6 +75,12 @@ def test_refits_keep_subjects_whole_report_progress_and_are_reused(tumours, monk
     assert not any(set(a) & set(b) for a, b in zip(seen[::2], seen[1::2], strict=True))
 
 
+def test_refits_are_at_the_runs_cut(planted):
+    refits = (next(_refits(run, 0, engine.Context()))[0] for run in (planted, planted.at_cut(0.8)))
+    loose, strict = (refit.edges()["probability"].min() for refit in refits)
+    assert loose < 0.8 < strict
+
+
 def test_stability_needs_subjects_and_samples(tumours, planted):
     few = replace(planted, dataset=draw("seven a side", tumours[:120], 7, 0))
     with pytest.raises(engine.InputError, match="needs 10, and A has 7"):
@@ -107,6 +114,15 @@ def test_planted_genes_and_their_set_are_closer(planted):
     sets = {"moved": MOVED, "same": planted.genes[:20], "apart": planted.genes[40:70]}
     found = engine.compare_proximity(planted, seeds, "B", "A", sets=sets).table
     assert found.set_index("set")["closer_in"].to_dict() == {"moved": "A", "same": "", "apart": ""}
+
+
+def test_conditions_may_be_named_as_columns_are(planted):
+    data = planted.dataset
+    matrix = pd.DataFrame(data.expression.T, data.genes, data.sheet.index)
+    sheet = data.sheet.replace({"A": "first", "B": "second"})
+    result = engine.learn(engine.prepare(matrix, sheet, by="group"))
+    genes = engine.compare_proximity(result, ["g000", "g001", "g002"], "second", "first").table
+    assert set(MOVED) <= set(genes.query("closer_in == 'first'")["gene"])
 
 
 def test_random_halves_have_no_specific_hubs_and_nothing_closer(tumours):

@@ -9,7 +9,9 @@ import pytest
 from hypothesis import given, strategies as st
 
 import engine
+from engine.analysis.comparing.contrast import Side
 from engine.analysis.replicating import differences
+from engine.analysis.replicating.cohorts import cohorts_of
 from engine.analysis.scales.shuffling import Split
 from engine.data.halves import halves
 from tests.oracles import preservation
@@ -61,6 +63,24 @@ def test_real_findings_hold(run, cohort, context):
     assert genes["effect_first"].corr(genes["effect_second"]) > 0.95
 
 
+def test_both_cohorts_are_ranked_at_the_runs_cut(run, context):
+    table = engine.replicate_hubs(run.at_cut(0.99), run.dataset, context=context).table
+    assert (table["rank_first"] == table["rank_second"]).all()
+
+
+def test_filled_gaps_in_the_second_cohort_make_no_mean_surer(run, tables, context):
+    expression, _, sheet = tables
+    random, p_values = np.random.default_rng(0), []
+    for _ in range(10):
+        gappy = expression.mask(random.random(expression.shape) < 0.17)
+        noise = pd.DataFrame(random.permuted(gappy, axis=1), gappy.index, gappy.columns)
+        cohorts = cohorts_of(run, engine.prepare(noise, sheet, by="pam50"), 0, context)
+        sides = [Side(name, cohorts.samples(name)) for name in ("LumA", "Basal")]
+        genes = np.flatnonzero(cohorts.shared)[:, None]
+        p_values += [*differences._activity(cohorts, sides, genes, np.ones(len(genes)), "gene")[1]]
+    assert 0.03 < np.mean(np.array(p_values) <= 0.05) < 0.07
+
+
 def test_nothing_holds_under_shuffled_names(run, tables, context):
     found = []
     for seed in range(4):
@@ -100,7 +120,7 @@ def test_the_statistic_is_the_inner_product_of_the_changes(seed, genes, ones, ot
         cohorts.append(Split.of(values, first[None]))
         changes.append(np.corrcoef(sides[0].T) - np.corrcoef(sides[1].T))
     every = np.arange(genes)
-    sums = differences._Rewiring(*cohorts, every)._products(every, every)[0]
+    sums = differences._Rewiring(*cohorts)._products(every, every)[0]
     np.testing.assert_allclose(sums[0], (changes[0] * changes[1]).sum(axis=1), atol=1e-4)
 
 

@@ -7,6 +7,8 @@ from hypothesis import given, strategies as st
 from scipy import stats
 
 from engine.analysis.ranking.survival import hub_survival, survival_association
+from engine.api import prepare
+from engine.data.parameters import Preparation
 from engine.data.survival import Survival, cox, likely_columns, read_survival
 from engine.messages import InputError
 from engine.results.result import Result
@@ -51,7 +53,7 @@ def test_follow_up_is_read_in_common_spellings_or_refused():
             "none": ["0"] * 8,
         }
     )
-    assert likely_columns(sheet) == ("OS_MONTHS", "OS_STATUS")
+    assert likely_columns(sheet, Preparation()) == ("OS_MONTHS", "OS_STATUS")
     notes = []
     survival = read_survival(sheet, np.arange(8), "os_months", "os_status", notes)
     assert survival.time.tolist() == [1, 2.5, 3, 4, 5, 6]
@@ -69,8 +71,16 @@ def test_follow_up_is_read_in_common_spellings_or_refused():
 def test_degree_against_survival_is_spearmans_correlation(small_demo):
     network = network_of(random_pairs(150, 300, 0))
     result = Result("test", Settings(), small_demo, {"all": network})
-    association = survival_association(small_demo, *likely_columns(small_demo.sheet), "Luminal")
+    association = survival_association(small_demo, "survival_days", "died", "Luminal")
     expected = stats.spearmanr(network.degrees(150), -np.log(association.table["p_value"]))
     assert hub_survival(result, among="Luminal", measure="degree").spearman["all"] == pytest.approx(
         expected.statistic
     )
+
+
+def test_the_columns_that_chose_the_genes_are_the_default(demo_tables):
+    expression, sheet = demo_tables
+    sheet = sheet.assign(relapse_at=sheet["survival_days"] / 2)
+    dataset = prepare(expression[:20], sheet, survival_time="relapse_at")
+    result = Result("test", Settings(), dataset, {"all": network_of(random_pairs(20, 60, 0))})
+    assert hub_survival(result, measure="degree").notes[-1].text.startswith("By 'relapse_at'")

@@ -110,6 +110,14 @@ def test_traits_find_groups_measurements_and_survival(cohort):
     assert set(genes.nsmallest(SIZE).index) == set(GENES[2 * SIZE : 3 * SIZE])
 
 
+def test_an_index_is_a_trait_unless_it_numbers_the_samples():
+    values, count = modular(60, 0), np.arange(60)
+    columns = {"body mass index": 20 + count / 7, "node_number": count % 17, "sample no": count}
+    dataset = study([values[:30], values[30:]], columns=columns).dataset
+    found = {trait for trait, *_ in engine.trait_groups(dataset)}
+    assert found == {"group", "body mass index", "node_number"}
+
+
 def test_a_module_is_described_by_what_rises_with_its_score(demo):
     context = engine.Context()
     scores = engine.module_scores(demo, context=context)

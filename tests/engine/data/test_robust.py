@@ -65,8 +65,17 @@ def test_one_odd_cell_leaves_a_measurement_a_measurement(cell, number):
 
 def test_numbered_batches_are_labels_however_many():
     numbers = pd.Series(np.arange(80) // 4).astype(str)
-    assert measurement(numbers.rename("Batch")) is None
-    assert measurement(numbers.rename("weight")) is not None
+    for name in ("Batch", "seqbatch", "PlateID", "plate_no", "SeqRun", "run date", "lane2"):
+        assert measurement(numbers.rename(name)) is None
+    for name in ("weight", "platelets", "Platelet count", "parasites", "composite_score"):
+        assert measurement(numbers.rename(name)) is not None
+
+
+def test_mixed_units_are_brought_to_the_commonest():
+    ages = pd.Series(
+        ["6 months", "18 Months old", *(f"{n} years" for n in range(2, 20))], name="age"
+    )
+    assert measurement(ages)[:3].tolist() == [0.5, 1.5, 2]
 
 
 def test_a_confounders_share_is_the_adjusted_r_squared():
