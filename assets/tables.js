@@ -6,7 +6,7 @@
 
   Object.assign((window.dashAgGridFunctions ??= {}), {
     readable(value) {
-      if (value === null || value === undefined) return "";
+      if (typeof value !== "number") return value ?? ""; // New rows can come before their columns.
       if (Number.isInteger(value) || Math.abs(value) >= 1000) return Math.round(value).toLocaleString("en");
       if (Number.isInteger(2 * value) && value > 1) return String(value); // A tied rank.
       return Math.abs(value) < 0.001 ? value.toExponential(1) : value.toPrecision(3);

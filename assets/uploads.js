@@ -66,8 +66,16 @@
   }
 
   // Hands the stored files' ids to the button's action: a matrix's, and perhaps a sheet's.
+  // A table of probes beside them becomes a further argument.
   async function uploadFiles(button, files) {
     const [effect, ids] = [JSON.parse(button.dataset.then), []];
+    const tables = files.filter(({ name }) => /probe|platform|^GPL\d|\.chip/i.test(name));
+    if (tables.length === 1 && files.some(({ size }) => size > tables[0].size)) {
+      const table = await upload(button, "upload/file", tables[0]);
+      if (!table) return;
+      effect.arguments.push(table.id);
+      files = files.filter((file) => file !== tables[0]);
+    }
     if (files.length > 2) {
       const named = files.filter(({ name }) => /samples|sheet|metadata|pheno|clinical|series_m/i.test(name));
       const sheet = named.length === 1 ? named : [];

@@ -132,6 +132,7 @@ def explore(timer: Timer, run: str, names: list[str]) -> None:
     timer.choose("Change of condition", "Condition", [*names[1:], names[0]])
     timer.slide("Probability cut", "Probability cut")
     timer.visit("Modules")
+    tab.choose("View", "How modules were found")
     timer.slide("Mp: sizes and boundary", "Membership probability (Mp)")
     timer.visit("Data", "Learn")
     timer.slide("Mp: new networks", "Membership probability (Mp)")

@@ -99,6 +99,7 @@ class State:
     # Data
     matrix = Key("", of_run=True)
     sheet = Key("", of_run=True)
+    probes = Key("", of_run=True)
     # Modules
     mp = Optional(None, 0, 1, step=True, of_run=True)
     trait = Key("", step=True)

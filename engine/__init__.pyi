@@ -73,6 +73,7 @@ from .analysis.scales.comparisons import (
     compare_pathways as compare_pathways,
     compare_relations as compare_relations,
 )
+from .analysis.scales.description import describe_tests as describe_tests
 from .analysis.scales.profiles import (
     SetProfile as SetProfile,
     gene_partners as gene_partners,

@@ -128,6 +128,21 @@ REFERENCES = {
     "Meinshausen and Bühlmann 2010": (
         "Meinshausen N, Bühlmann P. Stability selection. J R Stat Soc B 72: 417–473."
     ),
+    "Liberzon et al. 2015": (
+        "Liberzon A, Birger C, Thorvaldsdóttir H, et al. The Molecular Signatures Database "
+        "hallmark gene set collection. Cell Syst 1: 417–425."
+    ),
+    "Bell and McCaffrey 2002": (
+        "Bell RM, McCaffrey DF. Bias reduction in standard errors for linear regression with "
+        "multi-stage samples. Surv Methodol 28: 169–181."
+    ),
+    "Benjamini and Hochberg 1995": (
+        "Benjamini Y, Hochberg Y. Controlling the false discovery rate. J R Stat Soc B 57: 289–300."
+    ),
+    "Benjamini et al. 2006": (
+        "Benjamini Y, Krieger AM, Yekutieli D. Adaptive linear step-up procedures that control "
+        "the false discovery rate. Biometrika 93: 491–507."
+    ),
 }
 
 

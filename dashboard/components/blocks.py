@@ -49,13 +49,18 @@ def dot(colour: str) -> Component:
     return html.Span(className="dot", style={"background": colour})
 
 
+def meter(share: float, colour: str = "") -> Component:
+    """A bar that is filled to a share of its length."""
+    return element(
+        "span", html.Span(style={"width": f"{share:.1%}", "background": colour}), "meter"
+    )
+
+
 def stats(values: Mapping[str, str | int]) -> Component:
     """A strip of large numbers, each above its label."""
+    texts = {label: f"{v:,}" if isinstance(v, int) else v for label, v in values.items()}
     tiles = [
-        element(
-            "div", [html.Strong(f"{v:,}" if isinstance(v, int) else v), html.Span(label)], "stat"
-        )
-        for label, v in values.items()
+        element("div", [html.Strong(v), html.Span(label)], "stat") for label, v in texts.items()
     ]
     return element("div", tiles, "stats")
 

@@ -161,7 +161,7 @@ def level_picker(view: View) -> Component | None:
         return None
     names = ["All samples", *view.dataset.hierarchy.levels]
     options = {depth: names[int(depth)] for depth in view.levels}
-    help_ = "The level of the hierarchy. An upper level pools the samples of the conditions below."
+    help_ = "The level of the hierarchy. An upper level stands for all the conditions below it."
     return segments("level", "Level", options, view.level, help_, redraw=True)
 
 

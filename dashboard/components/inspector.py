@@ -8,7 +8,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from dashboard.components.blocks import button, dot, element, fold, gene_link, row
+from dashboard.components.blocks import button, dot, element, fold, gene_link, meter, row
 from dashboard.components.panels import content, figure
 from dashboard.figures.genes import Groups, expression_boxes, scatter_plots
 from dashboard.figures.theme import Figure, module_colour
@@ -171,11 +171,10 @@ def support(view: View) -> Component:
     for k, name in enumerate(pairs.networks):
         value, partial = pair.evidence[:, k].sum(), pair.partial_correlation[:, k].sum()
         condition, colour = view.dataset.hierarchy[name], view.colours[name]
-        bar = html.Span(style={"width": f"{value:.0%}", "background": colour})
         indent = {"paddingLeft": 10 * condition.depth}
         cells = [
             html.Td([name, html.Small(f"n = {condition.size}")], style=indent),
-            html.Td([element("span", bar, "meter"), f"{value:.2f}" if value else absent]),
+            html.Td([meter(value, colour), f"{value:.2f}" if value else absent]),
             html.Td(f"{partial:+.2f}" if value else ""),
         ]
         rows.append(html.Tr(cells, className="called" if pair.called[:, k].any() else ""))

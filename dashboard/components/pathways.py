@@ -9,7 +9,7 @@ from dash import html
 from dash.development.base_component import Component
 
 import engine
-from dashboard.components.blocks import Effect, button, element, fold, gene_link, row
+from dashboard.components.blocks import Effect, button, element, fold, gene_link, meter, row
 from dashboard.components.controls import list_picker
 from dashboard.components.inspector import inspects
 from dashboard.components.panels import content, table
@@ -114,12 +114,11 @@ def best_sets(view: View) -> list[Component]:
 
 
 def _entry(found: Any, sets: str, longest: float) -> Component:
-    bar = html.Span(style={"width": f"{abs(math.log10(found.q_value)) / longest:.0%}"})
     summary = f"{found.overlap} of its {found.size} genes, q = {found.q_value:.2g}"
     similar = [html.P(f"Similar sets: {some(found.similar, 4)}")] * bool(found.similar)
     parts = [
         button(found.title, on_network("set", sets, found.set), "link"),
-        element("div", bar, "meter"),
+        meter(abs(math.log10(found.q_value)) / longest),
         fold(summary, row(*map(gene_link, found.genes)), *similar),
     ]
     return element("div", parts, "pathway" if found.q_value <= engine.LEVEL else "pathway weak")

@@ -138,18 +138,17 @@ def _column(name: str, values: pd.Series, view: View) -> dict[str, Any]:
             "valueFormatter": formatter,
         }
     column["cellDataType"] = "text"
+    letters = min(max((len(str(value)) for value in values.head(50)), default=0), 48)
     if name in GENE_COLUMNS:
-        return column | {"cellRenderer": "Gene", "minWidth": 100}
+        return column | {"cellRenderer": "Gene", "minWidth": max(100, 24 + 7 * min(letters, 24))}
     if name in CONDITION_COLUMNS:
         return column | {
             "cellRenderer": "Condition",
             "minWidth": 104,
             "cellRendererParams": {"colours": view.colours},
         }
-    letters = min(max((len(str(value)) for value in values.head(50)), default=0), 48)
     width = max(least, min(24 + 8 * letters, 150))
     sized: dict[str, Any] = {"flex": max(1, letters / 12), "minWidth": width}
-    sized |= (
-        {"cellRenderer": "Genes"} if name.endswith("genes") or name.startswith("partners") else {}
-    )
+    if name.endswith("genes") or name.startswith("partners"):
+        sized["cellRenderer"] = "Genes"
     return column | sized | {"tooltipValueGetter": {"function": "longText(params.value)"}}

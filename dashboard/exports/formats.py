@@ -7,7 +7,7 @@ from typing import Any
 
 from dashboard.exports.report import report
 from dashboard.store.memory import open_atlas
-from engine import RunSummary, summarise_run
+from engine import RunSummary, describe_tests, summarise_run
 from engine.results import exports
 from engine.results.archive import SUFFIX
 from engine.results.result import Result
@@ -16,14 +16,11 @@ from engine.results.storage import save_archive
 
 @dataclass(frozen=True)
 class Format:
-    """`write(result, network)` takes one network's name, or None for all.
-
-    The report takes the run's findings in its place.
-    """
+    """`write(result, network)` takes one network's name, or None for all. The report has none."""
 
     title: str
     suffix: str
-    write: Callable[[Result, Any], bytes]
+    write: Callable[[Result, Any], bytes] | None
     whole_run: bool = False
 
 
@@ -41,7 +38,7 @@ FORMATS = {
     "genes": Format("Genes and positions (TSV)", ".tsv", _placed(exports.genes_tsv)),
     "graphml": Format("GraphML", ".graphml", _placed(exports.graphml)),
     "cx2": Format("CX2 for Cytoscape and NDEx", ".cx2", _placed(exports.cx2)),
-    "report": Format("Report (HTML)", ".html", lambda *given: report(*given).encode(), True),
+    "report": Format("Report (HTML)", ".html", None, True),
     "run": Format("The run as one file", SUFFIX, _archive, True),
 }
 
@@ -55,9 +52,11 @@ def export(
     findings: RunSummary | None = None,
 ) -> bytes:
     """Nothing about any one sample is written unless `with_samples` asks for it."""
-    more = (findings or summarise_run(result)) if format_ == "report" else network
+    chosen, shown = FORMATS[format_], result
     if with_samples:
         result.dataset.require_samples()
-    elif FORMATS[format_].whole_run:
-        result = replace(result, dataset=result.dataset.without_samples())
-    return FORMATS[format_].write(result, more)
+    elif chosen.whole_run:
+        shown = replace(result, dataset=result.dataset.without_samples())
+    if chosen.write:
+        return chosen.write(shown, network)
+    return report(shown, findings or summarise_run(result), describe_tests(result)).encode()

@@ -1,5 +1,6 @@
 """A paragraph for a paper's methods, from what a run really did."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine import __version__
@@ -14,7 +15,8 @@ class MethodsText:
     references: list[str]
 
 
-def methods_text(result: Result) -> MethodsText:
+def methods_text(result: Result, tests: Sequence[str] = ()) -> MethodsText:
+    """`tests` are the sentences of `describe_tests`, which needs the samples."""
     dataset = result.dataset
     sizes = "; ".join(f"{name}, n = {dataset.hierarchy[name].size}" for name in result.networks)
     steps = [step[0].lower() + step[1:] for step in dataset.steps]
@@ -30,5 +32,5 @@ def methods_text(result: Result) -> MethodsText:
         name, cut = result.edge_rule
         reported = f"The edges reported are the pairs with a {name} above {cut:g}."
         sentences += ["The cut above applied while learning.", reported]
-    paragraph = " ".join(sentences)
+    paragraph = " ".join([*sentences, *tests])
     return MethodsText(paragraph, references(paragraph))

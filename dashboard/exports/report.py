@@ -20,6 +20,10 @@ from engine.results.result import Result
 MOST_DRAWN = 12
 MOST_EDGES = 2500
 MARGIN = 70
+TERMS = (
+    "A module is a group of genes that move together. Its activity is their expression, and it is "
+    "rewired if their correlations change."
+)
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parents[1] / "templates"),
@@ -29,7 +33,7 @@ _TEMPLATES = Environment(
 )
 
 
-def report(result: Result, findings: RunSummary) -> str:
+def report(result: Result, findings: RunSummary, tests: tuple[str, ...]) -> str:
     """`findings` come from the samples, but the report shows nothing of any one of them."""
     hierarchy, atlas = result.dataset.hierarchy, open_atlas(result)
     parents = {hierarchy[name].parent for name in result.networks}
@@ -43,12 +47,13 @@ def report(result: Result, findings: RunSummary) -> str:
         result=result,
         findings=findings,
         fdr=FDR,
+        terms=TERMS,
         colours=condition_colours(hierarchy),
         pictures={name: _picture(result, name) for name in drawn},
         box=" ".join(f"{n:.0f}" for n in [*corner, *(atlas.places.max(axis=0) + MARGIN - corner)]),
         titles=module_titles(atlas, list(result.modules.names) if result.modules else []),
         signs={"positive": POSITIVE, "negative": NEGATIVE},
-        text=methods_text(result),
+        text=methods_text(result, tests),
         command=reproducing_command(result),
         parameters=[
             (p.title, in_words(p, getattr(s, p.name))) for s in settings for p in describe(type(s))

@@ -16,6 +16,7 @@ from engine.data.regrouping import regroup
 from engine.execution import Context
 from engine.messages import InputError
 from engine.modules.parameters import ModuleSettings
+from engine.reading.lists import read_pairs
 from engine.reading.source import Source, load_source, read_source, save_source
 from engine.results.storage import DATASET, load
 from engine.simulate.parameters import Scenario
@@ -70,13 +71,18 @@ def read(
         {role: uploaded(workspace, file) for role, file in files.items()},
         list(files.values()),
     )
+    plain = Preparation()
+    if "probes" in files:
+        with own_names(both):
+            plain = Preparation(id_table=read_pairs(paths["probes"]))
+        earlier = earlier.replace({"id_table": plain.id_table})
     try:
         with own_names(both):
             source = read_source(paths["matrix"], paths.get("sheet"), reading)
     except InputError:
         if not old_sheet:
             raise
-        alone = {"matrix": files["matrix"]}
+        alone = {role: file for role, file in files.items() if role != "sheet"}
         changes = read(workspace, context, alone, reading, Preparation(), False, entry)
         return changes | {
             "_toast": f"{files['sheet'].name} is not about these samples. Add theirs."
@@ -100,14 +106,14 @@ def read(
     said = (
         {"_toast": f"Kept {files['sheet'].name}, which lists these samples."} if old_sheet else {}
     )
-    for settings in (earlier, Preparation(by=earlier.by)):
+    for settings in (earlier, plain.replace({"by": earlier.by})):
         try:
             return _add(workspace, source.prepare(settings), entry) | said
         except InputError as error:
             said = {"_toast": f"The earlier settings do not all fit these files. {error}"}
-            if settings == Preparation():
+            if settings == plain:
                 raise
-    return _add(workspace, source.prepare(Preparation()), entry) | said
+    return _add(workspace, source.prepare(plain), entry) | said
 
 
 def read_cohort(
@@ -115,7 +121,7 @@ def read_cohort(
 ) -> Changes:
     """Read a second cohort, and leave the run in view."""
     read(workspace, context, files, Reading(), Preparation(), False, entry)
-    return {"cohort": entry.id, "matrix": None, "sheet": None}
+    return {"cohort": entry.id, "matrix": None, "sheet": None, "probes": None}
 
 
 def learn_again(

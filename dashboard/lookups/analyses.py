@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import engine
-from dashboard.view import Empty, View
-from engine.messages import InputError
+from dashboard.view import Buttons, Empty, View
+from engine.messages import InputError, some
 
 RATES = ["0.01", "0.05", "0.1", "0.2"]
 """The false discovery rates on offer."""
@@ -23,23 +23,27 @@ def centralities_of(
     try:
         return central.rankable()
     except InputError as error:
-        other = (
-            {}
-            if measure == "connectivity"
-            else {"Rank by connectivity": {"measure": "connectivity"}}
-        )
-        offered = other if "measure" in view.state.used else {}
+        other = measure != "connectivity" and "measure" in view.state.used
+        offered: Buttons = {"Rank by connectivity": {"measure": "connectivity"}} if other else {}
         raise Empty(str(error), offered | view.more_edges) from None
+
+
+def without_networks(view: View) -> str:
+    """A sentence on the conditions that are too small for a network, if any is."""
+    least = view.dataset.preparation.min_samples
+    small = [view.sized(c.name) for c in view.dataset.hierarchy.leaves if c.path and c.size < least]
+    return (
+        f"A network takes {least} samples, so there is none for {some(small, 4)}." if small else ""
+    )
 
 
 def two_networks(view: View) -> list[str]:
     """The network in focus, and another of its level: at first, the largest."""
     first, hierarchy = view.condition, view.dataset.hierarchy
     if not (others := [name for name in view.networks if name != first]):
-        lower = (
-            {} if view.level == list(view.levels)[-1] else {"Go to the conditions": {"level": None}}
-        )
-        raise Empty("This compares two conditions, and this level has one network.", lower)
+        if view.level != list(view.levels)[-1]:
+            raise Empty("This compares conditions.", {"Go to the conditions": {"level": None}})
+        raise Empty(f"This compares two networks, and there is only one. {without_networks(view)}")
     return [first, view.choice("against", others, max(others, key=lambda n: hierarchy[n].size))]
 
 

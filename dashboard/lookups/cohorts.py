@@ -7,7 +7,7 @@ from typing import Any
 import engine
 from dashboard.jobs.analyses import Stored
 from dashboard.lookups.comparisons import chosen_pair, chosen_rate
-from dashboard.lookups.lists import chosen_list
+from dashboard.lookups.lists import any_sets
 from dashboard.store.entries import Entry
 from dashboard.store.memory import cached, open_dataset
 from dashboard.view import Value, View
@@ -59,7 +59,7 @@ def _prepared_again(source: Path, prepared: Path, first: Path) -> engine.Dataset
 
 
 def replicated_differences(view: View) -> engine.Replication:
-    sets, fdr = chosen_list(view, "collection", "sets"), chosen_rate(view)
+    sets, fdr = any_sets(view, "collection"), chosen_rate(view)
     return replicated(view, engine.replicate_differences, *chosen_pair(view), sets=sets, fdr=fdr)
 
 

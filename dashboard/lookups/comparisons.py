@@ -1,14 +1,12 @@
 """The two conditions that the URL sets against each other, and what the tests make of them."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import engine
 from dashboard.figures.scales import side_colours
 from dashboard.lookups.analyses import RATES
-from dashboard.view import Empty, View
-
-Value = TypeVar("Value")
+from dashboard.view import Empty, Value, View
 
 REST = "(the rest)"
 
@@ -64,10 +62,13 @@ def chosen_rate(view: View) -> float:
 
 def compared(view: View, analysis: Callable[..., Value], **options: Any) -> Value:
     """An analysis of the chosen pair at the chosen rate."""
-    view.analysis(
-        engine.compare_networks, *chosen_pair(view)
-    )  # Panels share one round of shuffles.
+    # Panels share one round of shuffles.
+    view.analysis(engine.compare_networks, *chosen_pair(view))
     return view.analysis(analysis, *chosen_pair(view), fdr=chosen_rate(view), **options)
+
+
+def any_rewired(view: View, found: engine.Differences) -> bool:
+    return bool((found.table["rewiring_q_value"] <= chosen_rate(view)).any())
 
 
 def colours_of(view: View, found: Any) -> dict[str, str]:

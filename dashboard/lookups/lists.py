@@ -92,6 +92,11 @@ def chosen_id(view: View, key: str, kind: str, *, optional: bool = False) -> str
     return "" if optional and view.state[key] not in options else view.choice(key, options)
 
 
+def any_sets(view: View, key: str) -> Stored:
+    """The chosen gene sets, for an analysis that goes on even if none fits the genes."""
+    return unmatched_list(view, "sets", chosen_id(view, key, "sets"))
+
+
 def chosen_list(view: View, key: str, kind: str, *, optional: bool = False) -> Any:
     """That list as `stored_list` gives it, or None."""
     id_ = chosen_id(view, key, kind, optional=optional)

@@ -10,13 +10,14 @@ from dashboard.exports.command import reproducing_command
 from dashboard.exports.formats import FORMATS
 from dashboard.exports.methods_text import methods_text
 from dashboard.view import View
+from engine import describe_tests
 
 EVERY = "(every network)"
 
 
 def layout(view: View) -> list[Component]:
     view.learned  # noqa: B018  Without a run, the whole page says what to do.
-    return [cards(networks(view), whole_run(view), methods(view))]
+    return [cards(whole_run(view), networks(view), methods(view))]
 
 
 def _downloads(network: str | None) -> Component:
@@ -54,14 +55,10 @@ def whole_run(view: View) -> list[Component]:
         "Expression values and sample names can be patient data. Without them the networks can "
         "still be explored, but not compared, tuned or traced to their samples."
     )
-    return [
-        toolbar(
-            segments(
-                "samples", "Sample-level data", choices, view.choice("samples", choices), help_
-            )
-        ),
-        _downloads(None),
-    ]
+    samples = segments(
+        "samples", "Sample-level data", choices, view.choice("samples", choices), help_
+    )
+    return [toolbar(samples), _downloads(None)]
 
 
 @content(
@@ -70,7 +67,10 @@ def whole_run(view: View) -> list[Component]:
     "Written from this run's settings. The report holds it too.",
 )
 def methods(view: View) -> list[Component]:
-    text, command = methods_text(view.result), reproducing_command(view.result)
+    text, command = (
+        methods_text(view.result, view.analysis(describe_tests)),
+        reproducing_command(view.result),
+    )
     files = f" The report holds {', '.join(command.files)}." if command.files else ""
     return [
         html.P(text.paragraph, className="prose"),

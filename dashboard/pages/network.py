@@ -20,6 +20,7 @@ from dashboard.components.starting import DEMO_RUN
 from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import explorable, module_overview
+from dashboard.lookups.analyses import without_networks
 from dashboard.lookups.groups import group_of
 from dashboard.lookups.overlays import NONE, chosen_overlay, overlay_options
 from dashboard.state import MOST_STEPS
@@ -66,11 +67,21 @@ def layout(view: View) -> list[Component]:
     return [element("div", [welcome(view), choices, network(view)], "screen"), cards(edges(view))]
 
 
+def _sparse_parent(view: View) -> str:
+    if view.learned.method != "joint" or view.level == list(view.levels)[-1]:
+        return ""
+    return (
+        "This level holds the edges that the conditions below it tend to share. Where they share "
+        "few, it is sparser than their own networks."
+    )
+
+
 @content("network-welcome")
 def welcome(view: View) -> Component | None:
-    """On the run that a first start learns, say what this is and what to try."""
+    """Explain a network that is missing or sparse. On the demo, say what to try."""
     if view.run.name != DEMO_RUN or view.state.show != "all":
-        return None
+        words = " ".join(filter(None, [_sparse_parent(view), without_networks(view)]))
+        return element("p", words, "welcome") if words else None
     near = {"show": "neighbourhood", "genes": "ESR1", "inspect": ["gene", "ESR1"]}
     tries = [
         button("the neighbours of ESR1", near, "link"),
@@ -151,27 +162,15 @@ def controls(view: View) -> Component:
         detail = segments("steps", "Steps away", steps, str(view.state.steps))
     overlays = overlay_options(view)
     overlay = view.choice("overlay", overlays)
-    about = (
-        "Colour by the fold change or rewiring against the other side on Compare, or by a trait."
-    )
+    about = "Colour by fold change or rewiring against the other side on Compare, or by a trait."
     data = select("overlay", "Overlay", overlays, overlay, about, redraw=True, width=150)
     colours = {"module": "Module", "degree": "Degree"}
     sizes = {"degree": "Degree", "membership": "Module fit"}
+    degree = "A gene's degree is its number of neighbours."
+    fit = "Module fit is a gene's correlation with its module's first component."
     styles = [
-        segments(
-            "colour",
-            "Colour",
-            colours,
-            view.choice("colour", colours),
-            "A gene's degree is its number of neighbours.",
-        ),
-        segments(
-            "size",
-            "Size",
-            sizes,
-            view.choice("size", sizes),
-            "Module fit is a gene's correlation with its module's first component.",
-        ),
+        segments("colour", "Colour", colours, view.choice("colour", colours), degree),
+        segments("size", "Size", sizes, view.choice("size", sizes), fit),
     ]
     if show != "overview" and _pairs(view).tentative.any():
         lighter = {"show": "Show", "hide": "Hide"}
@@ -249,11 +248,8 @@ def network(view: View) -> Drawing:
     "The edges of the condition in view, strongest first. Click a row for its samples.",
 )
 def edges(view: View) -> pd.DataFrame:
-    result, show, evidence = (
-        view.learned,
-        view.choice("show", _shows(view)),
-        view.learned.edge_rule[0],
-    )
+    result, show = view.learned, view.choice("show", _shows(view))
+    evidence = result.edge_rule[0]
     own = _unhidden(view, open_union(result, (view.condition,)))
     pairs = own[_drawn(view, own, view.cut)[:, 0]]
     if show == "group":

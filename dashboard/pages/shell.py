@@ -17,8 +17,7 @@ from dashboard.figures.theme import FONT
 from dashboard.jobs.tasks import Changes
 from dashboard.limits import GUEST
 from dashboard.pages import PAGES
-from dashboard.pages.confounding import confounding
-from dashboard.pages.left_out import left_out
+from dashboard.pages.banners import confounding, left_out
 from dashboard.state import RULES
 from dashboard.view import View
 from engine.messages import InputError

@@ -149,7 +149,8 @@ def test_files_find_their_boxes_and_a_correction_keeps_the_rest(tab, study):
     assert boxes() == ["corrected matrix.csv", "corrected sheet.csv"]
     assert "Healthy · 60" in tree(tab)
     tab.upload("Expression matrix", study("other"))
-    assert (boxes(), tree(tab)) == (["other.csv"], {"all · 120"})
+    assert (boxes(), tab.panel(TREE).count()) == (["other.csv"], 0)
+    assert "120\nsamples" in tab.panel("data-summary-summary").inner_text()
 
 
 def test_groups_are_left_out_by_a_click_and_renamed_one_at_a_time(tab, run, study):
@@ -196,3 +197,24 @@ def test_one_click_leads_from_the_files_to_the_findings(tab, demo_tables, tmp_pa
     offers = tab.panel("data-shortcut").get_by_role("button").all_inner_texts()
     assert offers[:2] == ["Compare by lineage (Luminal, Non-luminal)", "Compare by batch (x, y, z)"]
     assert "differ in expression" in tab.press(offers[0]).panel("compare-findings").inner_text()
+
+
+def test_probes_give_findings_alone_and_pathways_with_their_table(tab, demo_tables, tmp_path):
+    expression, sheet = demo_tables[0].iloc[:60, :80], demo_tables[1][:80]
+    probes = [f"{number}_at" for number in range(60)]
+    files = [tmp_path / name for name in ("array.csv", "sheet.csv", "probes.csv")]
+    expression.set_axis(probes).to_csv(files[0])
+    sheet[["lineage"]].assign(age="8 weeks").to_csv(files[1])
+    pd.DataFrame({"probe": probes, "symbol": expression.index}).to_csv(files[2], index=False)
+
+    def findings():
+        tab.press("Compare by lineage (Luminal, Non-luminal)")
+        return tab.panel("compare-findings").inner_text()
+
+    tab.open("data").upload("Expression matrix", files[:2])
+    assert "_at" in findings()
+    assert b"clustered by subject" in tab.download("compare-findings", "Download the report")
+    tab.go("Data").upload("Expression matrix", files)
+    assert "probes.csv" in tab.page.locator(".drop", has_text="Probe table").inner_text()
+    text = findings()
+    assert "_at" not in text and "pathways differ in activity" in text

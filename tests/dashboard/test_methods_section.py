@@ -6,6 +6,7 @@ from dataclasses import replace
 import engine
 from dashboard.cli import main
 from dashboard.exports.command import reproducing_command
+from dashboard.exports.formats import export
 from dashboard.exports.methods_text import methods_text
 
 
@@ -37,3 +38,18 @@ def test_the_command_survives_awkward_names_or_says_what_it_lacks(
     assert "filter" in lacks(result.dataset.without_samples().without_samples())[0]
     assert not lacks(engine.prepare("counts.csv", "sheet.csv", **settings).without_samples())
     assert "did not come from files" in lacks(engine.prepare("counts.csv", sheet, **settings))[0]
+
+
+def test_the_report_describes_the_tests_that_its_findings_rest_on(demo_tables):
+    expression, sheet = demo_tables
+
+    def described(size, columns, by):
+        rows = sheet.groupby("lineage").head(size)[columns]
+        result = engine.learn(engine.prepare(expression, rows, by=by, top_genes=80))
+        report = export(result, "report", None, with_samples=False).decode()
+        cited = ["Bell RM", "Krieger AM", "sample traits"]
+        return [words in report.partition("<h2>Methods")[2] for words in cited]
+
+    assert described(20, ["lineage", "age"], "lineage") == [True, True, True]
+    assert described(6, ["lineage"], "lineage") == [True, False, False]
+    assert described(20, ["age"], ()) == [False, False, True]

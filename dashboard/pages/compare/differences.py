@@ -5,7 +5,7 @@ from dash import html
 from dash.development.base_component import Component
 
 import engine
-from dashboard.components.blocks import button, cards, element, toolbar
+from dashboard.components.blocks import button, cards, element, meter, row, toolbar
 from dashboard.components.controls import segments
 from dashboard.components.panels import content, figure, graph, table
 from dashboard.components.tables import LINKS, edge_links
@@ -55,28 +55,19 @@ def _with_differences(view: View) -> engine.Comparison:
 
 
 @content("compare-differences-null-check")
-def null_check(view: View) -> Component | None:
-    return cards(tested_by_chance(view), plain_by_chance(view)) if view.state.shuffle else None
+def null_check(view: View) -> list[Component]:
+    if not (shuffles := view.state.shuffle):
+        return [row(button("Null check: shuffle the labels", {"shuffle": 1}))]
+    again = row(button("Shuffle again", {"shuffle": shuffles + 1}))
+    return [again, cards(tested_by_chance(view), plain_by_chance(view))]
 
 
-def _against_chance(found: int, by_chance: int) -> Component:
-    rows = [
-        element(
-            "div",
-            [
-                html.Span(label),
-                element(
-                    "span",
-                    html.Span(style={"width": f"{number / max(found, by_chance, 1):.1%}"}),
-                    "meter",
-                ),
-                html.Strong(f"{number:,}"),
-            ],
-            "measure",
-        )
-        for label, number in [("True labels", found), ("Shuffled labels", by_chance)]
+def _against_chance(found: int, by_chance: int) -> list[Component]:
+    most = max(found, by_chance, 1)
+    return [
+        element("div", [html.Span(label), meter(n / most), html.Strong(f"{n:,}")], "measure")
+        for label, n in [("True labels", found), ("Shuffled labels", by_chance)]
     ]
-    return html.Div(rows)
 
 
 @content(
@@ -85,7 +76,7 @@ def _against_chance(found: int, by_chance: int) -> Component:
     "With the labels shuffled there is nothing to find, so few or none should remain.",
     6,
 )
-def tested_by_chance(view: View) -> Component:
+def tested_by_chance(view: View) -> list[Component]:
     check = view.analysis(
         engine.null_check, *chosen_pair(view), fdr=chosen_rate(view), seed=view.state.shuffle
     )
@@ -94,11 +85,11 @@ def tested_by_chance(view: View) -> Component:
 
 @content(
     "compare-differences-plain-by-chance",
-    "Null check: the papers' count",
+    "Null check: edges in one network only",
     "Edges called on one side only, with the networks learned again on the shuffled labels.",
     6,
 )
-def plain_by_chance(view: View) -> Component:
+def plain_by_chance(view: View) -> list[Component]:
     found = comparison(view).one_sided
     by_chance = view.analysis(
         engine.one_sided_by_chance, *chosen_pair(view), seed=view.state.shuffle
@@ -155,6 +146,7 @@ def edges(view: View) -> pd.DataFrame:
             f"List the {s} ones": {"status": s} for s in engine.STATUSES if compared.counts[s]
         }
         raise Empty(f"No edge is {status}.", others)
+    frame = frame.drop(columns=[] if status == "different" else "stronger_in")
     frame = frame.assign(**{LINKS: edge_links(frame, "difference")})
     frame.attrs["help"] = {
         "q_value": "The lowest false discovery rate at which this edge counts as different.",

@@ -15,18 +15,20 @@ from dashboard.components.findings import explained
 from dashboard.components.panels import content, figure, graph, table
 from dashboard.components.pathways import SETS_HELP, on_network, pathways_of
 from dashboard.components.tables import LINKS
+from dashboard.exports.report import TERMS
 from dashboard.figures import scales as figures
 from dashboard.figures.genes import sample_boxes
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure
 from dashboard.lookups.comparisons import (
+    any_rewired,
     chosen_pair,
     chosen_rate,
     colours_of,
     compared,
     genes_compared,
 )
-from dashboard.lookups.lists import chosen_id, chosen_list
+from dashboard.lookups.lists import any_sets, chosen_id, chosen_list
 from dashboard.pages.compare.genes import HELP, gene_table
 from dashboard.pages.compare.pair import controls
 from dashboard.view import Empty, View
@@ -49,11 +51,12 @@ def collection(view: View) -> Component:
     return toolbar(list_picker(view, "collection", "sets", "Gene sets", SETS_HELP))
 
 
-@content("compare-findings", "Findings", "From the whole to the part. Click a name to open it.")
+@content("compare-findings", "Findings", f"{TERMS} Click a name to open it.")
 def sentences(view: View) -> list[Component]:
-    summary = compared(view, engine.summarise, sets=chosen_list(view, "collection", "sets"))
+    summary = compared(view, engine.summarise, sets=any_sets(view, "collection"))
     lines = [_line(scale, own) for scale, own in summary.by_scale.items()]
-    return [*lines, whole_level(view), note_list(summary.notes)]
+    report = element("button", "Download the report", "tool", tool="export", format="report")
+    return [*lines, whole_level(view), note_list(summary.notes), report]
 
 
 @content("compare-findings-level")
@@ -111,9 +114,9 @@ def _profile(view: View) -> engine.SetProfile:
 
 @content("compare-sets")
 def sets(view: View) -> Component:
-    """Without a test of rewiring, expression takes the place of the correlations."""
-    tested = _found(view).table["rewiring_q_value"].count()
-    opened = [heading(view), (correlations if tested else expression)(view), scores(view)]
+    """If nothing is rewired, expression takes the place of the correlations."""
+    rewired = any_rewired(view, _found(view))
+    opened = [heading(view), (correlations if rewired else expression)(view), scores(view)]
     left = element("div", [ranking(view), subnetwork(view)], "stack span-5")
     return cards(left, element("div", [*opened, members(view)], "stack span-7"), listing(view))
 
@@ -121,15 +124,17 @@ def sets(view: View) -> Component:
 @figure(
     "compare-sets-ranking",
     "The largest differences",
-    "A bar has the colour of the tighter or more active side. Purple is other rewiring, and "
-    "grey may be chance. Click a bar to open it.",
+    "A bar has the colour of the more active side, or is grey if it may be chance. Click to open.",
     5,
 )
 def ranking(view: View) -> Figure:
     found, name = _found(view), _chosen(view)["name"]
-    return figures.ranking(
-        found.table, colours_of(view, found), chosen_rate(view), _key(view), name
-    )
+    if any_rewired(view, found):
+        view.say(
+            "A rewired bar has the colour of the tighter side, or is purple for a new pattern."
+        )
+    sides = colours_of(view, found)
+    return figures.ranking(found.table, sides, chosen_rate(view), _key(view), name)
 
 
 @content("compare-sets-heading")
@@ -139,8 +144,8 @@ def heading(view: View) -> Component:
     group.append(chosen["name"])
     says = []
     if chosen["change"]:
-        says.append(f"{chosen['change'][0].upper()}{chosen['change'][1:]}")
-        says[0] += f" (q = {chosen['rewiring_q_value']:.2g})."
+        change = chosen["change"][0].upper() + chosen["change"][1:]
+        says.append(f"{change} (q = {chosen['rewiring_q_value']:.2g}).")
     elif pd.notna(chosen["rewiring_q_value"]):
         says.append(f"Not clearly rewired (q = {chosen['rewiring_q_value']:.2g}).")
     if pd.notna(q_value := chosen["activity_q_value"]):
@@ -212,12 +217,8 @@ def members(view: View) -> pd.DataFrame:
 @table("compare-sets-listing", "Every test", "Click a row to open it above.")
 def listing(view: View) -> pd.DataFrame:
     found, key = _found(view).table.dropna(axis=1, how="all"), _key(view)
-    dropped = [
-        "rewiring_p_value",
-        *["name"] * (key == "set"),
-        *["change"] * ("rewiring" not in found),
-    ]
-    frame = found.drop(columns=dropped, errors="ignore")
+    dropped = {"rewiring_p_value": True, "name": key == "set", "change": "rewiring" not in found}
+    frame = found[[name for name in found if not dropped.get(name)]]
     frame = frame.rename(columns={"name": "module", "genes": "size", "hubs": "hub_genes"})
     frame = explained(frame.rename(columns=lambda name: name.removesuffix("_value")), **HELP)
     frame[LINKS] = [{"Open": {key: name}} for name in found["name"]]

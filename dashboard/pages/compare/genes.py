@@ -14,7 +14,13 @@ from dashboard.figures import scales as figures
 from dashboard.figures.genes import expression_boxes
 from dashboard.figures.theme import Figure
 from dashboard.lookups.cohorts import chosen_cohort, replicated_differences
-from dashboard.lookups.comparisons import chosen_pair, chosen_rate, colours_of, genes_compared
+from dashboard.lookups.comparisons import (
+    any_rewired,
+    chosen_pair,
+    chosen_rate,
+    colours_of,
+    genes_compared,
+)
 from dashboard.pages.compare.pair import controls
 from dashboard.view import View
 from engine.messages import InputError
@@ -71,8 +77,8 @@ def gene_table(view: View, *, rank_hubs: bool = False) -> pd.DataFrame:
 
 @content("compare-genes")
 def panels(view: View) -> Component:
-    tested = genes_compared(view).table["rewiring_q_value"].count()
-    return cards(overview(view), (partners if tested else expression)(view), candidates(view))
+    opened = partners if any_rewired(view, genes_compared(view)) else expression
+    return cards(overview(view), opened(view), candidates(view))
 
 
 @figure("compare-genes-overview", "Which genes differ", "Click a gene to open it.")
@@ -80,7 +86,7 @@ def overview(view: View) -> Figure:
     found = genes_compared(view)
     view.say(*(note.text for note in found.notes))
     if len(found.table) > MOST_POINTS:
-        view.say(f"Showing the first {MOST_POINTS:,} candidates at most.")
+        view.say(f"Showing the {MOST_POINTS:,} genes that differ most.")
     sides = colours_of(view, found)
     return figures.gene_map(found.table, sides, chosen_rate(view), _chosen(view), MOST_POINTS)
 

@@ -6,7 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 import engine
-from dashboard.components.blocks import button, gene_link, stats, toolbar
+from dashboard.components.blocks import gene_link, stats, toolbar
 from dashboard.components.controls import level_picker, select
 from dashboard.components.inspector import inspected_genes, inspects, support
 from dashboard.components.panels import content, figure
@@ -55,16 +55,11 @@ def controls(view: View) -> Component:
     first, second = chosen_pair(view)
     help_ = "The share of the reported differences that are expected to be false."
     nested = "If one condition contains the other, the inner one is compared with what is left."
-    shuffles = view.state.shuffle
-    check = button(
-        "Shuffle again" if shuffles else "Null check: shuffle the labels", {"shuffle": shuffles + 1}
-    )
     return toolbar(
-        level_picker(view),
+        level_picker(view) if len(view.dataset.hierarchy.levels) > 1 else None,
         select("condition", "Condition", names, first, redraw=True, width=190),
         select("against", "Against", opponents(view), second or REST, nested, width=200),
         select("fdr", "False discovery rate", RATES, str(chosen_rate(view)), help_, width=140),
-        check if view.state.tab == "differences" else None,
     )
 
 
@@ -84,7 +79,7 @@ def totals(view: View) -> Component:
             "different: condition-specific, with evidence": counts["different"],
             "shared: called in both, and not different": counts["shared"],
             "undecided: too little evidence either way": counts["undecided"],
-            "called on one side only: the papers' count, mostly noise": found.one_sided,
+            "in one network only, which is mostly noise": found.one_sided,
         }
     )
 

@@ -14,28 +14,29 @@ from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import held_by
 from dashboard.figures.overlaps import MOST_BARS, upset
 from dashboard.figures.theme import Figure
+from dashboard.lookups.analyses import two_networks
 from dashboard.store.memory import open_atlas, open_union
 from dashboard.view import Empty, View
 from engine.messages import Note, count
 
 UNTESTED = Note(
-    "This is the papers' view, and it is untested. An edge called in one condition only is often "
-    "chance, or a matter of sample size. See 'Edges' before calling it specific.",
+    "This view is untested. An edge called in one condition only is often chance, or a matter of "
+    "sample size. See 'Edges' before calling it specific.",
     caution=True,
 )
 
 
 def layout(view: View) -> list[Component]:
-    panels = [hubs, components, edges]
     return [
         controls(view),
         cards(overlap(view), network(view)),
         buttons(view),
-        cards(*(panel(view) for panel in panels)),
+        cards(hubs(view), components(view), edges(view)),
     ]
 
 
 def _partition(view: View) -> engine.Partition:
+    two_networks(view)  # Refuses a level with one network.
     whole = view.analysis(engine.partition, view.conditions)
     if not len(whole.pairs):
         raise Empty("These networks have no edges.", view.more_edges or "learn")
@@ -67,12 +68,9 @@ def buttons(view: View) -> Component:
 
 
 @content("compare-partition-controls")
-def controls(view: View) -> list[Component]:
-    return [
-        toolbar(
-            level_picker(view), conditions_picker(view), part_picker(view), note_list([UNTESTED])
-        )
-    ]
+def controls(view: View) -> Component:
+    pickers = level_picker(view), conditions_picker(view), part_picker(view)
+    return toolbar(*pickers, note_list([UNTESTED]))
 
 
 @content("compare-partition-part-picker")

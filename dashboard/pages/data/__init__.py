@@ -3,20 +3,21 @@
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import cards
-from dashboard.pages.data.hierarchy import editor, tree
+from dashboard.pages.data.hierarchy import hierarchy_place
 from dashboard.pages.data.loading import loader, preview_place
 from dashboard.pages.data.preparing import preparation
 from dashboard.pages.data.shortcut import shortcut_place
-from dashboard.pages.data.summary import costs, pca, report, samples, summary
+from dashboard.pages.data.summary import pca, report, samples, summary
 from dashboard.view import View
 
 
 def layout(view: View) -> list[Component]:
-    panels = [preparation, tree, editor, report, pca, costs, samples]
     return [
         cards(loader(view)),
         shortcut_place(view),
         preview_place(view),
         summary(view),
-        cards(*(panel(view) for panel in panels)),
+        cards(preparation(view), report(view)),
+        hierarchy_place(view),
+        cards(pca(view), samples(view)),
     ]

@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from dashboard.components.actions import Request, action, does
-from dashboard.components.blocks import button, element, row, toolbar
+from dashboard.components.blocks import button, cards, element, row, toolbar
 from dashboard.components.controls import labelled
 from dashboard.components.panels import content, figure
 from dashboard.figures.hierarchy import hierarchy_tree
@@ -16,7 +16,7 @@ from dashboard.figures.theme import Figure
 from dashboard.jobs.tasks import Changes
 from dashboard.pages.data.preparing import UNEDITED, change, has_files, prepare_with, settings_of
 from dashboard.store.memory import cached, open_dataset
-from dashboard.view import Empty, View
+from dashboard.view import View
 from engine.data.hierarchy import ROOT
 from engine.data.samples import column_named, label_key, label_samples, one_spelling
 from engine.messages import InputError
@@ -56,10 +56,15 @@ def _toggles(view: View) -> list[Component]:
     return rows
 
 
+@content("data-hierarchy-place")
+def hierarchy_place(view: View) -> Component | None:
+    return cards(tree(view), editor(view)) if view.dataset.hierarchy.levels else None
+
+
 @figure(
     "data-preparing-tree",
     "Hierarchy",
-    "Each filled circle gets a network, from all the samples below it.",
+    "Each filled circle gets a network. An open one has too few samples.",
     7,
 )
 def tree(view: View) -> Figure:
@@ -75,8 +80,6 @@ def tree(view: View) -> Figure:
 def editor(view: View) -> list[Component]:
     settings = settings_of(view)
     names = [condition.name for condition in view.dataset.hierarchy if condition.path]
-    if not settings.by:
-        raise Empty("Group the samples by a column first.")
     menu: dict[str, Any] = {"aria-label": "Take", "searchable": True, "allowDeselect": False}
     condition = dmc.Select(id={"field": "edited"}, data=names, value=None, w=150, **menu)
     text: dict[str, Any] = {"aria-label": "Name", "placeholder": "old or new"}

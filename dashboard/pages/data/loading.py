@@ -29,6 +29,7 @@ FILES = {
         "A table, GEO series, R or h5ad file. Or a file for each sample: all, their folder or zip.",
     ),
     "sheet": ("Sample sheet", "A row for each sample, with its name and its conditions. Optional."),
+    "probes": ("Probe table", "For an array: each probe and the symbol of its gene. Optional."),
 }
 
 
@@ -81,13 +82,8 @@ def loader(view: View) -> list[Component]:
     zones = [
         drop_zone(*words, does(add_files, role), files.get(role)) for role, words in FILES.items()
     ]
-    zones.append(
-        drop_zone(
-            "Or a run from elsewhere",
-            "A .condnet file from the Export page.",
-            does(add_files, "run"),
-        )
-    )
+    elsewhere = "Or a run from elsewhere", "A .condnet file from the Export page."
+    zones.append(drop_zone(*elsewhere, does(add_files, "run")))
     simulation = [
         html.P(
             "Data with known networks. Learn shows precision and recall as you tune.",
@@ -116,13 +112,17 @@ def in_roles(view: View, request: Request, files: dict[str, Entry]) -> dict[str,
         if len(new) > 1:
             raise InputError(f"{runs[0].name} is a run, which holds its own data. Give it alone.")
         return {"run": runs[0]}
+    box, *beside = request.arguments
+    table = {"probes": view.workspace.sources.owned(beside[0], view.visitor)} if beside else {}
     if len(new) == 2:
         new.sort(key=lambda file: (is_sheet(paths[file.id]), -paths[file.id].stat().st_size))
-        return dict(zip(FILES, new, strict=True))
-    box = request.arguments[0]
-    box = "sheet" if new and box != "run" and is_sheet(paths[new[0].id]) else box
-    others = {role: file for role, file in files.items() if role != box}
-    return others | dict(zip([box], new, strict=False))
+        return {"matrix": new[0], "sheet": new[1]} | table
+    if new and (box == "matrix" or table):
+        box = "sheet" if is_sheet(paths[new[0].id]) else "matrix"
+    # A table of probes goes with the matrix that it was for.
+    replaced = {box, "probes"} if box == "matrix" and box in files else {box}
+    others = {role: file for role, file in files.items() if role not in replaced}
+    return others | dict(zip([box], new, strict=False)) | table
 
 
 @action
@@ -148,12 +148,13 @@ def _read(view: View, files: dict[str, Entry], reading: Reading) -> Changes:
         return changes | {"_toast": "Now add the expression matrix."}
     # What was set for a file still holds when only the other one is replaced.
     source, name = _source(view), files["matrix"].name
+    before = source.metadata.get("files", {}) if source else {}
     kept = [
-        role
-        for role, id_ in (source.metadata.get("files", {}) if source else {}).items()
-        if changes[role] == id_
+        role for role in ("matrix", "sheet") if role in files and files[role].id == before.get(role)
     ]
     earlier = view.dataset.preparation if kept else Preparation()
+    if "probes" in before:
+        earlier = earlier.replace({"id_table": ()})
     arguments = files, reading, earlier, kept == ["sheet"]
     return changes | start_loading(view, f"Reading {name}", name, loading.read, *arguments)
 
@@ -183,12 +184,9 @@ def preview_place(view: View) -> Component | None:
 )
 def preview(view: View) -> pd.DataFrame:
     if not (source := _read_source(view)):
-        waiting = "The preview appears once the files are read."
-        raise Empty(
-            waiting
-            if view.state.job
-            else "These files were not read. Correct the layout here, or the files themselves."
-        )
+        if view.state.job:
+            raise Empty("The preview appears once the files are read.")
+        raise Empty("These files were not read. Correct the layout here, or the files themselves.")
     genes, samples = source.metadata["shape"]
     view.say(f"{genes:,} genes × {samples:,} samples")
     return pd.DataFrame(**source.metadata["preview"]).reset_index(names="name")

@@ -30,12 +30,16 @@ def shortcut(view: View) -> Component:
     dataset = view.dataset
     if levels := dataset.hierarchy.levels:
         return row(button(f"Compare by {some(levels)}", does(find), "primary"))
-    offers = [
-        button(f"Compare by {column} ({some(labels, 3)})", does(find, column), "primary" * (not at))
-        for at, (column, labels) in enumerate(list(groupings(dataset.sheet).items())[:MOST_OFFERED])
-    ]
+    columns = list(groupings(dataset.sheet).items())[:MOST_OFFERED]
+    offers = [(f"Compare by {name} ({some(labels, 3)})", [name]) for name, labels in columns]
     pooled = "Modules and traits" if dataset.sheet.columns.size else "Modules"
-    return row(*offers, button(f"{pooled} of all samples", does(find), "primary" * (not offers)))
+    # Groups that only have numbers or dates for names are seldom what a study is about.
+    named = columns and any(map(str.isalpha, "".join(columns[0][1])))
+    offers.insert(len(offers) if named else 0, (f"{pooled} of all samples", []))
+    looks = ["primary", *[""] * len(columns)]
+    return row(
+        *(button(label, does(find, *by), looks[at]) for at, (label, by) in enumerate(offers))
+    )
 
 
 @action
@@ -43,7 +47,7 @@ def find(view: View, request: Request) -> Changes:
     """Learn from the data in view, grouped by the argument's column if there is one."""
     grouped = settings_of(view).replace({"by": request.arguments}) if request.arguments else None
     levels = request.arguments or view.dataset.hierarchy.levels
-    name = f"By {some(levels)}" if levels else "All samples"
+    name = f"{view.data_name}, by {some(levels)}" if levels else view.data_name
     started = start_run(
         view, DEFAULT, METHODS[DEFAULT].parameters(), name=name, preparation=grouped
     )

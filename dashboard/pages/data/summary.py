@@ -1,4 +1,4 @@
-"""What the prepared data look like, and what learning from them would take."""
+"""What the prepared data look like."""
 
 import pandas as pd
 from dash.development.base_component import Component
@@ -13,10 +13,8 @@ from dashboard.jobs.tasks import Changes
 from dashboard.pages.data.preparing import change, prepare_with, settings_of
 from dashboard.store.memory import cached
 from dashboard.view import View
-from engine.costs import duration
 from engine.data.overview import overview
-from engine.messages import Advice, InputError, Note, count
-from engine.methods import METHODS
+from engine.messages import Advice, Note, count
 
 _overview = cached(4)(overview)
 
@@ -29,7 +27,7 @@ def summary(view: View) -> Component:
             "the data in view": view.data_name,
             "genes": len(dataset.genes),
             "samples": len(dataset.sheet),
-            "networks to learn": len(dataset.learnable()),
+            "conditions": len(dataset.hierarchy.leaves) if dataset.hierarchy.levels else "no",
         }
     )
 
@@ -60,40 +58,17 @@ def leave_out(view: View, request: Request) -> Changes:
     "data-summary-pca",
     "Samples by their expression",
     "Alike samples lie close together. A cross marks one that is far from its own condition.",
-    6,
+    5,
 )
 def pca(view: View) -> Figure:
     return principal_components(_overview(view.dataset), view.colours)
 
 
 @table(
-    "data-summary-costs",
-    "What a run would take",
-    "Rough estimates at each method's defaults, on this computer.",
-    6,
-)
-def costs(view: View) -> pd.DataFrame:
-    view.dataset.require_samples()
-    rows = []
-    for name, method in METHODS.items():
-        try:
-            cost = method.estimate(view.dataset, method.parameters())
-            words = {
-                "time": duration(cost.wall_seconds),
-                "memory": f"{0.3 + cost.memory / 1e9:.1f} GB",
-            }
-        except InputError:
-            words = {"time": "past its limit", "memory": ""}
-        rows.append(
-            {"method": method.title} | words | {LINKS: {"Use": {"page": "learn", "method": name}}}
-        )
-    return pd.DataFrame(rows)
-
-
-@table(
     "data-summary-samples",
     "Samples",
     "The sheet's rows for the samples in use. 'More settings' above brings any back.",
+    7,
 )
 def samples(view: View) -> pd.DataFrame:
     view.dataset.require_samples()

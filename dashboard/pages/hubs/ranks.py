@@ -35,9 +35,8 @@ def chosen_top(view: View) -> int:
 
 
 def more_hubs(view: View) -> Buttons:
-    return (
-        {} if str(chosen_top(view)) == TOPS[-1] else {f"Take the top {TOPS[-1]}": {"top": TOPS[-1]}}
-    )
+    most = TOPS[-1]
+    return {} if str(chosen_top(view)) == most else {f"Take the top {most}": {"top": most}}
 
 
 def top_picker(view: View) -> Component:
@@ -67,6 +66,8 @@ def totals(view: View) -> list[Component]:
         "are a hub in several": int((hubs["hub_in"] > 1).sum()),
         "are a hub in one only": int((hubs["hub_in"] == 1).sum()),
     }
+    if central.values.shape[1] == 2:
+        del counts["are a hub in several"]
     return [stats(counts), buttons]
 
 

@@ -1,6 +1,7 @@
 """The form that starts a run."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from dash import html
 from dash.development.base_component import Component
@@ -13,6 +14,8 @@ from dashboard.components.starting import start_run
 from dashboard.jobs.tasks import Changes
 from dashboard.store.entries import new_id
 from dashboard.view import View
+from engine.costs import duration
+from engine.messages import InputError
 from engine.methods import MAIN, METHODS
 from engine.modules.parameters import ModuleSettings
 
@@ -47,6 +50,10 @@ def settings(view: View) -> list[Component]:
     options = {"level": view.dataset.hierarchy.levels, "conditions": conditions}
     if "published" in view.state.preset:
         view.say("These are the paper's settings. They also find edges in pure noise.")
+    with suppress(InputError):  # Starting the run says why it cannot be learned.
+        view.dataset.require_samples()
+        cost = METHODS[method].estimate(view.dataset, values)
+        view.say(f"Takes {duration(cost.wall_seconds)} and {0.3 + cost.memory / 1e9:.1f} GB here.")
     return [
         _choices(MAIN, method),
         html.Details(

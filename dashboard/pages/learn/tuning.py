@@ -114,7 +114,9 @@ def counts(view: View) -> Component | None:
         tiles["in one only, untested"] = int((holders == 1).sum())
     diagnostics = view.learned.diagnostics
     tiles[diagnostics["score_name"]] = f"{diagnostics['score']:,.0f}"
-    ending = "to learn" if diagnostics["converged"] else "and NOT converged"
+    ending = (
+        "to learn" if diagnostics["converged"] else "to learn, but not converged: see the notes"
+    )
     return stats(tiles | {ending: f"{diagnostics['seconds']:.2f} s"})
 
 

@@ -62,9 +62,7 @@ def controls(view: View) -> Component:
     names, mp = found_modules(view).names, Extension.model_fields["mp"]
     return toolbar(
         slider("mp", mp.title or "", _mp(view), (0, 1, 0.01), mp.description or ""),
-        select("module", "Module to plot", names, view.choice("module", names))
-        if view.state.tab == "found"
-        else None,
+        select("module", "Module to plot", names, view.choice("module", names)),
         button("Learn networks with this Mp", does(learn_with_mp), "primary"),
     )
 
@@ -81,7 +79,7 @@ def totals(view: View) -> Component:
     extended = _extended(view)
     return stats(
         {
-            "modules": len(extended.members),
+            "modules" if len(extended.members) > 1 else "module": len(extended.members),
             "genes in the largest module": int(extended.blocks.sum(axis=1).max()),
             "of gene pairs share no module": f"{extended.excluded_share:.1%}",
             "genes reach no module by themselves": len(extended.unassigned),

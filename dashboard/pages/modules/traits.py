@@ -14,7 +14,7 @@ from dashboard.components.pathways import pathways_of
 from dashboard.components.tables import LINKS
 from dashboard.figures import traits as figures
 from dashboard.figures.theme import Figure
-from dashboard.pages.modules.extension import controls, found_modules, sizes, totals
+from dashboard.pages.modules.extension import found_modules
 from dashboard.view import View
 from engine.messages import count
 
@@ -23,10 +23,8 @@ def layout(view: View) -> list[Component]:
     found_modules(view)
     return [
         against_traits(view),
-        controls(view),
         arms(view),
-        totals(view),
-        cards(listing(view), sizes(view)),
+        cards(listing(view)),
         downloads(view),
     ]
 
@@ -137,13 +135,11 @@ def samples(view: View) -> Figure:
     "modules-listing",
     "What each module is",
     "Its top Hallmark pathway, and its most typical genes.",
-    7,
 )
 def listing(view: View) -> pd.DataFrame:
     found = _described(view)
-    frame = explained(
-        found.rename(columns={"name": "module", "genes": "size", "hubs": "typical_genes"}),
-    )
+    names = {"name": "module", "genes": "size", "hubs": "typical_genes"}
+    frame = explained(found.rename(columns=names))
     frame[LINKS] = [
         {
             "Pathways": pathways_of("module", name),

@@ -13,7 +13,7 @@ from dashboard.components.tables import LINKS
 from dashboard.figures import propagation as figures
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure
-from dashboard.lookups.lists import chosen_id, chosen_list, unmatched_list
+from dashboard.lookups.lists import any_sets, chosen_id, chosen_list
 from dashboard.store.memory import open_union
 from dashboard.view import View
 from engine.messages import count
@@ -29,7 +29,7 @@ def _found(view: View) -> engine.DiseaseNeighbourhoods:
         view.condition,
         chosen_list(view, "disease", "genes"),
         chosen_list(view, "druggable", "genes", optional=True),
-        sets=unmatched_list(view, "sets", chosen_id(view, "sets", "sets")),
+        sets=any_sets(view, "sets"),
     )
 
 
