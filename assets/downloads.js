@@ -54,18 +54,15 @@
 
   function networkShapes(graph) {
     const { cy } = graph;
-    const { paper, faint } = app.ink();
-    const edges = cy.edges("[!off]").map((edge) => {
-      const [from, to] = [edge.source().renderedPosition(), edge.target().renderedPosition()];
-      const { colour, width, faded, light, dashed } = edge.data();
-      const look = { stroke: colour, "stroke-width": width * cy.zoom(), opacity: faded ? faint : light ? 0.35 : 0.7 };
-      const dashes = dashed ? { "stroke-dasharray": "5 3" } : {};
-      return shape("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y, ...look, ...dashes });
+    const { paper, chosen: ring } = app.ink();
+    const edges = app.edgeLines(graph).map(({ x1, y1, x2, y2, width, colour, opacity, dashes }) => {
+      const look = { stroke: colour, "stroke-width": width, opacity, "stroke-dasharray": dashes.join(" ") || "none" };
+      return shape("line", { x1, y1, x2, y2, ...look });
     });
-    const nodes = cy.nodes("[!off]").map((node) => {
+    const nodes = cy.nodes().map((node) => {
       const { colour, size, faded, chosen, shape: kind } = node.data();
       const { x, y } = node.renderedPosition();
-      const more = chosen ? { stroke: "#f03e7e", "stroke-width": 2 } : { opacity: faded ? 0.3 : 1 };
+      const more = chosen ? { stroke: ring, "stroke-width": 2 } : { opacity: faded ? 0.3 : 1 };
       return mark(kind, colour, x, y, size * cy.zoom(), more);
     });
     const labels = app.placeLabels(graph).map(({ text, font, colour, x, y }) => {

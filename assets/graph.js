@@ -5,18 +5,12 @@
   const MOST_LIT = 5;
   const graphs = new WeakMap();
 
-  const styles = ({ faint }) => [
+  const styles = ({ chosen }) => [
     ["node", { width: "data(size)", height: "data(size)", "background-color": "data(colour)" }],
     ["node[shape]", { shape: "data(shape)" }],
     ["node[?faded]", { "background-opacity": 0.3 }],
-    ["node[?chosen]", { "border-width": 3, "border-color": "#f03e7e", "background-opacity": 1 }],
-    ["edge", { "curve-style": "haystack", "haystack-radius": 0, "line-opacity": 0.7 }],
-    ["edge", { width: "data(width)", "line-color": "data(colour)" }],
-    ["edge[?dashed]", { "line-style": "dashed" }],
-    ["edge[?light]", { "line-opacity": 0.35 }],
-    ["edge[?faded]", { "line-opacity": faint }],
-    ["edge[?lit]", { "line-opacity": 1, "line-color": "#f03e7e" }],
-    ["[?off]", { display: "none" }],
+    ["node[?chosen]", { "border-width": 3, "border-color": chosen, "background-opacity": 1 }],
+    ["edge", { display: "none", "curve-style": "haystack" }], // edges.js paints them.
   ].map(([selector, style]) => ({ selector, style }));
 
   const live = () => [...document.querySelectorAll(".panel.graph")].map(app.graphOf).filter(Boolean);
@@ -39,22 +33,28 @@
     // The component would copy every element and each pan back into Dash's props.
     cy.off("add remove dragfree mouseover mouseout tap select unselect viewport");
     cy.autounselectify(true).minZoom(0.03).maxZoom(6);
-    const [labels, hint, legend] = [["canvas", "labels"], ["div", "tip"], ["div", "legend"]].map(
-      (made) => app.make(...made),
-    );
-    for (const old of panel.querySelectorAll(".labels, .tip, .legend")) old.remove();
-    canvas.parentElement.append(labels, hint, legend);
+    const [backdrop, labels] = ["backdrop", "labels"].map((name) => app.make("canvas", name));
+    const [hint, legend] = ["tip", "legend"].map((name) => app.make("div", name));
+    for (const old of panel.querySelectorAll(".backdrop, .labels, .tip, .legend")) old.remove();
+    canvas.parentElement.append(backdrop, labels, hint, legend);
     canvas.role = "img";
     canvas.ariaLabel = panel.querySelector("h2").textContent;
-    const graph = { panel, cy, labels, legend, ranked: [] };
+    const graph = { panel, cy, backdrop, labels, legend, ranked: [], lines: [] };
     graphs.set(panel, graph);
 
-    cy.on("render", () => app.paintLabels(graph));
-    cy.on("tap", "node, edge", ({ target }) => app.perform(effectOf(target)));
-    cy.on("mouseover", "node, edge", ({ target, renderedPosition: { x, y } }) => {
-      hint.textContent = hintOf(target);
+    cy.on("viewport position resize", () => (graph.stale = true));
+    cy.on("render", () => graph.stale && paint(graph));
+    const pointedAt = ({ target, renderedPosition }) => (target === cy ? app.edgeAt(graph, renderedPosition) : target);
+    cy.on("tap", (event) => {
+      const element = pointedAt(event);
+      if (element) app.perform(effectOf(element));
+    });
+    cy.on("mousemove", (event) => {
+      const element = pointedAt(event);
+      const { x, y } = event.renderedPosition;
+      hint.textContent = element ? hintOf(element) : "";
       hint.style.translate = `${x + 12}px ${y + 12}px`;
-      canvas.style.cursor = "pointer";
+      canvas.style.cursor = element ? "pointer" : "";
     });
     cy.on("mouseout viewport", () => (hint.textContent = canvas.style.cursor = ""));
     cy.on("scrollzoom pinchzoom dragpan", () => {
@@ -80,6 +80,21 @@
     return graph;
   }
 
+  function paint(graph) {
+    graph.stale = false;
+    app.paintEdges(graph);
+    app.paintLabels(graph);
+  }
+
+  // A canvas's context, cleared, at the network's size and in the screen's resolution.
+  app.freshPen = ({ cy }, canvas) => {
+    canvas.width = cy.width() * devicePixelRatio;
+    canvas.height = cy.height() * devicePixelRatio;
+    const pen = canvas.getContext("2d");
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    return pen;
+  };
+
   const linked = (graph) =>
     live().filter((other) => other !== graph && other.drawing.link && other.drawing.link === graph.drawing.link);
 
@@ -101,13 +116,14 @@
   }
 
   // Give each element `valuesOf(its data)`. Cytoscape restyles an element whenever its data is
-  // set, so only real changes go through it, and a hint is not one.
+  // set, so only real changes to a node go through it, and a hint is not one.
   app.assign = (elements, valuesOf) =>
     elements.forEach((element) => {
       const data = element.data();
       const { hint = data.hint, ...values } = valuesOf(data);
       data.hint = hint;
-      if (Object.keys(values).some((key) => (data[key] ?? false) !== values[key])) element.data(values);
+      if (element.isEdge()) Object.assign(data, values);
+      else if (Object.keys(values).some((key) => (data[key] ?? false) !== values[key])) element.data(values);
     });
 
   app.drawGraph = (panel, drawing) => {
@@ -149,13 +165,13 @@
       const few = cy.nodes("[?chosen]");
       const around = app.query.inspect?.[0] === "edge" ? few.edgesWith(few) : few.connectedEdges();
       const lit = drawing.titles?.length && !drawing.unlit && few.length <= MOST_LIT ? around : cy.collection();
-      cy.edges("[?lit]").difference(lit).data("lit", false);
-      lit.data("lit", true);
+      app.assign(cy.edges(), ({ id }) => ({ lit: lit.hasElementWithId(id) }));
     });
     const weight = (data) => (data.chosen ? 1e6 : 0) + (data.faded ? 0 : 1e3) + data.size;
-    graph.ranked = cy.nodes("[!off]").toArray().sort((a, b) => weight(b.data()) - weight(a.data()));
+    graph.ranked = cy.nodes().toArray().sort((a, b) => weight(b.data()) - weight(a.data()));
     app.showLegend(graph);
-    app.paintLabels(graph);
+    graph.stale = true;
+    cy.forceRender();
   }
 
   // The wheel scrolls the page past a network. With Ctrl or ⌘, as in a pinch, it zooms.

@@ -10,7 +10,7 @@
   app.ink = () => {
     const style = getComputedStyle(document.body);
     const [paper, text, faint] = ["--card", "--text", "--faint-edge"].map((name) => style.getPropertyValue(name));
-    return { paper, text, faint: Number(faint), family: style.fontFamily };
+    return { paper, text, faint: Number(faint), chosen: "#f03e7e", family: style.fontFamily };
   };
 
   app.textWidth = (text, font) => {
@@ -79,11 +79,7 @@
   };
 
   app.paintLabels = (graph) => {
-    const { labels, cy } = graph;
-    labels.width = cy.width() * devicePixelRatio;
-    labels.height = cy.height() * devicePixelRatio;
-    const pen = labels.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    const pen = app.freshPen(graph, graph.labels);
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     Object.assign(pen, { lineWidth: 3, strokeStyle: app.ink().paper });
     for (const { text, font, colour, x, y } of app.placeLabels(graph)) {
