@@ -3,7 +3,7 @@
 from engine.costs import Cost
 from engine.data.dataset import Dataset
 from engine.execution import cores
-from engine.mcmc.parameters import Joint, Shine
+from engine.mcmc.parameters import FIRST_SWEEPS, Joint, Shine
 from engine.messages import InputError, count
 
 JOINT_WIDTH = 48
@@ -55,6 +55,6 @@ def estimate_joint(dataset: Dataset, parameters: Joint) -> Cost:
             f"{MOST_FAMILIES // networks:,} genes, and there are {genes:,}. "
             "Keep fewer genes, or use SHINE."
         )
-    updates = 2 * networks * genes * parameters.chains * parameters.sweeps
+    updates = 2 * networks * genes * parameters.chains * (parameters.sweeps or FIRST_SWEEPS)
     memory = min(cores(), parameters.chains) * networks * genes * _family_bytes(JOINT_WIDTH)
     return Cost(updates * SECONDS_A_FAMILY + _screening(dataset), memory)

@@ -35,8 +35,11 @@ class Estimate:
     @classmethod
     def of_chains(cls, chains: Sequence["Estimate"]) -> "Estimate":
         pairs = np.unique(np.concatenate([chain.pairs for chain in chains]))
-        table = np.array([chain.at(pairs) for chain in chains])
-        return cls(pairs, table, table.mean(axis=0))
+        return cls.of_table(pairs, np.array([chain.at(pairs) for chain in chains]))
+
+    @classmethod
+    def of_table(cls, pairs: Ints, chains: Floats) -> "Estimate":
+        return cls(pairs, chains, chains.mean(axis=0))
 
     @cached_property
     def genes(self) -> tuple[Ints, Ints]:

@@ -1,6 +1,7 @@
 """The joint model: all conditions' graphs are sampled together, each on its own samples."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.special import logit
@@ -12,7 +13,7 @@ from engine.mcmc.candidates import Candidates, share_a_set, shortlist, some_pair
 from engine.mcmc.cost import JOINT_WIDTH
 from engine.mcmc.estimates import Estimate
 from engine.mcmc.families import Graphs, empty_graphs
-from engine.mcmc.joint_blend import blended, concordance, similarity
+from engine.mcmc.joint_blend import blended, concordance, of_all_samples, similarity
 from engine.mcmc.joint_nodes import Nodes, sampled_nodes
 from engine.mcmc.joint_sampler import sample_jointly
 from engine.mcmc.networks import (
@@ -24,14 +25,14 @@ from engine.mcmc.networks import (
     summarise,
     with_tentative,
 )
-from engine.mcmc.parameters import Joint, Sampling
+from engine.mcmc.parameters import FIRST_SWEEPS, Joint, Sampling
 from engine.mcmc.priors import edge_density
 from engine.mcmc.profiles import Profiles, sampler_values
 from engine.mcmc.sampler import sample
 from engine.messages import Note, count
 from engine.modules.detection import find_modules
 from engine.modules.extension import extend
-from engine.results.result import Result
+from engine.results.result import Network, Result
 
 EXPECTED_NEIGHBOURS = 6
 MOST_DENSITY = 0.03
@@ -54,10 +55,14 @@ POOLED_SAMPLES = 200
 POOLED_COST = 2
 """The pooled search takes about as long as this many leaves."""
 
+QUICK_UPDATES = 8_000_000
+"""Genes × leaves × sweeps that a chain does in several seconds. Past this, users must ask."""
+
 
 class JointDiagnostics(SamplerDiagnostics):
     """With the values in use of the settings that the data may choose."""
 
+    sweeps: int
     density: float
     retention: float
     blend: float
@@ -73,6 +78,7 @@ class Chain:
     pooled: Profiles
     density: float
     parameters: Joint
+    sweeps: int
     number: int
 
 
@@ -97,41 +103,66 @@ def learn(dataset: Dataset, parameters: Joint, context: Context) -> Result:
     screening = context.part(0, 0.1, "Screening pairs of genes")
     candidates, prior = _candidates(dataset, scored, parameters, screening)
     light = parameters.model_copy(update={"modules": None})
-    chains = [
-        Chain(candidates, prior, nodes, pooled, density, light, number)
-        for number in range(parameters.chains)
-    ]
     used = parameters.model_dump(include={*Sampling.model_fields, "density", "retention"} - {"cut"})
-    outcome = context.cached(
-        ("joint", dataset.key, candidates.ends, prior, used, least_kept(parameters.cut)),
-        lambda: _combine(context.part(0.1, 0.96, "Searching all conditions").map(_run, chains)),
-    )
+    stage = ("joint", dataset.key, candidates.ends, prior, used, least_kept(parameters.cut))
+    size = len(dataset.genes) * (len(nodes.leaves) + POOLED_COST * bool(nodes.inner))
+    rest = context.part(0.1, 1, "Searching all conditions")
+    for sweeps in [parameters.sweeps] if parameters.sweeps else _sweeps_to_try(size):
+        chains = [
+            Chain(candidates, prior, nodes, pooled, density, light, sweeps, number)
+            for number in range(parameters.chains)
+        ]
+        outcome = context.cached((*stage, sweeps), partial(_search, chains, rest.part(0, 0.9)))
+        networks, blend = _networks(outcome, nodes, profiles, parameters, rest.part(0.9, 0.95))
+        if summarise(networks)["converged"]:
+            break
+        rest = rest.part(0.95, 1, "Searching longer, as the chains disagree")
 
+    context.report(1)
+    notes = cautions(dataset, networks, profiles, sweeps)
+    if nodes.unused:
+        text = f"Used {count(len(nodes.unused), 'sample')} of very small groups only when pooling"
+        notes.append(Note(text, tuple(dataset.sheet.index[nodes.unused])))
+    diagnostics = JointDiagnostics(
+        **summarise(networks),
+        sweeps=sweeps,
+        density=density,
+        retention=outcome.retention,
+        blend=blend,
+    )
+    return Result("joint", parameters, dataset, networks, None, None, diagnostics, {}, tuple(notes))
+
+
+def _sweeps_to_try(size: int) -> list[int]:
+    longer = (FIRST_SWEEPS * 3**more for more in range(1, 4))
+    return [FIRST_SWEEPS, *(sweeps for sweeps in longer if sweeps * size <= QUICK_UPDATES)]
+
+
+def _networks(
+    outcome: Outcome,
+    nodes: Nodes,
+    profiles: dict[str, Profiles],
+    parameters: Joint,
+    context: Context,
+) -> tuple[dict[str, Network], float]:
+    """Each condition's network, and the blend in it."""
     blend, edge = 0.0, outcome.edge
     if nodes.inner:
         leaves = zip(nodes.profiles, nodes.leaves, strict=True)
         drafts = [Draft(own, edge[node].above(CLEAR), CLEAR) for own, node in leaves]
-        alone = context.part(0.96, 0.98, "Comparing edge strengths").map(finish, drafts)
+        alone = context.part(0, 0.5, "Comparing edge strengths").map(finish, drafts)
         alike = concordance(alone, [own.samples for own in nodes.profiles])
         alike = min(alike, max(2 * similarity(nodes.profiles), 0))
         blend = alike if parameters.blend is None else parameters.blend
         edge = [blended(own, outcome.pooled, outcome.differs[0], blend) for own in edge]
+        edge[0] = of_all_samples(edge[0], outcome.pooled, outcome.retention)
     differs = dict(zip(nodes.inner, outcome.differs, strict=True))
     drafts = [
         _draft(profiles[name], edge[node], differs.get(node), parameters.cut)
         for name, node in nodes.numbers.items()
     ]
-    finished = context.part(0.98, 1, "Measuring the edges").map(finish, drafts)
-    networks = dict(zip(nodes.numbers, map(with_tentative, finished), strict=True))
-
-    notes = cautions(dataset, networks, profiles, parameters.sweeps)
-    if nodes.unused:
-        text = f"Used {count(len(nodes.unused), 'sample')} of very small groups only when pooling"
-        notes.append(Note(text, tuple(dataset.sheet.index[nodes.unused])))
-    diagnostics = JointDiagnostics(
-        **summarise(networks), density=density, retention=outcome.retention, blend=blend
-    )
-    return Result("joint", parameters, dataset, networks, None, None, diagnostics, {}, tuple(notes))
+    finished = context.part(0.5, 1, "Measuring the edges").map(finish, drafts)
+    return dict(zip(nodes.numbers, map(with_tentative, finished), strict=True)), blend
 
 
 def _candidates(
@@ -178,7 +209,7 @@ def _run(chain: Chain, tick: Tick) -> Outcome:
         chain.prior,
         chain.density,
         parameters.retention,
-        parameters.sweeps,
+        chain.sweeps,
         random,
         lambda done: tick(done * split),
     )
@@ -191,14 +222,15 @@ def _run(chain: Chain, tick: Tick) -> Outcome:
         graphs([chain.pooled]),
         posterior.prior + np.float32(logit(chain.density)),
         packed[:0],
-        round(parameters.sweeps * np.clip(POOLED_SAMPLES / chain.pooled.samples, 1, 3)),
+        round(chain.sweeps * np.clip(POOLED_SAMPLES / chain.pooled.samples, 1, 3)),
         random,
         lambda done: tick(split + done * (1 - split)),
     )
     return replace(outcome, pooled=Estimate.of_chain(packed, pooled, least))
 
 
-def _combine(chains: list[Outcome]) -> Outcome:
+def _search(tasks: list[Chain], context: Context) -> Outcome:
+    chains = context.map(_run, tasks)
     return Outcome(
         [Estimate.of_chains(each) for each in zip(*(c.edge for c in chains), strict=True)],
         [Estimate.of_chains(each) for each in zip(*(c.differs for c in chains), strict=True)],

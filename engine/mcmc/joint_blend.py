@@ -11,6 +11,7 @@ import pandas as pd
 
 from engine.arrays import Floats
 from engine.mcmc.estimates import Estimate
+from engine.mcmc.joint_tree import RETENTIONS
 from engine.mcmc.profiles import Profiles
 from engine.results.result import Network
 
@@ -61,5 +62,11 @@ def blended(own: Estimate, pooled: Estimate, differs: Estimate, blend: float) ->
     own = own.including(pooled.pairs)
     change, unlike = pooled.chains_at(own.pairs) - own.chains, differs.at(own.pairs)
     room = np.where(change > 0, np.maximum(1 - 2 * unlike, 0), (1 - unlike) * (1 - own.chains**2))
-    chains = own.chains + blend * room * change
-    return Estimate(own.pairs, chains, chains.mean(axis=0))
+    return Estimate.of_table(own.pairs, own.chains + blend * room * change)
+
+
+def of_all_samples(root: Estimate, pooled: Estimate, retention: float) -> Estimate:
+    """The leaves tell only as much of the root as they retain of it. Pooling gives the rest."""
+    root, rest = root.including(pooled.pairs), max(1 - retention / max(RETENTIONS), 0)
+    change = pooled.chains_at(root.pairs) - root.chains
+    return Estimate.of_table(root.pairs, root.chains + rest * change)

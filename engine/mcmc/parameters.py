@@ -9,7 +9,7 @@ from engine.settings import Pairs, Settings, setting
 if TYPE_CHECKING:
     from engine.results.result import Result
 
-MOST_SWEEPS = 100_000
+FIRST_SWEEPS, MOST_SWEEPS = 150, 100_000
 
 
 def _cut(default: float) -> Any:
@@ -17,9 +17,10 @@ def _cut(default: float) -> Any:
     return setting(default, "Probability cut", description, basic=True, gt=0, lt=1)
 
 
-def _sweeps(default: int) -> Any:
-    description = "How long each chain searches. Raise this if the chains disagree."
-    return setting(default, "Sweeps", description, ge=20, le=MOST_SWEEPS)
+def _sweeps(default: int | None, advice: str) -> Any:
+    return setting(
+        default, "Sweeps", f"How long each chain searches. {advice}", ge=20, le=MOST_SWEEPS
+    )
 
 
 class Sampling(Settings):
@@ -39,7 +40,6 @@ class Sampling(Settings):
         "Replace each gene's values by their ranks on a normal scale, so that a few extreme "
         "samples cannot make an edge.",
     )
-    sweeps: int = _sweeps(300)
     chains: int = setting(
         2,
         "Chains",
@@ -82,6 +82,7 @@ class Shine(Sampling, Extension):
         "known_as": "start",
     }
 
+    sweeps: int = _sweeps(300, "Raise this if the chains disagree.")
     root_prior: float | None = setting(
         None,
         "Prior probability of an edge",
@@ -142,7 +143,9 @@ class Joint(Sampling, Extension):
     unstored: ClassVar[dict[str, Any]] = {"mp": 0}
 
     cut: float = _cut(0.32)
-    sweeps: int = _sweeps(150)
+    sweeps: int | None = _sweeps(
+        None, f"Empty takes {FIRST_SWEEPS}, and more if the chains disagree and more is quick."
+    )
     density: float | None = setting(
         None,
         "Prior probability of an edge",

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.kernels import kernel, single, step, unsigned
+from engine.kernels import apart, kernel, single, step, unsigned
 from engine.mcmc.families import (
     CERTAIN,
     Graphs,
@@ -71,11 +71,9 @@ def _slot(graphs: Graphs, gene: int, partner: int) -> int:
     return unsigned(before)
 
 
-@step
-def _slide(
-    graphs: Graphs, visits: Visits, prior: Floats, a: int, random: np.random.Generator
-) -> None:
-    """Propose to move one of a's edges from its neighbour `old` to a neighbour of that, `new`.
+@apart
+def slides(graphs: Graphs, visits: Visits, prior: Floats, random: np.random.Generator) -> None:
+    """For each gene, propose to move an edge from its neighbour `old` to `new`, a step on.
 
     Where two genes can stand in for each other, births and deaths alone would have to pass through
     an unlikely graph with both edges or neither. The edge is picked in one condition, and moves in
@@ -83,44 +81,41 @@ def _slide(
     """
     ends, slots, partners, pairs, _ = graphs.candidates
     conditions, degrees = len(graphs.exponent), graphs.degrees
-    picked = unsigned(random.random() * conditions)
-    if not degrees[family(graphs, a, picked)]:
-        return
-    old_slot = _any_neighbour(graphs, family(graphs, a, picked), random)
-    old = partners[a, old_slot]
-    new = partners[old, _any_neighbour(graphs, family(graphs, old, picked), random)]
-    new_slot = _slot(graphs, a, new)
-    if new == a or partners[a, new_slot] != new:
-        return
-    dying, born = unsigned(pairs[a, old_slot]), unsigned(pairs[a, new_slot])
-    for condition in range(conditions):
-        if graphs.present[born, condition]:
-            return
-    at_old = slots[dying, unsigned(ends[dying, 0] == a)]
-    at_new = slots[born, unsigned(ends[born, 0] == a)]
-    choices = degrees[family(graphs, old, picked)] / (degrees[family(graphs, new, picked)] + 1)
-    gain = np.float64(prior[born] - prior[dying])
-    for condition in range(conditions):
-        if graphs.present[dying, condition]:
-            gain += graphs.growth[condition, degrees[family(graphs, new, condition)]]
-            gain -= graphs.growth[condition, degrees[family(graphs, old, condition)] - 1]
-            factor = unexplained_by_swap(graphs, a, condition, old_slot, new_slot)
-            factor *= unexplained(graphs, new, condition, at_new, graphs.present[born, condition])
-            factor /= unexplained(graphs, old, condition, at_old, graphs.present[dying, condition])
-            gain -= graphs.exponent[condition] * math.log(single(factor))
-    if random.random() < choices * math.exp(gain):
+    for a in range(unsigned(len(partners))):
+        picked = unsigned(random.random() * conditions)
+        if not degrees[family(graphs, a, picked)]:
+            continue
+        old_slot = _any_neighbour(graphs, family(graphs, a, picked), random)
+        old = partners[a, old_slot]
+        new = partners[old, _any_neighbour(graphs, family(graphs, old, picked), random)]
+        new_slot = _slot(graphs, a, new)
+        if new == a or partners[a, new_slot] != new:
+            continue
+        dying, born = unsigned(pairs[a, old_slot]), unsigned(pairs[a, new_slot])
+        taken = False
+        for condition in range(conditions):
+            taken |= graphs.present[born, condition]
+        if taken:
+            continue
+        at_old = slots[dying, unsigned(ends[dying, 0] == a)]
+        at_new = slots[born, unsigned(ends[born, 0] == a)]
+        choices = degrees[family(graphs, old, picked)] / (degrees[family(graphs, new, picked)] + 1)
+        gain = np.float64(prior[born] - prior[dying])
         for condition in range(conditions):
             if graphs.present[dying, condition]:
-                for pair in (dying, born):
-                    flip(graphs, pair, unsigned(condition))
-        visits.waits[born] = 0
-        postpone(visits, dying, random)
-
-
-@step
-def slides(graphs: Graphs, visits: Visits, prior: Floats, random: np.random.Generator) -> None:
-    for gene in range(len(graphs.candidates.own)):
-        _slide(graphs, visits, prior, unsigned(gene), random)
+                gain += graphs.growth[condition, degrees[family(graphs, new, condition)]]
+                gain -= graphs.growth[condition, degrees[family(graphs, old, condition)] - 1]
+                factor = unexplained_by_swap(graphs, a, condition, old_slot, new_slot)
+                factor *= unexplained(graphs, new, condition, at_new, graphs.present[born, condition])
+                factor /= unexplained(graphs, old, condition, at_old, graphs.present[dying, condition])
+                gain -= graphs.exponent[condition] * math.log(single(factor))
+        if random.random() < choices * math.exp(gain):
+            for condition in range(conditions):
+                if graphs.present[dying, condition]:
+                    for pair in (dying, born):
+                        flip(graphs, pair, unsigned(condition))
+            visits.waits[born] = 0
+            postpone(visits, dying, random)
 
 
 @kernel

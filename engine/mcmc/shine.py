@@ -177,7 +177,8 @@ def _search(
     dataset: Dataset, stops: list[Stop], searches: list[Search], parameters: Shine, context: Context
 ) -> list[list[Estimate]]:
     """Each search's estimate at each stop. Only those that the cache lacks are run."""
-    used = {*Sampling.model_fields, "root_prior", "inherit", "count_once", "known_as", "known_odds"}
+    used = {"sweeps", "root_prior", "inherit", "count_once", "known_as", "known_odds"}
+    used |= set(Sampling.model_fields)
     least = least_kept(parameters.cut)
     shared = (dataset.key, parameters.model_dump(include=used - {"cut"}), least)
     keys = [stage_key("shine", *shared, *vars(search).values()) for search in searches]

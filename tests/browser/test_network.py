@@ -17,9 +17,9 @@ def pairs_above(result, name, cut=0.9):
 
 def click_element(tab, selector):
     tab.panel(GRAPH).scroll_into_view_if_needed()
-    at = tab.graph(
-        GRAPH, f"(e => e.isNode() ? e.renderedPosition() : e.renderedMidpoint())({selector})"
-    )
+    ends = f"(e => e.isNode() ? e : e.connectedNodes())({selector}).map(n => n.renderedPosition())"
+    points = tab.graph(GRAPH, ends)
+    at = {axis: sum(point[axis] for point in points) / len(points) for axis in "xy"}
     tab.panel(GRAPH).locator(".canvas").click(position=at)
     tab.settle()
 

@@ -85,9 +85,9 @@ def hub_stability(
 
 def _refits(result: Result, seed: int, context: Context) -> Iterator[tuple[Result, Context]]:
     """The run on each half, at its chosen settings and its cut, with a context to measure it."""
-    parameters, random = result.parameters, np.random.default_rng(seed)
+    parameters, random = result.parameters.replace(result.chosen), np.random.default_rng(seed)
     brief = {key: min(own, BRIEF[key]) for key, own in parameters if key in BRIEF}
-    parameters = parameters.replace(result.chosen | brief)
+    parameters = parameters.replace(brief)
     least = max(result.dataset.preparation.min_samples // 2, FEWEST_IN_A_HALF)
     preparation = result.dataset.preparation.replace({"min_samples": least})
     whole = replace(result.dataset, preparation=preparation)

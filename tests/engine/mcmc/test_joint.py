@@ -146,3 +146,21 @@ def test_small_unrelated_conditions_borrow_little():
 )
 def test_the_options_choose_the_method(options, preset, method):
     assert method_for(options, preset) == method
+
+
+def test_the_search_goes_on_until_the_chains_agree(monkeypatch):
+    dataset, tried = engine.demo(by=(), top_genes=150), []
+    monkeypatch.setattr(joint, "FIRST_SWEEPS", 20)
+    monkeypatch.setattr("engine.mcmc.networks.GOOD_AGREEMENT", 0.9)
+    for limit in (0, joint.QUICK_UPDATES):
+        monkeypatch.setattr(joint, "QUICK_UPDATES", limit)
+        tried.append(engine.learn(dataset))
+    assert [result.diagnostics["converged"] for result in tried] == [False, True]
+    assert tried[0].chosen["sweeps"] == 20 < tried[1].chosen["sweeps"]
+    again = engine.learn(dataset, sweeps=tried[1].chosen["sweeps"])
+    pd.testing.assert_frame_equal(again.edges(), tried[1].edges())
+
+
+def test_all_samples_have_a_network_though_the_conditions_share_little(grouped, chain_data):
+    result = learn(grouped(chain_data(24, 60, 0.7), a=12, b=12), retention=0.01, blend=0)
+    assert len(result.networks["all"].edges.query("b == a + 1")) > 30
