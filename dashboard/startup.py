@@ -1,10 +1,13 @@
 """What each command and worker sets up: a small footprint, and the log. Light to import."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
 
 ARROW_ALLOCATOR = "ARROW_DEFAULT_MEMORY_POOL"
+OBJECTS_A_COLLECTION = 50_000
 
 
 def start_small() -> None:
@@ -15,6 +18,9 @@ def start_small() -> None:
     os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     # igraph loads all of pyplot wherever that is installed, though nothing here draws with it.
     sys.modules.setdefault("matplotlib", None)  # type: ignore[arg-type]
+    # The libraries' objects are never garbage. Searching them slows every start and every exit.
+    gc.set_threshold(OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
 
 
 def give_back_memory() -> None:

@@ -40,7 +40,6 @@ CONNECTIONS = 400
 """A browser holds six. Windows can watch 512 sockets at most."""
 OPEN_FILES = 1024
 """For the connections, each thread's caches and the jobs' locks. macOS allows 256 unless asked."""
-OBJECTS_A_COLLECTION = 20_000
 EVERY_ADDRESS = ("0.0.0.0", "::", "")
 
 
@@ -78,7 +77,6 @@ def serve(
             log.info("Visitors reach it at %s", access.url)
         # A full collection stalls every request, and a network's payload is enough to start one.
         gc.freeze()
-        gc.set_threshold(OBJECTS_A_COLLECTION)
         server.run()
     log.info("Stopped")
 

@@ -106,8 +106,12 @@ def slides(graphs: Graphs, visits: Visits, prior: Floats, random: np.random.Gene
                 gain += graphs.growth[condition, degrees[family(graphs, new, condition)]]
                 gain -= graphs.growth[condition, degrees[family(graphs, old, condition)] - 1]
                 factor = unexplained_by_swap(graphs, a, condition, old_slot, new_slot)
-                factor *= unexplained(graphs, new, condition, at_new, graphs.present[born, condition])
-                factor /= unexplained(graphs, old, condition, at_old, graphs.present[dying, condition])
+                factor *= unexplained(
+                    graphs, new, condition, at_new, graphs.present[born, condition]
+                )
+                factor /= unexplained(
+                    graphs, old, condition, at_old, graphs.present[dying, condition]
+                )
                 gain -= graphs.exponent[condition] * math.log(single(factor))
         if random.random() < choices * math.exp(gain):
             for condition in range(conditions):
