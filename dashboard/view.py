@@ -1,7 +1,7 @@
 """What one visitor is looking at: the URL's query, resolved to runs, conditions and genes."""
 
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -186,6 +186,9 @@ class View:
     def sized(self, condition: str) -> str:
         """A condition's name with its number of samples."""
         return f"{condition} (n = {self.dataset.hierarchy[condition].size:,})"
+
+    def labels(self, conditions: Iterable[str]) -> dict[str, str]:
+        return {name: self.sized(name) for name in conditions}
 
     @property
     def genes(self) -> list[str]:

@@ -13,10 +13,11 @@ import dash_mantine_components as dmc
 from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, html
 from dash.development.base_component import Component
 
-from dashboard.components.blocks import Effect, dot, element
+from dashboard.components.blocks import Effect, dot, element, toolbar
 from dashboard.lookups.analyses import two_networks
 from dashboard.lookups.lists import KINDS, chosen_id, list_options
 from dashboard.view import View
+from engine import MEASURES
 from engine.data.annotation import aliases_by_symbol
 
 Options = Mapping[str, Any] | Sequence[str]
@@ -53,12 +54,9 @@ def select(
     width: int = 170,
 ) -> Component:
     props = {"data": options_of(options), "value": value, "aria-label": label, "w": width}
-    props["placeholder"] = "Choose one"
-    many = len(options) > 12
-    props |= {"limit": 100} if many else {}
-    return _bound(
-        key, label, dmc.Select, help_, redraw, searchable=many, allowDeselect=False, **props
-    )
+    props |= {"searchable": True, "limit": 100} if len(options) > 12 else {"searchable": False}
+    props |= {"placeholder": "Choose one", "allowDeselect": False}
+    return _bound(key, label, dmc.Select, help_, redraw, **props)
 
 
 def segments(
@@ -78,24 +76,11 @@ def multiple(
     help_: str = "",
     **more: Any,
 ) -> Component:
-    props = more | {
-        "data": options_of(options) if isinstance(options, Mapping) else list(options),
-        "value": list(value),
-        "aria-label": label,
-        "miw": 160,
-    }
+    data = options_of(options) if isinstance(options, Mapping) else list(options)
+    props = more | {"data": data, "value": list(value), "aria-label": label, "miw": 160}
     props |= {"placeholder": placeholder, "nothingFoundMessage": "No match", "maw": 460}
-    return _bound(
-        key,
-        label,
-        dmc.MultiSelect,
-        help_,
-        False,
-        searchable=True,
-        clearable=True,
-        limit=50,
-        **props,
-    )
+    props |= {"searchable": True, "clearable": True, "limit": 50}
+    return _bound(key, label, dmc.MultiSelect, help_, False, **props)
 
 
 def text_box(key: str, label: str, value: str, placeholder: str) -> Component:
@@ -169,7 +154,7 @@ def condition_picker(view: View) -> Component:
     """The one condition in focus, each with its colour and its number of samples."""
     sizes = {name: view.dataset.hierarchy[name].size for name in view.networks}
     if len(sizes) > MOST_SEGMENTS:
-        names = {name: view.sized(name) for name in sizes}
+        names = view.labels(sizes)
         return select("condition", "Condition", names, view.condition, width=220)
     chips = {
         name: html.Span(
@@ -183,7 +168,7 @@ def condition_picker(view: View) -> Component:
 def pair_pickers(view: View) -> list[Component | None]:
     """The level, the condition in focus, and another network to set against it."""
     pickers = [level_picker(view), condition_picker(view)]
-    if others := {name: view.sized(name) for name in view.networks if name != view.condition}:
+    if others := view.labels(name for name in view.networks if name != view.condition):
         pickers.append(select("against", "Against", others, two_networks(view)[1], width=190))
     return pickers
 
@@ -192,9 +177,38 @@ def conditions_picker(view: View) -> Component | None:
     """The conditions to set side by side."""
     if len(view.networks) < 3:
         return None
-    names = {name: view.sized(name) for name in view.networks}
+    names = view.labels(view.networks)
     chosen = view.conditions if view.state.conditions else []
     return multiple("conditions", "Conditions", names, chosen, "" if chosen else "All of them")
+
+
+def conditions_toolbar(view: View, *more: Component) -> Component:
+    """The level and the conditions to set side by side, then further controls."""
+    return toolbar(level_picker(view), conditions_picker(view), *more)
+
+
+def condition_toolbar(view: View, *more: Component) -> Component:
+    """The level and the one condition in focus, then further controls."""
+    return toolbar(level_picker(view), condition_picker(view), *more)
+
+
+def measure_picker(view: View, default: str | None = None) -> Component:
+    titles = {name: name.capitalize() for name in MEASURES} | {"pagerank": "PageRank"}
+    help_ = " ".join(f"{titles[name]}: {measure.summary}" for name, measure in MEASURES.items())
+    chosen = view.choice("measure", titles, default)
+    return select("measure", "Centrality", titles, chosen, help_, width=140)
+
+
+def arms_picker(view: View) -> Component | None:
+    """Show or hide what copy number would explain, if the genes' chromosome arms are known."""
+    if not view.dataset.annotation["arm"].any():
+        return None
+    options = {"show": "Show", "hide": "Hide"}
+    help_ = (
+        "Edges and modules within one chromosome arm. In tumours, gains and losses of an arm make "
+        "its genes vary together without regulating each other."
+    )
+    return segments("arms", "Same arm", options, view.choice("arms", options), help_)
 
 
 MOST_LEFT_OUT = 30_000

@@ -12,10 +12,12 @@ from typing import Any
 from zlib import crc32
 
 import dash_ag_grid
+import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
 from dashboard.view import View
+from engine.results.tables import printable
 
 LINKS = "_links"
 GENE_COLUMNS = ("gene", "gene_a", "gene_b")
@@ -80,6 +82,23 @@ def grid_data(frame: pd.DataFrame, view: View) -> tuple[Any, ...]:
     rows = [dict(zip(fields, row, strict=True)) for row in cells]
     lines = len(rows) * (2 if "wrapped" in frame.attrs else 1)
     return columns, rows, {"height": 60 + ROW_HEIGHT * max(min(lines, ROWS_IN_VIEW), 1)}
+
+
+def explained(table: pd.DataFrame, **help_: str) -> pd.DataFrame:
+    """An analysis's table as a grid shows it, with help on the named columns."""
+    frame = printable(table)
+    frame.attrs["help"] = help_
+    return frame
+
+
+def with_factors(view: View, frame: pd.DataFrame) -> pd.DataFrame:
+    """A table of genes that says which are transcription factors, if any is."""
+    factors = view.dataset.annotation["transcription_factor"]
+    if (marks := frame["gene"].map(factors).to_numpy(bool)).any():
+        frame.insert(frame.columns.get_loc("gene") + 1, "TF", np.where(marks, "TF", ""))
+        help_ = {"TF": "A transcription factor, by the Gene Ontology. It could drive its partners."}
+        frame.attrs["help"] = frame.attrs.get("help", {}) | help_
+    return frame
 
 
 def edge_links(frame: pd.DataFrame, kind: str = "edge") -> list[dict[str, Any]]:

@@ -9,7 +9,17 @@ from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing, Overlay
 from dashboard.figures.network import crossing, module_titles
 from dashboard.figures.scales import side_colours
-from dashboard.figures.theme import RED, STRONG, WEAK, Figure, axis, chart
+from dashboard.figures.theme import (
+    RED,
+    STRONG,
+    WEAK,
+    Figure,
+    axis,
+    bars,
+    chart,
+    gene_effects,
+    points,
+)
 from engine import Comparison
 from engine.analysis.drawing.atlas import Atlas
 from engine.analysis.drawing.layout import positions
@@ -20,18 +30,8 @@ MOST_REWIRED = 15
 LABELLED = 4
 
 
-def _effects(result: Result, edges: pd.DataFrame) -> list[dict]:
-    return [
-        {"inspect": ["difference", result.genes[a], result.genes[b]]}
-        for a, b in edges[["a", "b"]].to_numpy()
-    ]
-
-
 def difference_network(
-    result: Result,
-    comparison: Comparison,
-    regulation: Overlay,
-    colours: Mapping[str, str],
+    result: Result, comparison: Comparison, regulation: Overlay, colours: Mapping[str, str]
 ) -> Drawing:
     """The supported differences, with the shared edges among their genes."""
     different = comparison.differences.head(MOST_DIFFERENCES)
@@ -55,7 +55,7 @@ def difference_network(
             ends,
             colour=edges["stronger_in"].map(sides).fillna(STRONG),
             width=np.where(edges["status"] == "shared", 1, thick),
-            effect=_effects(result, edges),
+            effect=[{"inspect": ["difference", result.genes[a], result.genes[b]]} for a, b in ends],
         ),
         [graph.legend("Edge", lines | {"shared": STRONG}, "line"), key],
     )
@@ -103,23 +103,16 @@ def one_side(
 
 def rewired_bars(genes: pd.DataFrame, sides: Mapping[str, str]) -> Figure:
     top = genes[genes["different"] > 0].head(MOST_REWIRED)
-    bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": f"stronger in {name}",
-            "y": top["gene"],
-            "x": top[column],
-            "marker": {"color": colour},
-            "customdata": [{"inspect": ["gene", gene]} for gene in top["gene"]],
-        }
-        for column, (name, colour) in zip(
-            ["stronger_first", "stronger_second"], sides.items(), strict=True
+    clicks = {"orientation": "h", "customdata": gene_effects(top["gene"])}
+    traces = [
+        bars(
+            top[f"stronger_{side}"], top["gene"], sides[name], name=f"stronger in {name}", **clicks
         )
+        for side, name in zip(["first", "second"], sides, strict=True)
     ]
     x = axis("Supported differences at the gene", dtick=max(1, int(top["different"].max()) // 6))
     y = {"type": "category", "range": [MOST_REWIRED - 0.4, -0.6]}
-    return chart(bars, x, y, 490, barmode="stack", legend={"traceorder": "normal"})
+    return chart(traces, x, y, 490, barmode="stack", legend={"traceorder": "normal"})
 
 
 def degree_scatter(genes: pd.DataFrame) -> Figure:
@@ -128,23 +121,16 @@ def degree_scatter(genes: pd.DataFrame) -> Figure:
     nudge = np.random.default_rng(0).uniform(-0.22, 0.22, (2, len(genes))).round(2)
     across = genes["shared"].to_numpy() + nudge[0]
     below = across[:LABELLED].argsort().argsort() % 2  # Neighbouring labels take turns.
-    points = {
-        "x": across,
-        "y": genes["different"] + nudge[1],
-        "mode": "markers+text",
-        "marker": {
-            "color": RED,
-            "size": 7,
-            "line": {"width": 0},
-        },
-        "text": genes["gene"].where(np.arange(len(genes)) < LABELLED, ""),
-        "textposition": np.resize(np.where(below, "bottom center", "top center"), len(genes)),
-        "textfont": {"size": 11},
-        "cliponaxis": False,
-        "hovertext": genes["gene"],
-        "hoverinfo": "text",
-        "customdata": [{"inspect": ["gene", gene]} for gene in genes["gene"]],
-    }
+    dots = points(
+        across,
+        genes["different"] + nudge[1],
+        {"color": RED, "size": 7},
+        genes["gene"],
+        text=genes["gene"].where(np.arange(len(genes)) < LABELLED, ""),
+        textposition=np.resize(np.where(below, "bottom center", "top center"), len(genes)),
+        textfont={"size": 11},
+        customdata=gene_effects(genes["gene"]),
+    )
     whole = {"zeroline": False, "tickformat": "d"}
     y = axis("Condition-specific edges", dtick=max(1, int(genes["different"].max()) // 6), **whole)
-    return chart([points], axis("Shared edges", **whole), y, 400)
+    return chart([dots], axis("Shared edges", **whole), y, 400)

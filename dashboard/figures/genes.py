@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.figures.theme import GREY, Figure, axis, chart
+from dashboard.figures.theme import GREY, Figure, Trace, axis, chart, points
 from engine.arrays import Floats, Ints
 from engine.data.dataset import Dataset, correlation, standardise
 
@@ -19,9 +19,15 @@ def expression_boxes(
 ) -> Figure:
     values = pd.Series(dataset.expression[:, gene], dataset.sheet.index)
     own = {name: values.iloc[samples] for name, samples in groups.items()}
-    return sample_boxes(
-        own, colours, f"Expression of {dataset.genes[gene]}", height or 80 + 36 * len(own)
-    )
+    title = f"Expression of {dataset.genes[gene]}"
+    return sample_boxes(own, colours, title, height or 80 + 36 * len(own))
+
+
+def box(colour: str, size: int, hints: Any, **more: Any) -> Trace:
+    """A box with all its points on it."""
+    dots = {"boxpoints": "all", "pointpos": 0, "jitter": 0.7, "hoveron": "points"}
+    look = {"line": {"width": 1.2}, "marker": {"color": colour, "size": size, "opacity": 0.65}}
+    return {"type": "box", "hovertext": hints} | dots | look | more
 
 
 def sample_boxes(
@@ -30,19 +36,8 @@ def sample_boxes(
     """Each group's samples as points, on a box."""
     few = sum(map(len, groups.values())) <= 100
     boxes = [
-        {
-            "type": "box",
-            "name": f"{name} ({len(scores):,})",
-            "x": scores,
-            "hovertext": scores.index,
-            "hoverinfo": "text+x",
-            "hoveron": "points",
-            "boxpoints": "all",
-            "pointpos": 0,
-            "jitter": 0.7,
-            "line": {"width": 1.2},
-            "marker": {"color": colours.get(name, GREY), "size": 7 if few else 4, "opacity": 0.65},
-        }
+        box(colours.get(name, GREY), 7 if few else 4, scores.index, x=scores, hoverinfo="text+x")
+        | {"name": f"{name} ({len(scores):,})"}
         for name, scores in groups.items()
     ]
     y = {"autorange": "reversed", "type": "category"}
@@ -59,19 +54,10 @@ def scatter_plots(
     layout: dict[str, Any] = {"annotations": []}
     for number, (name, samples) in enumerate(groups.items()):
         values, own = dataset.expression[samples][:, [a, b]], str(number + 1) * (number > 0)
-        colour, axes = colours.get(name, GREY), {"xaxis": f"x{own}", "yaxis": f"y{own}"}
         r = correlation(standardise(dataset.values[samples][:, [a, b]]))[0, 1]
-        traces.append(
-            axes
-            | {
-                "x": values[:, 0],
-                "y": values[:, 1],
-                "mode": "markers",
-                "marker": {"color": colour, "size": 4, "opacity": 0.6},
-                "hovertext": dataset.sheet.index[samples],
-                "hoverinfo": "text",
-            }
-        )
+        marker = {"color": colours.get(name, GREY), "size": 4, "opacity": 0.6}
+        dots = points(values[:, 0], values[:, 1], marker, dataset.sheet.index[samples])
+        traces.append(dots | {"xaxis": f"x{own}", "yaxis": f"y{own}"})
         lowest, leftmost = number + across >= len(groups), number % across == 0
         for letter, gene, outer in [("x", a, lowest), ("y", b, leftmost)]:
             layout[f"{letter}axis{own}"] = axis(
@@ -83,13 +69,8 @@ def scatter_plots(
         place = {"xref": f"x{own} domain", "yref": f"y{own} domain", "x": 0, "y": 1}
         title = {"text": f"{name}, r = {r:.2f}", "showarrow": False, "yanchor": "bottom"}
         layout["annotations"].append(place | title | {"xanchor": "left"})
-    layout["grid"] = {
-        "rows": down,
-        "columns": across,
-        "pattern": "independent",
-        "xgap": 0.08,
-        "ygap": 0.2,
-    }
+    layout["grid"] = {"rows": down, "columns": across, "pattern": "independent"}
+    layout["grid"] |= {"xgap": 0.08, "ygap": 0.2}
     x, y = layout.pop("xaxis"), layout.pop("yaxis")
     return chart(traces, x, y, 60 + 160 * down, showlegend=False, margin={"t": 24}, **layout)
 

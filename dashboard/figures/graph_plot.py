@@ -5,14 +5,14 @@ from typing import Any
 import pandas as pd
 
 from dashboard.figures.graph import Drawing
-from dashboard.figures.theme import Figure, chart
+from dashboard.figures.theme import Figure, chart, points
 
 MOST_LABELLED = 150
 
 
 def as_figure(drawn: Drawing, condition: str, cut: float) -> Figure:
     """A drawing for Plotly. One that holds every condition's pairs shows `condition`'s edges."""
-    points, lines = pd.DataFrame(drawn["nodes"]).set_index("id"), drawn["edges"]
+    genes, lines = pd.DataFrame(drawn["nodes"]).set_index("id"), drawn["edges"]
     if explorer := drawn.get("explorer"):
         own = explorer["networks"].index(condition)
         lines = [
@@ -20,7 +20,7 @@ def as_figure(drawn: Drawing, condition: str, cut: float) -> Figure:
             for line in lines
             if line["evidence"][own] > cut
         ]
-        points["colour"] = [explorer["modules"]["colours"][module] for module in points["module"]]
+        genes["colour"] = [explorer["modules"]["colours"][module] for module in genes["module"]]
     looks: dict[tuple[str, float, bool], list[Any]] = {}
     for line in lines:
         look = line["colour"], round(line["width"]) / 2 + 0.5, line.get("faded", False)
@@ -28,20 +28,14 @@ def as_figure(drawn: Drawing, condition: str, cut: float) -> Figure:
     traces = [
         {"mode": "lines", "line": {"color": colour, "width": width}, "hoverinfo": "skip"}
         | {"opacity": 0.15 if faded else 0.8, "showlegend": False}
-        | points.reindex(ends)[["x", "y"]].to_dict("list")
+        | genes.reindex(ends)[["x", "y"]].to_dict("list")
         for (colour, width, faded), ends in looks.items()
     ]
-    few = len(points) <= MOST_LABELLED
-    marker = {
-        "color": points["colour"],
-        "size": points["size"] / (1.5 if few else 2.5),
-        "opacity": 1,
-    }
-    dots = {"x": points["x"], "y": points["y"], "text": points["label"], "marker": marker}
-    dots |= {"mode": "markers+text" if few else "markers", "hoverinfo": "text"}
-    traces.append(
-        dots | {"textposition": "top center", "textfont": {"size": 10}, "showlegend": False}
-    )
+    few = len(genes) <= MOST_LABELLED
+    marker = {"color": genes["colour"], "size": genes["size"] / (1.5 if few else 2.5), "opacity": 1}
+    labels = {"text": genes["label"], "textposition": "top center", "textfont": {"size": 10}}
+    dots = points(genes["x"], genes["y"], marker, genes["label"], **labels if few else {})
+    traces.append(dots | {"showlegend": False})
     for item in (item for key in drawn["legends"] for item in key["items"]):
         mode = "markers" if item["mark"] in ("dot", "diamond") else "lines"
         style = {"marker": {"color": item["colour"]}, "line": {"color": item["colour"]}}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from dashboard.figures.theme import FAINT, Figure, axis, chart
+from dashboard.figures.theme import FAINT, Figure, axis, chart, line, points
 from engine.data.dataset import Dataset
 
 
@@ -20,36 +20,30 @@ def hierarchy_tree(dataset: Dataset, colours: Mapping[str, str]) -> Figure:
             depth, top, own = condition.depth, height[condition.parent], height[condition.name]
             x += [depth - 1, depth - 0.3, depth - 0.3, depth, None]
             y += [top, top, own, own, None]
-    branches = {"x": x, "y": y, "mode": "lines", "line": {"color": FAINT}, "hoverinfo": "skip"}
     leaves = hierarchy.leaves
-    points = {
-        "x": [condition.depth for condition in conditions],
-        "y": [height[condition.name] for condition in conditions],
-        "mode": "markers+text",
-        "text": [f"{c.path[-1] if c.path else 'all'} · {c.size:,}" for c in conditions],
-        "textposition": ["middle right" if c in leaves else "top center" for c in conditions],
-        "hovertext": [
-            f"{c.name}: {c.size:,} samples{'' if c in learnable else ', too few for a network'}"
-            for c in conditions
-        ],
-        "hoverinfo": "text",
-        "cliponaxis": False,
-        "customdata": [
+    marker = {
+        "color": [colours[condition.name] for condition in conditions],
+        "size": [9 + 25 * (c.size / hierarchy.root.size) ** 0.5 for c in conditions],
+        "symbol": ["circle" if c in learnable else "circle-open" for c in conditions],
+        "opacity": 1,
+    }
+    dots = points(
+        [condition.depth for condition in conditions],
+        [height[condition.name] for condition in conditions],
+        marker,
+        [f"{condition.name}: {condition.size:,} samples" for condition in conditions],
+        text=[f"{c.path[-1] if c.path else 'all'} · {c.size:,}" for c in conditions],
+        textposition=["middle right" if c in leaves else "top center" for c in conditions],
+        customdata=[
             {"page": "network", "level": c.depth, "condition": c.name} if c in learnable else {}
             for c in conditions
         ],
-        "marker": {
-            "color": [colours[condition.name] for condition in conditions],
-            "size": [9 + 25 * (c.size / hierarchy.root.size) ** 0.5 for c in conditions],
-            "symbol": ["circle" if c in learnable else "circle-open" for c in conditions],
-            "opacity": 1,
-        },
-    }
+    )
     levels = ["all samples", *hierarchy.levels]
     ticks = {"tickvals": list(range(len(levels))), "ticktext": levels}
     plain = {"showgrid": False, "zeroline": False, "fixedrange": True}
     return chart(
-        [branches, points],
+        [line(x, y, FAINT, 2), dots],
         axis("Level", range=[-0.3, len(levels) - 0.35], **ticks, **plain),
         {"visible": False, "range": [len(leaves) - 0.5, -0.7], "fixedrange": True},
         max(300, 70 + 24 * len(leaves)),

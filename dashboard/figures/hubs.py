@@ -8,7 +8,7 @@ import pandas as pd
 
 from dashboard.figures import graph
 from dashboard.figures.graph import Drawing
-from dashboard.figures.ranks import MOST_GENES, gene_axis, gene_effects, rank_axis, whiskers
+from dashboard.figures.ranks import MOST_GENES, gene_axis, rank_axis, whiskers
 from dashboard.figures.theme import (
     BLUE,
     GREY,
@@ -17,8 +17,11 @@ from dashboard.figures.theme import (
     RED,
     Figure,
     axis,
+    bars,
     chart,
+    gene_effects,
     guide,
+    points,
     showing,
 )
 from engine import LEVEL
@@ -73,23 +76,13 @@ def stability(hubs: pd.DataFrame, top: int, measure: str, colour: str) -> Figure
     """From `hub_stability`: the first genes' ranks, with their intervals."""
     meta = showing(MOST_GENES, min(top, len(hubs)), "hubs")
     hubs = hubs.head(min(top, MOST_GENES))
-    dots = {
-        "x": hubs["gene"],
-        "y": hubs["rank"],
-        "mode": "markers",
-        "marker": {
-            "color": colour,
-            "size": 10,
-            "symbol": np.where(hubs["stability"] >= STABLE, "circle", "circle-open"),
-            "line": {"width": 1.5, "color": colour},
-        },
-        "hovertext": [
-            f"{hub.gene}: rank {hub.rank:g}, and a {hub.stability:.0%} chance of staying a hub"
-            for hub in hubs.itertuples()
-        ],
-        "hoverinfo": "text",
-        "customdata": gene_effects(hubs["gene"]),
-    }
+    symbols = np.where(hubs["stability"] >= STABLE, "circle", "circle-open")
+    ring = {"color": colour, "size": 10, "symbol": symbols, "line": {"width": 1.5, "color": colour}}
+    hints = [
+        f"{hub.gene}: rank {hub.rank:g}, and a {hub.stability:.0%} chance of staying a hub"
+        for hub in hubs.itertuples()
+    ]
+    dots = points(hubs["gene"], hubs["rank"], ring, hints, customdata=gene_effects(hubs["gene"]))
     shares = [
         {"x": at, "y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
         | {"text": f"{share:.0%}", "font": {"size": 11}}
@@ -121,32 +114,21 @@ def rank_pairs(
     sides = sides.reindex(ranks.index).fillna("")
     kinds = {"": ("no supported difference", GREY)}
     kinds |= {name: (f"{verdict} {name}", colours[name]) for name in ranks}
-    points, places = [], [("top center", "bottom center"), ("middle right", "middle left")]
+    traces, places = [], [("top center", "bottom center"), ("middle right", "middle left")]
     for side, (title, colour) in kinds.items():
         own = ranks[sides == side].sort_values(side or first)
         named = np.arange(len(own)) < 2 * LABELLED * bool(side)
-        points.append(
-            {
-                "name": title,
-                "x": own[first],
-                "y": own[second],
-                "mode": "markers+text",
-                "marker": {"color": colour, "size": 10 if side else 7, "opacity": 0.85},
-                "text": np.where(named, own.index, ""),
-                "textposition": np.resize(places[side == second], len(own)),
-                "cliponaxis": False,
-                "hovertext": [
-                    f"{gene}: rank {a:g} in {first}, {b:g} in {second}"
-                    for gene, a, b in own.itertuples()
-                ],
-                "hoverinfo": "text",
-                "customdata": gene_effects(own.index),
-            }
-        )
+        marker = {"color": colour, "size": 10 if side else 7, "opacity": 0.85}
+        hints = [
+            f"{gene}: rank {a:g} in {first}, {b:g} in {second}" for gene, a, b in own.itertuples()
+        ]
+        dots = points(own[first], own[second], marker, hints, text=np.where(named, own.index, ""))
+        dots["textposition"] = np.resize(places[side == second], len(own))
+        traces.append(dots | {"name": title, "customdata": gene_effects(own.index)})
     span = {"autorange": False, "range": [np.log10(ranks.max(axis=None)) + 0.1, -0.1]}
     x, y = (rank_axis(f"Rank by {measure} in {name}") | span for name in ranks)
     lines = [guide(x=top), guide(y=top)] if top else []
-    return chart(points, x, y, 480, shapes=lines, showlegend=True)
+    return chart(traces, x, y, 480, shapes=lines, showlegend=True)
 
 
 def pair_effect(first: str, second: str) -> dict[str, Any]:
@@ -157,15 +139,10 @@ def pair_bars(pairs: pd.DataFrame, colour: str) -> Figure:
     """From `hub_pairs`."""
     pairs, meta = pairs.head(MOST_PAIRS), showing(MOST_PAIRS, len(pairs), "pairs")
     names = pairs["gene_a"] + " & " + pairs["gene_b"]
-    bars = {
-        "type": "bar",
-        "x": names,
-        "y": pairs["shared"],
-        "marker": {"color": colour},
-        "customdata": list(map(pair_effect, pairs["gene_a"], pairs["gene_b"])),
-    }
+    effects = list(map(pair_effect, pairs["gene_a"], pairs["gene_b"]))
+    shared = bars(names, pairs["shared"], colour, customdata=effects)
     y = axis("Shared neighbours", dtick=max(1, int(pairs["shared"].max()) // 6))
-    return chart([bars], gene_axis("Pair of hubs", names), y, 340, meta=meta)
+    return chart([shared], gene_axis("Pair of hubs", names), y, 340, meta=meta)
 
 
 def survival_scatter(genes: pd.DataFrame, measure: str) -> Figure:
@@ -178,21 +155,18 @@ def survival_scatter(genes: pd.DataFrame, measure: str) -> Figure:
         ("more expression, more risk", passing & worse, RED),
         ("more expression, less risk", passing & ~worse, BLUE),
     ]
-    points = [
-        {
-            "name": name,
-            "x": genes[measure][kind],
-            "y": strength[kind].round(2),
-            "mode": "markers+text",
-            "marker": {"color": colour, "size": 6 if colour == GREY else 9, "opacity": 0.7},
-            "text": genes["gene"].where(named, "")[kind],
-            "textposition": "top center",
-            "cliponaxis": False,
-            "hovertext": genes["gene"][kind],
-            "hoverinfo": "text",
-            "customdata": gene_effects(genes["gene"][kind]),
-        }
+    traces = [
+        points(
+            genes[measure][kind],
+            strength[kind].round(2),
+            {"color": colour, "size": 6 if colour == GREY else 9, "opacity": 0.7},
+            genes["gene"][kind],
+            name=name,
+            text=genes["gene"].where(named, "")[kind],
+            textposition="top center",
+            customdata=gene_effects(genes["gene"][kind]),
+        )
         for name, kind, colour in kinds
     ]
     x, y = axis(measure.capitalize(), zeroline=False), axis("Association with survival (−log₁₀ p)")
-    return chart(points, x, y, 400, showlegend=True)
+    return chart(traces, x, y, 400, showlegend=True)

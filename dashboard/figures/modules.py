@@ -8,7 +8,20 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 from scipy.special import logit
 
-from dashboard.figures.theme import ACCENT, GREY, STRONG, Figure, axis, chart, guide, module_colour
+from dashboard.figures.theme import (
+    ACCENT,
+    GREY,
+    STRONG,
+    Figure,
+    axis,
+    bars,
+    chart,
+    gene_effects,
+    guide,
+    line,
+    module_colour,
+    points,
+)
 from engine.arrays import Floats
 from engine.modules.extension import Extended, membership_posterior
 from engine.modules.power import GOOD_FIT
@@ -21,28 +34,22 @@ BOUNDARY_POINTS = 50
 def scale_free_fit(detection: Detection) -> Figure:
     fit = detection.scale_free
     chosen = fit["power"] == detection.power
-    points = {
-        "x": fit["power"],
-        "y": fit["r_squared"],
-        "mode": "lines+markers+text",
-        "line": {"color": GREY, "width": 1},
-        "marker": {
-            "color": np.where(chosen, ACCENT, GREY),
-            "size": np.where(chosen, 14, 7),
-            "opacity": 1,
-        },
-        "text": np.where(chosen, f"β = {detection.power}", ""),
-        "textposition": "top left",
-        "cliponaxis": False,
-        "hovertext": [f"mean connectivity {value:.3g}" for value in fit["mean_connectivity"]],
-        "hovertemplate": "β = %{x}: R² = %{y:.2f}<br>%{hovertext}<extra></extra>",
+    marker = {
+        "color": np.where(chosen, ACCENT, GREY),
+        "size": np.where(chosen, 14, 7),
+        "opacity": 1,
     }
-    return chart(
-        [points],
-        axis("Soft power β"),
-        axis("Scale-free fit, R²", range=[0, 1.08]),
-        shapes=[guide(y=GOOD_FIT, label=f"{GOOD_FIT:.2f}")],
+    hints = [
+        f"β = {row.power}: R² = {row.r_squared:.2f}\nmean connectivity {row.mean_connectivity:.3g}"
+        for row in fit.itertuples()
+    ]
+    label = np.where(chosen, f"β = {detection.power}", "")
+    dots = points(
+        fit["power"], fit["r_squared"], marker, hints, text=label, textposition="top left"
     )
+    dots |= {"mode": "lines+markers+text", "line": {"color": GREY, "width": 1}}
+    x, y = axis("Soft power β"), axis("Scale-free fit, R²", range=[0, 1.08])
+    return chart([dots], x, y, shapes=[guide(y=GOOD_FIT, label=f"{GOOD_FIT:.2f}")])
 
 
 def branches(linkage: Floats, hang: float | None = None) -> tuple[list[Any], list[Any]]:
@@ -67,35 +74,21 @@ def branches(linkage: Floats, hang: float | None = None) -> tuple[list[Any], lis
 
 def dendrogram(modules: Modules, detection: Detection) -> Figure:
     x, y = branches(detection.linkage, 0.03 * float(np.ptp(detection.linkage[:, 2]) or 1))
-    line = {"color": STRONG, "width": 0.6}
-    tree = {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip"}
     order = modules.labels[leaves_list(detection.linkage)].tolist()
     runs = [(module, len(list(run))) for module, run in groupby(order)]
     widths = np.array([width for _, width in runs])
-    strip = {
-        "type": "bar",
+    colours = [module_colour(m) for m, _ in runs]
+    strip = bars(np.cumsum(widths) - widths / 2 - 0.5, [1] * len(runs), colours, width=widths) | {
         "yaxis": "y2",
-        "x": np.cumsum(widths) - widths / 2 - 0.5,
-        "y": [1] * len(runs),
-        "width": widths,
-        "marker": {
-            "color": [module_colour(m) for m, _ in runs],
-            "line": {"width": 0},
-            "cornerradius": 0,
-        },
         "hovertext": [modules.names[m] if m >= 0 else "no module" for m, _ in runs],
         "hoverinfo": "text",
         "customdata": [{"module": modules.names[m]} if m >= 0 else {} for m, _ in runs],
     }
+    strip["marker"] |= {"line": {"width": 0}, "cornerradius": 0}
+    bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
     return chart(
-        [tree, strip],
-        axis(
-            "Genes, coloured by module",
-            showticklabels=False,
-            showgrid=False,
-            zeroline=False,
-            anchor="y2",
-        ),
+        [line(x, y, STRONG, 0.6), strip],
+        axis("Genes, coloured by module", anchor="y2", **bare),
         axis("1 − topological overlap", domain=[0.13, 1]),
         yaxis2={"domain": [0, 0.1], "visible": False, "fixedrange": True},
         showlegend=False,
@@ -105,21 +98,15 @@ def dendrogram(modules: Modules, detection: Detection) -> Figure:
 def module_sizes(modules: Modules, extended: Extended) -> Figure:
     core, total = modules.core.sum(axis=1), extended.members.sum(axis=1)
     colours = [module_colour(module) for module in range(len(core))]
-    bars = [
-        {
-            "type": "bar",
-            "name": name,
-            "x": modules.names,
-            "y": genes,
-            "marker": {"color": [f"{colour}{opacity}" for colour in colours]},
-            "customdata": [{"module": module} for module in modules.names],
-            "hovertemplate": "%{x}: %{y} " + name + "<extra></extra>",
-        }
+    effects = [{"module": module} for module in modules.names]
+    traces = [
+        bars(modules.names, genes, [c + opacity for c in colours], name=name, customdata=effects)
+        | {"hovertemplate": "%{x}: %{y} " + name + "<extra></extra>"}
         for name, genes, opacity in [("primary members", core, ""), ("added", total - core, "66")]
     ]
-    advice = [guide(y=ADVISED_SIZE, label="the paper's advised limit")]
+    advice = [guide(y=ADVISED_SIZE, label="SHINE's advised limit")]
     return chart(
-        bars,
+        traces,
         axis("Module", type="category", tickangle=-45),
         axis("Genes"),
         360,
@@ -142,18 +129,9 @@ def membership(
     traces: list[dict[str, Any]] = []
     for name, chosen, marker in groups:
         names = [genes[gene] for gene in np.flatnonzero(chosen).tolist()]
-        traces.append(
-            {
-                "name": f"{name} ({len(names):,})",
-                "x": modules.mm1[module, chosen].round(3),
-                "y": modules.mm2[module, chosen].round(3),
-                "mode": "markers",
-                "marker": marker,
-                "hovertext": names,
-                "hoverinfo": "text",
-                "customdata": [{"inspect": ["gene", gene]} for gene in names],
-            }
-        )
+        x, y = modules.mm1[module, chosen].round(3), modules.mm2[module, chosen].round(3)
+        title = f"{name} ({len(names):,})"
+        traces.append(points(x, y, marker, names, name=title, customdata=gene_effects(names)))
     if 0 < mp < 1:
         steps = np.linspace(0, 1, BOUNDARY_POINTS)
         posterior = membership_posterior(modules, module, steps, steps[:, None])

@@ -2,10 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from dashboard.figures.modules import branches
-from dashboard.figures.theme import ACCENT, FAINT, GREY, STRONG, Figure, axis, chart, heat_map
+from dashboard.figures.theme import (
+    ACCENT,
+    FAINT,
+    GREY,
+    SEQUENTIAL,
+    STRONG,
+    Figure,
+    axis,
+    bars,
+    chart,
+    colour_bar,
+    heat_map,
+    line,
+)
 from engine import Similarity
 
 MOST_BARS = 30
@@ -27,24 +41,12 @@ def upset(
         ACCENT if set(names) == set(chosen) else colours[names[0]] if len(names) == 1 else GREY
         for names in holders
     ]
-    bars = {
-        "type": "bar",
-        "y": parts["edges"],
-        "text": parts["edges"],
-        "textposition": "outside",
-        "cliponaxis": False,
-        "marker": {"color": fills},
-        "hovertext": [f"Called in exactly: {', '.join(names)}" for names in holders],
-        "hoverinfo": "text",
-        "customdata": effects,
-    }
+    hints = [f"Called in exactly: {', '.join(names)}" for names in holders]
+    counts = bars(np.arange(len(parts)), parts["edges"], fills, text=parts["edges"])
+    counts |= {"hovertext": hints, "hoverinfo": "text", "customdata": effects}
     lower = {"yaxis": "y2", "hoverinfo": "skip", "mode": "markers"}
-    cells = [(column, row) for column in range(len(holders)) for row in rows.values()]
-    empty = {
-        "x": [c[0] for c in cells],
-        "y": [c[1] for c in cells],
-        "marker": {"color": FAINT, "size": 9},
-    }
+    x, y = np.indices((len(holders), len(rows))).reshape(2, -1)
+    empty = {"x": x, "y": y, "marker": {"color": FAINT, "size": 9}}
     dots = [
         lower
         | {"x": [column] * len(names), "y": [rows[name] for name in names], "mode": "lines+markers"}
@@ -58,13 +60,8 @@ def upset(
     split = below / (below + 230)
     ticks = {"tickvals": list(rows.values()), "ticktext": list(labels.values())}
     return chart(
-        [bars, lower | empty, *dots],
-        axis(
-            "The exact set of conditions that call an edge",
-            showticklabels=False,
-            anchor="y2",
-            **bare,
-        ),
+        [counts, lower | empty, *dots],
+        axis("The conditions that call an edge", showticklabels=False, anchor="y2", **bare),
         axis("Edges", domain=[split + 0.03, 1], fixedrange=True),
         below + 290,
         yaxis2={"domain": [0, split], "range": [len(rows) - 0.5, -0.5]} | ticks | bare,
@@ -78,22 +75,17 @@ def similarity_map(similarity: Similarity, measure: str, labels: Mapping[str, st
     order = list(similarity.order)
     heat = heat_map(
         getattr(similarity, measure).loc[order, order].to_numpy().round(2),
-        {"title": {"text": MEASURES[measure], "side": "right"}},
+        SEQUENTIAL,
+        (0, 1),
+        colorbar=colour_bar(MEASURES[measure]),
         texttemplate="%{z:.2f}" if len(order) <= MOST_NUMBERED else "",
         hovertext=[[f"{row} and {column}" for column in order] for row in order],
         hovertemplate="%{hovertext}: %{z}<extra></extra>",
     )
-    x, y = branches(similarity.linkage)
-    tree = {
-        "x": x,
-        "y": y,
-        "yaxis": "y2",
-        "mode": "lines",
-        "line": {"color": STRONG, "width": 1.2},
-    }
+    tree = line(*branches(similarity.linkage), STRONG, 1.2, yaxis="y2")
     ticks = {"tickvals": list(range(len(order))), "showgrid": False, "zeroline": False}
     return chart(
-        [heat, tree | {"hoverinfo": "skip"}],
+        [heat, tree],
         axis("Network", ticktext=order, range=[-0.5, len(order) - 0.5], **ticks),
         {"ticktext": [labels[name] for name in order], "domain": [0, 0.82], "autorange": "reversed"}
         | ticks,

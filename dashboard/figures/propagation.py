@@ -8,18 +8,23 @@ import pandas as pd
 
 from dashboard.figures import graph
 from dashboard.figures.graph import MOST_EDGES, Drawing
-from dashboard.figures.ranks import LOG_TICKS, gene_effects
+from dashboard.figures.ranks import LOG_TICKS
 from dashboard.figures.theme import (
     BLUE,
     FAINT,
     GREY,
-    POSITIVE,
     RED,
+    WEAK,
     Figure,
     axis,
+    bars,
     blend,
     chart,
+    colour_bar,
     colour_scale,
+    gene_effects,
+    points,
+    shortened,
     showing,
 )
 from engine import LEVEL
@@ -48,7 +53,7 @@ def proximity_network(
 ) -> Drawing:
     """The genes with the highest `scores`, and the `seeds` with the most edges to them.
 
-    Those of the walk's `routes` among them that are not edges are drawn faintly.
+    Those of the walk's `routes` among them that are not edges are dashed.
     """
     closest = scores[scores > 0].nlargest(MOST_CLOSEST)
     near, starts = dataset.match(closest.index)[0], dataset.match(seeds)[0]
@@ -61,8 +66,7 @@ def proximity_network(
     called = set(map(tuple, inside.ends.tolist()))
     steps = [pair for pair in (routes(genes).tolist() if routes else []) if (*pair,) not in called]
     others = np.array(steps, dtype=int).reshape(-1, 2)
-    lines = {"an edge": POSITIVE, "strong co-expression": FAINT}
-    linked = [graph.legend("Link", lines, "line")] * bool(steps)
+    linked = [graph.legend("Not an edge", {"strong co-expression": WEAK}, "dashed")] * bool(steps)
     scale = {seed_label: SEED, "closest": NEARNESS[-1], "further": NEARNESS[0]}
     marked = [graph.legend("Shape", {"druggable": GREY}, "diamond")] * bool(len(druggable))
     return graph.drawing(
@@ -75,7 +79,7 @@ def proximity_network(
             shape=np.where(names.isin(druggable), "diamond", "ellipse"),
             hint=[f"proximity {closest[n]:.2g}" if n in closest else seed_label for n in names],
         ),
-        graph.edges(others, colour=FAINT) + graph.edges(inside.ends, width=2),
+        graph.edges(others, colour=WEAK, dashed=True) + graph.edges(inside.ends, width=2),
         [graph.legend("Gene", scale), *marked, *linked],
     )
 
@@ -86,22 +90,20 @@ def surprise_scatter(genes: pd.DataFrame, colour: str) -> Figure:
     genes = genes[genes["fold"] > 0].head(MOST_POINTS)
     beyond = genes["p_value"] <= LEVEL
     kinds = [("as for random seeds", genes[~beyond], GREY), (f"p ≤ {LEVEL}", genes[beyond], colour)]
-    points = [
-        {
-            "name": name,
-            "x": own["score"],
-            "y": own["fold"].round(2),
-            "mode": "markers",
-            "marker": {"color": shade, "size": 7, "opacity": 0.75},
-            "hovertext": [f"{g.gene}: p = {g.p_value:.2g}" for g in own.itertuples()],
-            "hoverinfo": "text",
-            "customdata": gene_effects(own["gene"]),
-        }
+    traces = [
+        points(
+            own["score"],
+            own["fold"].round(2),
+            {"color": shade, "size": 7, "opacity": 0.75},
+            [f"{g.gene}: p = {g.p_value:.2g}" for g in own.itertuples()],
+            name=name,
+            customdata=gene_effects(own["gene"]),
+        )
         for name, own, shade in kinds
     ]
     x = axis("Proximity to the seeds", type="log", tickvals=LOG_TICKS, exponentformat="e")
     y = axis("Times closer than to random seeds", type="log", tickvals=LOG_TICKS)
-    return chart(points, x, y, 480, showlegend=True, meta=meta)
+    return chart(traces, x, y, 480, showlegend=True, meta=meta)
 
 
 def dot_plot(
@@ -111,36 +113,26 @@ def dot_plot(
     sets = tests.drop_duplicates("set")
     row_of = {name: row for row, name in enumerate(sets["set"])}
     strength, passing = np.abs(np.log10(tests["q_value"])), tests["q_value"] <= LEVEL
-    dots = {
-        "x": tests["network"].map(labels),
-        "y": tests["set"].map(row_of),
-        "mode": "markers",
-        "marker": {
-            "size": (7 + 17 * np.sqrt((tests["statistic"] - 1).clip(0, 1))).round(1),
-            "symbol": np.where(passing, "circle", "circle-open"),
-            "color": strength.round(2),
-            "cmin": 0,
-            "cmax": max(strength.max(), 3),
-            "colorscale": colour_scale(NEARNESS),
-            "colorbar": {
-                "title": {"text": "−log₁₀ q", "side": "right"},
-                "thickness": 10,
-                "outlinewidth": 0,
-            },
-            "opacity": 1,
-            "line": {"width": np.where(passing, 0, 1.2)},
-        },
-        "hovertext": [
-            f"{t.title} in {t.network}\n{t.overlap} of its {t.size} genes are among the closest "
-            f"{t.depth}\np = {t.p_value:.2g}, q = {t.q_value:.2g}"
-            for t in tests.itertuples()
-        ],
-        "hoverinfo": "text",
-        "customdata": list(map(effect, tests["set"], tests["network"])),
+    marker = {
+        "size": (7 + 17 * np.sqrt((tests["statistic"] - 1).clip(0, 1))).round(1),
+        "symbol": np.where(passing, "circle", "circle-open"),
+        "color": strength.round(2),
+        "cmin": 0,
+        "cmax": max(strength.max(), 3),
+        "colorscale": colour_scale(NEARNESS),
+        "colorbar": colour_bar("−log₁₀ q"),
+        "opacity": 1,
+        "line": {"width": np.where(passing, 0, 1.2)},
     }
+    hints = [
+        f"{t.title} in {t.network}\n{t.overlap} of its {t.size} genes are among the closest "
+        f"{t.depth}\np = {t.p_value:.2g}, q = {t.q_value:.2g}"
+        for t in tests.itertuples()
+    ]
+    dots = points(tests["network"].map(labels), tests["set"].map(row_of), marker, hints)
+    dots["customdata"] = list(map(effect, tests["set"], tests["network"]))
     titles = [
-        (title if len(title) <= LONGEST_TITLE else f"{title[: LONGEST_TITLE - 1]}…")
-        + (f" (+{len(similar)})" if similar else "")
+        shortened(title, LONGEST_TITLE) + (f" (+{len(similar)})" if similar else "")
         for title, similar in zip(sets["title"], sets["similar"], strict=True)
     ]
     columns = {"categoryarray": list(labels.values()), "range": [-0.5, len(labels) - 0.5]}
@@ -156,18 +148,12 @@ def dot_plot(
 def community_bars(communities: pd.DataFrame) -> Figure:
     """From `DiseaseNeighbourhoods.communities`."""
     shown = communities[communities["overlap"] > 0].head(MOST_COMMUNITIES)
-    effects = [{"community": name} for name in shown["community"]]
-    bars = {"type": "bar", "orientation": "h", "y": shown["community"], "customdata": effects}
-    found = {
-        "name": "found",
-        "x": shown["overlap"],
-        "marker": {"color": SEED, "opacity": np.where(shown["enriched"], 1, 0.5)},
-        "text": [f"q = {q:.2g}" for q in shown["q_value"]],
-        "textposition": "outside",
-        "cliponaxis": False,
-    }
-    chance = {"name": "by chance", "x": shown["expected"].round(1), "marker": {"color": FAINT}}
+    names, q_values = shown["community"], [f"q = {q:.2g}" for q in shown["q_value"]]
+    across = {"orientation": "h", "customdata": [{"community": name} for name in names]}
+    found = bars(shown["overlap"], names, SEED, name="found", text=q_values, **across)
+    found["marker"]["opacity"] = np.where(shown["enriched"], 1, 0.5)
+    chance = bars(shown["expected"].round(1), names, FAINT, name="by chance", **across)
     x = axis("Disease genes in the community", range=[0, 1.25 * shown["overlap"].max()])
     y = {"type": "category", "range": [max(len(shown), 6) - 0.5, -0.5]}
     meta = showing(len(shown), (communities["overlap"] > 0).sum(), "communities that have some")
-    return chart([bars | found, bars | chance], x, y, 480, meta=meta)
+    return chart([found, chance], x, y, 480, meta=meta)

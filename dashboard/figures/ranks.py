@@ -13,7 +13,10 @@ from dashboard.figures.theme import (
     Figure,
     axis,
     chart,
-    colour_scale,
+    gene_effects,
+    heat_map,
+    line,
+    points,
     showing,
 )
 
@@ -23,10 +26,6 @@ MOST_COLUMNS = 50
 PALEST_RANK = 300
 RANK_TICKS = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000]
 LOG_TICKS = [float(f"{digit}e{power}") for power in range(-6, 4) for digit in (1, 2, 5)]
-
-
-def gene_effects(genes: Iterable[str]) -> list[dict[str, Any]]:
-    return [{"inspect": ["gene", gene]} for gene in genes]
 
 
 def gene_axis(title: str, genes: Iterable[str]) -> dict[str, Any]:
@@ -40,14 +39,8 @@ def rank_axis(title: str) -> dict[str, Any]:
 
 def whiskers(genes: Iterable[str], low: Iterable[float], high: Iterable[float]) -> dict[str, Any]:
     """A faint upright line for each gene."""
-    return {
-        "x": [end for gene in genes for end in (gene, gene, None)],
-        "y": [end for ends in zip(low, high, strict=True) for end in (*ends, None)],
-        "mode": "lines",
-        "line": {"color": FAINT, "width": 4},
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
+    x = [end for gene in genes for end in (gene, gene, None)]
+    return line(x, [end for ends in zip(low, high, strict=True) for end in (*ends, None)], FAINT, 4)
 
 
 def _brief(rank: float) -> str:
@@ -65,32 +58,20 @@ def rank_map(
     most = MOST_COLUMNS if len(ranks) <= MOST_COLUMNS else MOST_GENES
     best = ranks.loc[ranks.min(axis=1).nsmallest(most).index]
     best = best.iloc[np.lexsort([best.min(axis=1), best.to_numpy().argmin(axis=1)])]
-    ticks = [tick for tick in RANK_TICKS if tick <= PALEST_RANK]
-    cells = {
-        "type": "heatmap",
-        "x": best.index,
-        "y": [labels[name] for name in best],
-        "z": -np.log10(best.T.to_numpy()).round(2),
-        "zmin": -np.log10(PALEST_RANK),
-        "zmax": 0,
-        "xgap": 2,
-        "ygap": 2,
-        "colorscale": colour_scale([PALEST, *SEQUENTIAL]),
-        "colorbar": {
-            "title": {"text": "Rank", "side": "right"},
-            "tickvals": -np.log10(ticks),
-            "ticktext": [*map(str, ticks[:-1]), f"{PALEST_RANK}+"],
-            "thickness": 10,
-            "outlinewidth": 0,
-        },
-        "text": best.T.map(_brief).to_numpy(),
-        "hovertext": best.T.to_numpy().astype(int),
-        "texttemplate": "%{text}",
-        "hovertemplate": "%{x} in %{y}: rank %{hovertext}<extra></extra>",
-        "customdata": [gene_effects(best.index)] * best.shape[1],
-    }
+    cells = heat_map(
+        -np.log10(best.T.to_numpy()).round(2),
+        [PALEST, *SEQUENTIAL],
+        (-np.log10(PALEST_RANK), 0),
+        x=best.index,
+        y=[labels[name] for name in best],
+        text=best.T.map(_brief).to_numpy(),
+        hovertext=best.T.to_numpy().astype(int),
+        texttemplate="%{text}",
+        hovertemplate="%{x} in %{y}: rank %{hovertext}<extra></extra>",
+        customdata=[gene_effects(best.index)] * best.shape[1],
+    )
     y = axis("Condition", type="category", autorange="reversed", showgrid=False)
-    height, meta = 110 + max(140, 24 * best.shape[1]), showing(len(best), len(ranks), "genes")
+    height, meta = 154 + 24 * best.shape[1], showing(len(best), len(ranks), "genes")
     marked = best.index[factors[best.index]] if factors is not None else ()
     marks = [
         {"x": gene, "y": 1, "yref": "paper", "yanchor": "bottom", "text": "◆", "showarrow": False}
@@ -105,16 +86,14 @@ def rank_dots(ranks: pd.DataFrame, colours: Mapping[str, str], measure: str) -> 
     """The first genes of `ranks`, each with a dot for each condition."""
     shown = ranks.head(MOST_GENES)
     dots = [
-        {
-            "name": name,
-            "x": shown.index,
-            "y": column,
-            "mode": "markers",
-            "marker": {"color": colours[str(name)], "size": 9},
-            "hovertext": [f"{gene} in {name}: rank {rank:g}" for gene, rank in column.items()],
-            "hoverinfo": "text",
-            "customdata": gene_effects(shown.index),
-        }
+        points(
+            shown.index,
+            column,
+            {"color": colours[str(name)], "size": 9},
+            [f"{gene} in {name}: rank {rank:g}" for gene, rank in column.items()],
+            name=name,
+            customdata=gene_effects(shown.index),
+        )
         for name, column in shown.items()
     ]
     spans = whiskers(shown.index, shown.min(axis=1), shown.max(axis=1))

@@ -5,82 +5,66 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.figures.ranks import LOG_TICKS, gene_effects
+from dashboard.figures.ranks import LOG_TICKS
 from dashboard.figures.scales import set_label
-from dashboard.figures.theme import FAINT, GREY, Figure, axis, chart, guide, showing
+from dashboard.figures.theme import (
+    FAINT,
+    GREY,
+    Figure,
+    Trace,
+    axis,
+    bars,
+    chart,
+    gene_effects,
+    guide,
+    line,
+    points,
+    showing,
+)
 
 MOST_MODULES = 14
 MOST_POINTS = 3000
 HEIGHT = 340
-
-
-def _bars(labels: Any, lengths: Any, colours: Any, **more: Any) -> dict[str, Any]:
-    bars = {"type": "bar", "orientation": "h", "y": labels, "x": lengths, "cliponaxis": False}
-    return bars | {"marker": {"color": colours}, "showlegend": False} | more
-
-
-def _rows() -> dict[str, Any]:
-    return axis("", type="category", autorange="reversed")
+ACROSS = {"orientation": "h", "showlegend": False}
+ROWS = axis("", type="category", autorange="reversed")
 
 
 def preservation_bars(modules: pd.DataFrame, colour: str) -> Figure:
     """From `replicate_modules`, for one network."""
     shown = modules.head(MOST_MODULES)
-    bars = _bars(
-        [set_label(row) for _, row in shown.assign(name=shown["module"]).iterrows()],
-        shown["preservation"],
-        np.where(shown["holds"], colour, FAINT),
-        hovertext=[
-            f"{n} genes, q = {q:.2g}" for n, q in shown[["genes", "q_value"]].to_numpy(object)
-        ],
-        hoverinfo="text",
-    )
-    more = {
-        "shapes": [guide(x=2), guide(x=10)],
-        "meta": showing(len(shown), len(modules), "modules"),
-    }
-    return chart([bars], axis("Preservation (Z)"), _rows(), HEIGHT, **more)
+    labels = [set_label(row) for _, row in shown.assign(name=shown["module"]).iterrows()]
+    hints = [f"{row.genes} genes, q = {row.q_value:.2g}" for row in shown.itertuples()]
+    trace = bars(shown["preservation"], labels, np.where(shown["holds"], colour, FAINT), **ACROSS)
+    trace |= {"hovertext": hints, "hoverinfo": "text"}
+    guides, meta = [guide(x=2), guide(x=10)], showing(len(shown), len(modules), "modules")
+    return chart([trace], axis("Preservation (Z)"), ROWS, HEIGHT, shapes=guides, meta=meta)
 
 
 def _points(
     table: pd.DataFrame, columns: str, labels: Any, colour: str, clicks: Any = None
-) -> list[dict[str, Any]]:
+) -> list[Trace]:
     """The columns `*_second` against `*_first`, in colour where the finding holds."""
     table = table.assign(label=labels, click=clicks)
     held, size = table["holds"], 8 if len(table) < 100 else 4
-    return [
-        {
-            "name": name,
-            "x": own[f"{columns}_first"].round(3),
-            "y": own[f"{columns}_second"].round(3),
-            "mode": "markers",
-            "marker": {"color": shade, "size": size, "opacity": 0.7},
-            "hovertext": own["label"],
-            "hoverinfo": "text",
-            "customdata": own["click"].tolist(),
-        }
-        for name, own, shade in [
-            ("unconfirmed", table[~held], GREY),
-            ("holds", table[held], colour),
-        ]
-    ]
+    traces = []
+    for name, own, shade in [("unconfirmed", table[~held], GREY), ("holds", table[held], colour)]:
+        x, y = own[f"{columns}_first"].round(3), own[f"{columns}_second"].round(3)
+        marker = {"color": shade, "size": size, "opacity": 0.7}
+        traces.append(points(x, y, marker, own["label"], name=name, customdata=own["click"]))
+    return traces
 
 
-def _side_by_side(traces: list[dict[str, Any]], what: str, total: int, **scale: Any) -> Figure:
+def _side_by_side(traces: list[Trace], what: str, total: int, **scale: Any) -> Figure:
     """Both axes have one range, and the dashed line marks equal effects."""
     values = np.concatenate([trace[side] for trace in traces for side in "xy"])
-    ends = [
-        min(values.min(), 0 if not scale else 1),
-        values.max() if scale else max(values.max(), 0),
-    ]
-    line = {"color": GREY, "dash": "dash", "width": 1}
-    equal = {"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}
+    origin = 1 if scale else 0
+    ends = [min(values.min(), origin), max(values.max(), origin)]
     x, y = (axis(f"{what}, {place} cohort", **scale) for place in ("first", "second"))
-    more = {
-        "legend": {"traceorder": "reversed"},
-        "meta": showing(len(values) // 2, total, "points"),
-    }
-    return chart([equal | {"showlegend": False}, *traces], x, y, HEIGHT, **more)
+    traces, meta = (
+        [line(ends, ends, GREY, dash="dash"), *traces],
+        showing(len(values) // 2, total, "points"),
+    )
+    return chart(traces, x, y, HEIGHT, legend={"traceorder": "reversed"}, meta=meta)
 
 
 def edge_points(edges: pd.DataFrame, colour: str) -> Figure:
@@ -109,10 +93,8 @@ def held_bars(kinds: dict[str, pd.DataFrame], chosen: str, colour: str) -> Figur
     totals = [len(own) for own in kinds.values()]
     clicks = {"customdata": [{"finding": kind} for kind in kinds], "hoverinfo": "none"}
     words = [f" {some:,} of {total:,}" for some, total in zip(held, totals, strict=True)]
-    track = _bars(
-        list(kinds), [1] * len(kinds), FAINT, text=words, textposition="outside", **clicks
-    )
-    bars = _bars(list(kinds), np.divide(held, totals), colour, **clicks)
-    bars["marker"]["opacity"] = [1 if kind == chosen else 0.55 for kind in kinds]
+    track = bars([1] * len(kinds), list(kinds), FAINT, text=words, **clicks, **ACROSS)
+    shares = bars(np.divide(held, totals), list(kinds), colour, **clicks, **ACROSS)
+    shares["marker"]["opacity"] = [1 if kind == chosen else 0.55 for kind in kinds]
     x = axis("Findings that hold", range=[0, 1.3], tickvals=[0, 0.5, 1], tickformat=".0%")
-    return chart([track, bars], x, _rows(), HEIGHT, barmode="overlay")
+    return chart([track, shares], x, ROWS, HEIGHT, barmode="overlay")

@@ -16,10 +16,18 @@ from dashboard.figures.theme import (
     STRONG,
     WEAK,
     Figure,
+    Trace,
     axis,
+    bars,
     blend,
     chart,
-    colour_scale,
+    colour_bar,
+    gene_effects,
+    guide,
+    heat_map,
+    line,
+    points,
+    shortened,
     showing,
 )
 from engine import SetProfile
@@ -43,27 +51,26 @@ def side_colours(found: Any, colours: Colours) -> dict[str, str]:
 
 def set_label(row: Any, width: int = 28) -> str:
     """A pathway's title, or a module's name and what it is."""
-    words = (
-        f"{row['name']} · {row['pathway'] or ', '.join(row['hubs'][:2])}"
-        if "hubs" in row
-        else row["pathway"]
-    )
-    return words if len(words) <= width else words[: width - 1].rstrip() + "…"
+    if "hubs" not in row:
+        return shortened(row["pathway"], width)
+    return shortened(f"{row['name']} · {row['pathway'] or ', '.join(row['hubs'][:2])}", width)
 
 
-def signed_colours(values: pd.Series, title: str, ends: Sequence[str]) -> Overlay:
-    """Blue for low values and red for high ones, and the legend. `ends` names the two."""
+def signed_colours(values: pd.Series, title: str, ends: Colours) -> Overlay:
+    """Colours and their legend. `ends` has the name and colour of low values, then high ones."""
     reach = values.abs()[values.abs() > 0].quantile(0.95) if values.abs().max() > 0 else 1
-    scale = [DIVERGING[0], UNCHANGED, DIVERGING[-1]]
-    fills = blend(scale, 0.5 + 0.5 * (values / reach).clip(-1, 1).fillna(0))
-    return fills, graph.legend(title, dict(zip([ends[0], "neither", ends[1]], scale, strict=True)))
+    low, high = ends.items()
+    scale = dict([low, ("neither", UNCHANGED), high])
+    fills = blend([*scale.values()], 0.5 + 0.5 * (values / reach).clip(-1, 1).fillna(0))
+    return fills, graph.legend(title, scale)
 
 
 def expression_colours(genes: pd.DataFrame, sides: Colours, fdr: float) -> Overlay:
     """The colours of the rows of `compare_genes` or `compare_modules` by their activity."""
-    first, second = sides
     change = genes["activity"].where(genes["activity_q_value"] <= fdr, 0)
-    return signed_colours(change, "Expression", [f"higher in {second}", f"higher in {first}"])
+    return signed_colours(
+        change, "Expression", {f"higher in {n}": sides[n] for n in [*sides][::-1]}
+    )
 
 
 def rewiring_colours(modules: pd.DataFrame, sides: Colours, fdr: float) -> Overlay:
@@ -82,36 +89,26 @@ def ranking(table: pd.DataFrame, sides: Colours, fdr: float, key: str, chosen: s
     moved = rest["activity"].abs().where(rest["activity_q_value"] <= fdr, 0)
     active = moved.sort_values(ascending=False, kind="stable").index[:KEPT_FOR_ACTIVITY]
     top, (first, second) = table.drop(rest.index.difference(active)), sides
-    rows = {
-        "type": "bar",
-        "orientation": "h",
-        "y": np.arange(len(top)),
-        "customdata": [{key: name} for name in top["name"]],
-        "hoverinfo": "text",
-        "showlegend": False,
-        "width": 0.62,
-    }
+    rows, rewired = np.arange(len(top)), top["rewiring_q_value"] <= fdr
+    across = {"orientation": "h", "hoverinfo": "text", "showlegend": False, "width": 0.62}
+    across["customdata"] = [{key: name} for name in top["name"]]
+
     higher = np.where(top["activity"] > 0, first, second)
     fills = np.where(top["activity_q_value"] <= fdr, [sides[name] for name in higher], FAINT)
     hints = [
         f"{row['name']}: {abs(row['activity']):.2f} higher in {side}{_q(row['activity_q_value'])}"
         for side, (_, row) in zip(higher, top.iterrows(), strict=True)
     ]
-    traces = [rows | {"x": top["activity"], "marker": {"color": fills}, "hovertext": hints}]
-    reach = 1.08 * top["activity"].abs().max()
-    activity, more = (
-        axis("Change in activity", zerolinewidth=1.5, nticks=4, range=[-reach, reach]),
-        {},
-    )
+    traces = [bars(top["activity"], rows, fills, hovertext=hints, **across)]
+    reach, letters = 1.08 * top["activity"].abs().max(), 10 if rewired.any() else 18
+    x = axis("Change in activity", zerolinewidth=1.5, nticks=4, range=[-reach, reach])
     headings = [
-        _heading(words, sides[name], 0, "x")
-        | {"xanchor": anchor, "font": {"color": sides[name], "size": 11}}
-        for name, words, anchor in (
-            (second, f"◂ {second[:12]} ", "right"),
-            (first, f" {first[:12]} ▸", "left"),
-        )
+        _heading(f"◂ {shortened(second, letters)} ", sides[second], 0, "x", 11)
+        | {"xanchor": "right"},
+        _heading(f" {shortened(first, letters)} ▸", sides[first], 0, "x", 11) | {"xanchor": "left"},
     ]
-    if (rewired := top["rewiring_q_value"] <= fdr).any():
+    layout: dict[str, Any] = {"annotations": headings, "margin": {"t": 20}}
+    if rewired.any():
         kinds = [
             next((c for n, c in sides.items() if f"tighter in {n}," in f"{change},"), PATTERN)
             for change in top["change"]
@@ -120,68 +117,38 @@ def ranking(table: pd.DataFrame, sides: Colours, fdr: float, key: str, chosen: s
             f"{row['name']}: {row['change'] or 'not clearly rewired'}{_q(row['rewiring_q_value'])}"
             for _, row in top.iterrows()
         ]
-        marker = {"color": np.where(rewired, kinds, FAINT)}
-        traces.append(
-            rows | {"x": top["rewiring"], "marker": marker, "hovertext": hints, "xaxis": "x2"}
-        )
-        headings.append(_heading("Rewiring", PATTERN, 0.5, "x2 domain") | {"font": {"size": 11}})
-        activity["domain"] = [0.44, 1]
-        more["xaxis2"] = axis("Change in r", domain=[0, 0.38], rangemode="tozero", nticks=3)
-    at = np.flatnonzero(top["name"] == chosen)
-    band = {
-        "type": "rect",
-        "xref": "paper",
-        "x0": 0,
-        "x1": 1,
-        "fillcolor": CHOSEN,
-        "layer": "below",
-    }
-    y = {
-        "tickvals": rows["y"],
-        "ticktext": [set_label(row) for _, row in top.iterrows()],
-        "range": [len(top) - 0.5, -0.5],
-        "showgrid": False,
-        "zeroline": False,
-        "anchor": "free",
-        "tickfont": {"size": 11},
-    }
-    return chart(
-        traces,
-        activity,
-        y,
-        min(70 + 44 * len(top), 600),
-        shapes=[band | {"y0": n - 0.5, "y1": n + 0.5, "line": {"width": 0}} for n in at.tolist()],
-        annotations=headings,
-        margin={"t": 20},
-        meta=showing(len(top), len(table), "modules" if key == "module" else "pathways").replace(
-            "first ", "leading "
-        ),
-        **more,
-    )
+        fills = np.where(rewired, kinds, FAINT)
+        traces.append(bars(top["rewiring"], rows, fills, hovertext=hints, xaxis="x2", **across))
+        headings.append(_heading("Rewiring", PATTERN, 0.5, "x2 domain", 11))
+        x["domain"] = [0.44, 1]
+        layout["xaxis2"] = axis("Change in r", domain=[0, 0.38], rangemode="tozero", nticks=3)
+
+    band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "line": {"width": 0}}
+    layout["shapes"] = [
+        band | {"y0": row - 0.5, "y1": row + 0.5, "fillcolor": CHOSEN, "layer": "below"}
+        for row in rows[top["name"] == chosen].tolist()
+    ]
+    layout["meta"] = showing(len(top), len(table), "modules" if key == "module" else "pathways")
+    y = {"tickvals": rows, "ticktext": [set_label(row) for _, row in top.iterrows()]}
+    y |= {"range": [len(top) - 0.5, -0.5], "anchor": "free", "tickfont": {"size": 11}}
+    y |= {"showgrid": False, "zeroline": False}
+    return chart(traces, x, y, min(70 + 44 * len(top), 600), **layout)
 
 
 def _q(q_value: float) -> str:
     return "" if np.isnan(q_value) else f" (q = {q_value:.2g})"
 
 
-def _key(colours: Colours) -> list[dict[str, Any]]:
-    """Traces that only fill the legend."""
-    nothing = {"x": [None], "y": [None], "mode": "markers"}
-    return [
-        nothing | {"name": name, "marker": {"color": colour, "size": 10}}
-        for name, colour in colours.items()
-    ]
+def _tiles(z: Any, reach: float, title: str, **more: Any) -> Trace:
+    bar = colour_bar(title, len=0.7, nticks=3)
+    return heat_map(
+        np.round(z, 2), DIVERGING, (-reach, reach), colorbar=bar, xgap=0, ygap=0, **more
+    )
 
 
-def _tiles(z: Any, reach: float, title: str, **more: Any) -> dict[str, Any]:
-    bar = {"thickness": 10, "outlinewidth": 0, "len": 0.7, "title": {"text": title}, "nticks": 3}
-    scale = {"zmin": -reach, "zmax": reach, "colorscale": colour_scale(DIVERGING), "colorbar": bar}
-    return {"type": "heatmap", "z": np.round(z, 2)} | scale | more
-
-
-def _heading(text: str, colour: str, x: float, reference: str) -> dict[str, Any]:
+def _heading(text: str, colour: str, x: float, reference: str, size: int = 13) -> dict[str, Any]:
     place = {"xref": reference, "yref": "paper", "x": x, "y": 1, "yanchor": "bottom"}
-    font = {"color": colour, "size": 13, "weight": 600}
+    font = {"color": colour, "size": size, "weight": 600}
     return place | {"text": text, "font": font, "showarrow": False}
 
 
@@ -221,7 +188,7 @@ def correlation_maps(profile: SetProfile, sides: Colours) -> Figure:
 def expression_map(profile: SetProfile, sides: Colours) -> Figure:
     """Genes × samples, one side after the other."""
     values, first = profile.expression, profile.first.size
-    effects = [[{"inspect": ["gene", gene]}] * len(values) for gene in values]
+    effects = [[effect] * len(values) for effect in gene_effects(values)]
     hover = "%{y} in %{x}: %{z} SD<extra></extra>"
     cells = {"x": values.index, "y": values.columns, "customdata": effects, "hovertemplate": hover}
     middles = first / 2, (first + len(values)) / 2
@@ -229,21 +196,14 @@ def expression_map(profile: SetProfile, sides: Colours) -> Figure:
         _heading(f"{side.name} (n = {side.size:,})", sides[side.name], middle - 0.5, "x")
         for side, middle in zip((profile.first, profile.second), middles, strict=True)
     ]
-    divide = {
-        "type": "line",
-        "x0": first - 0.5,
-        "x1": first - 0.5,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-    }
+    divide = guide(x=first - 0.5) | {"line": {"color": STRONG, "width": 2}}
     return chart(
         [_tiles(values.to_numpy().T, 2, "SD", **cells)],
         axis("Samples", type="category", showticklabels=False, showgrid=False, ticks=""),
         _gene_axis(profile.genes),
         340,
         annotations=headings,
-        shapes=[divide | {"line": {"color": STRONG, "width": 2}}],
+        shapes=[divide],
         margin={"t": 24},
     )
 
@@ -274,7 +234,7 @@ def subnetwork(
             1.6 * positions(size, ends),
             colour=pd.Series(fills, rows.index)[list(profile.genes)],
             size=6 + 0.7 * graph.node_sizes(np.bincount(ends.ravel(), minlength=size)),
-            effect=[{"inspect": ["gene", gene]} for gene in profile.genes],
+            effect=gene_effects(profile.genes),
         ),
         graph.edges(
             ends,
@@ -292,15 +252,10 @@ def _points(
     x: pd.Series, y: pd.Series, names: pd.Series, fills: Any, large: Any, effects: list[Any]
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """Genes as points, the first on top, and labels for the first `large` ones that have room."""
-    trace = {
-        "x": x.round(3)[::-1],
-        "y": y.round(3)[::-1],
-        "mode": "markers",
-        "marker": {"color": fills[::-1], "size": np.where(large, 7, 4)[::-1], "line": {"width": 0}},
-        "hovertext": names[::-1],
-        "hoverinfo": "text",
-        "customdata": effects[::-1],
-    }
+    marker = {"color": fills[::-1], "size": np.where(large, 7, 4)[::-1], "line": {"width": 0}}
+    trace = points(
+        x.round(3)[::-1], y.round(3)[::-1], marker, names[::-1], customdata=effects[::-1]
+    )
     places = np.column_stack([v / (np.ptp(v) or 1) for v in (x.to_numpy(), y.to_numpy())])
     named: list[int] = []
     for at in np.flatnonzero(large)[: 5 * MOST_LABELS]:
@@ -320,7 +275,7 @@ def gene_map(genes: pd.DataFrame, sides: Colours, fdr: float, chosen: str, most:
         y, title, keys = genes["rewiring"], "Rewiring", keys | {"changed partners": PATTERN}
     else:
         genes = genes.head(most)
-        y, title = -np.log10(genes["activity_q_value"].fillna(1)), "Evidence, −log10 q"
+        y, title = -np.log10(genes["activity_q_value"].fillna(1)), "Evidence, −log₁₀ q"
     rewired, moved = (genes[f"{kind}_q_value"] <= fdr for kind in ("rewiring", "activity"))
     higher = np.where(genes["activity"] > 0, *sides.values())
     fills = np.where(rewired, PATTERN, np.where(moved, higher, FAINT))
@@ -330,8 +285,9 @@ def gene_map(genes: pd.DataFrame, sides: Colours, fdr: float, chosen: str, most:
     trace["marker"]["opacity"], at = 0.6, genes["name"] == chosen
     ring = {"symbol": "circle-open", "size": 15, "color": ACCENT, "line": {"width": 2}}
     marked = {"x": genes["activity"][at], "y": y[at], "mode": "markers", "marker": ring}
+    legend = [points([None], [None], {"color": keys[n], "size": 10}, "", name=n) for n in keys]
     hidden = {"showlegend": False}
-    traces = [trace | hidden, marked | hidden | {"hoverinfo": "skip"}, *_key(keys)]
+    traces = [trace | hidden, marked | hidden | {"hoverinfo": "skip"}, *legend]
     x = axis(f"Change in expression, {first} − {second}")
     return chart(traces, x, axis(title), 420, annotations=labels, legend={"itemclick": False})
 
@@ -345,10 +301,6 @@ def partner_map(partners: pd.DataFrame, gene: str, sides: Colours, most: int) ->
     effects = [{"inspect": ["edge", gene, other]} for other in shown["gene"]]
     trace, labels = _points(r, s, shown["gene"], fills, large, effects)
     x, y = (axis(f"Correlation with {gene} in {name}") for name in sides)
-    line, low, high = (
-        {"color": GREY, "width": 1, "dash": "dash"},
-        max(r.min(), s.min()),
-        min(r.max(), s.max()),
-    )
-    equal = {"type": "line", "x0": low, "y0": low, "x1": high, "y1": high, "line": line}
-    return chart([trace], x, y, 420, annotations=labels, shapes=[equal])
+    ends = [max(r.min(), s.min()), min(r.max(), s.max())]
+    equal = line(ends, ends, GREY, dash="dash")
+    return chart([trace, equal], x, y, 420, annotations=labels, showlegend=False)

@@ -14,6 +14,7 @@ import numpy as np
 from engine.data.hierarchy import Hierarchy
 
 Figure = dict[str, Any]
+Trace = dict[str, Any]
 
 ACCENT = "#4263eb"
 GREY = "#9aa3b2"
@@ -83,11 +84,39 @@ def colour_scale(scale: list[str]) -> list[list[Any]]:
     return [[number / (len(scale) - 1), colour] for number, colour in enumerate(scale)]
 
 
-def heat_map(shares: Any, colour_bar: dict[str, Any], **more: Any) -> dict[str, Any]:
-    """A trace of tiles for values from 0 to 1."""
-    tiles = {"type": "heatmap", "z": shares, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2}
-    bar = {"thickness": 10, "outlinewidth": 0} | colour_bar
-    return tiles | {"colorscale": colour_scale(SEQUENTIAL), "colorbar": bar} | more
+def gene_effects(genes: Iterable[str]) -> list[dict[str, Any]]:
+    return [{"inspect": ["gene", gene]} for gene in genes]
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def points(x: Any, y: Any, marker: Trace, hints: Any, **more: Any) -> Trace:
+    """Markers that show their `hints` on hover. `more` may label them with `text`."""
+    mode = {"mode": "markers+text", "cliponaxis": False} if "text" in more else {"mode": "markers"}
+    return {"x": x, "y": y, "marker": marker, "hovertext": hints, "hoverinfo": "text"} | mode | more
+
+
+def line(x: Any, y: Any, colour: str, width: float = 1, dash: str = "solid", **more: Any) -> Trace:
+    """A line that is no data of its own. None breaks it."""
+    look = {"mode": "lines", "line": {"color": colour, "width": width, "dash": dash}}
+    return {"x": x, "y": y, "hoverinfo": "skip", "showlegend": False} | look | more
+
+
+def bars(x: Any, y: Any, colours: Any, **more: Any) -> Trace:
+    """With `orientation="h"` they run across. Any `text` stands beyond their ends."""
+    labels = {"textposition": "outside", "cliponaxis": False} if "text" in more else {}
+    return {"type": "bar", "x": x, "y": y, "marker": {"color": colours}} | labels | more
+
+
+def colour_bar(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "side": "right"}, "thickness": 10, "outlinewidth": 0} | more
+
+
+def heat_map(z: Any, scale: list[str], span: tuple[float, float], **more: Any) -> Trace:
+    tiles = {"type": "heatmap", "z": z, "zmin": span[0], "zmax": span[1], "xgap": 2, "ygap": 2}
+    return tiles | {"colorscale": colour_scale(scale), "showscale": "colorbar" in more} | more
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
@@ -95,12 +124,11 @@ def axis(title: str, **options: Any) -> dict[str, Any]:
 
 
 def chart(
-    traces: list[dict[str, Any]],
-    x: dict[str, Any],
-    y: dict[str, Any],
-    height: int = 320,
-    **layout: Any,
+    traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 320, **layout: Any
 ) -> Figure:
+    """Long, slanted names add to the height, or they would take it from the plot."""
+    if x.get("tickangle") and (names := x.get("categoryarray")):
+        height += 5 * min(max(max(map(len, names)) - 8, 0), 30)
     return {"data": traces, "layout": {"xaxis": x, "yaxis": y, "height": height} | layout}
 
 
@@ -114,8 +142,8 @@ def guide(*, x: float | None = None, y: float | None = None, label: str = "") ->
     across = {"xref": "x domain", "x0": 0, "x1": 1, "y0": y, "y1": y}
     down = {"yref": "y domain", "y0": 0, "y1": 1, "x0": x, "x1": x}
     text = {"text": label, "textposition": "end", "yanchor": "top", "font": {"size": 11}}
-    line = {"color": GREY, "width": 1, "dash": "dash"}
-    return {"type": "line", "line": line, "label": text} | (across if x is None else down)
+    dashed = {"color": GREY, "width": 1, "dash": "dash"}
+    return {"type": "line", "line": dashed, "label": text} | (across if x is None else down)
 
 
 def finish(figure: Figure, *, dark: bool) -> Figure:

@@ -18,7 +18,11 @@ from dashboard.figures.theme import (
     Figure,
     axis,
     chart,
-    colour_scale,
+    colour_bar,
+    heat_map,
+    line,
+    points,
+    shortened,
 )
 
 MOST_MODULES = 24
@@ -51,16 +55,8 @@ def trait_map(
     labels = [set_label(described.loc[name]) for name in rows]
     roomy = len(columns) <= MOST_WITH_NUMBERS
     numbers = np.char.replace(np.char.mod("%.2f", r), "-", "−")
-    tiles = {
-        "type": "heatmap",
-        "z": r.round(3),
-        "zmin": -1,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 2,
-        "colorscale": colour_scale(DIVERGING),
-        "colorbar": {"thickness": 10, "outlinewidth": 0, "len": 0.5, "title": {"text": "r"}},
-        "text": np.where(q <= level, numbers if roomy else "•", ""),
+    tiles = heat_map(r.round(3), DIVERGING, (-1, 1), colorbar=colour_bar("r")) | {
+        "text": np.where(q <= level, numbers if roomy else "●", ""),
         "texttemplate": "%{text}",
         "textfont": {"size": 10.5},
         "hovertext": [
@@ -82,12 +78,13 @@ def trait_map(
     plain = {"showgrid": False, "zeroline": False, "ticks": "", "tickfont": {"size": 11}}
     x = plain | {
         "tickvals": np.arange(len(columns)),
-        "ticktext": [c if len(c) < 22 else f"{c[:20]}…" for c in columns],
-        "side": "top",
+        "ticktext": [shortened(c, 26) for c in columns],
     }
-    x |= {"tickangle": -60 if len(columns) > 16 else -35 if len(columns) > 4 else 0}
+    x |= {"side": "top", "tickangle": -60 if len(columns) > 16 else -35 if len(columns) > 4 else 0}
     y = plain | {"tickvals": np.arange(len(rows)), "ticktext": labels, "autorange": "reversed"}
-    return chart([tiles], x, y, max(130 + 21 * len(rows), 550), shapes=frames)
+    return chart(
+        [tiles], x, y, max(130 + 21 * len(rows), min(110 + 60 * len(rows), 550)), shapes=frames
+    )
 
 
 def trait_samples(
@@ -102,7 +99,7 @@ def trait_samples(
     scores, values, title = scores[known], values[known], f"Score in {scores.name}"
     if kind == "groups":
         groups = {str(name): own for name, own in scores.groupby(values)}
-        own = {name: CONDITIONS[-1 - at % len(CONDITIONS)] for at, name in enumerate(groups)}
+        own = {name: CONDITIONS[(6 + at) % len(CONDITIONS)] for at, name in enumerate(groups)}
         fills = colours if set(groups) <= set(colours) else own
         return sample_boxes(groups, fills, title, max(440, 30 * len(groups)))
     if events is not None:
@@ -113,24 +110,16 @@ def trait_samples(
         ]
         y = axis("Share without the event", range=[0, 1.02])
         return chart(curves, axis(str(values.name), rangemode="tozero"), y, 440)
-    points = {
-        "x": values,
-        "y": scores,
-        "mode": "markers",
-        "marker": {"color": ACCENT, "size": 7 if len(scores) < 200 else 4, "opacity": 0.6},
-        "hovertext": scores.index,
-        "hoverinfo": "text",
-    }
+    marker = {"color": ACCENT, "size": 7 if len(scores) < 200 else 4, "opacity": 0.6}
     ends = np.array([values.min(), values.max()])
-    fit = {"x": ends, "y": np.polynomial.Polynomial.fit(values, scores, 1)(ends), "mode": "lines"}
-    fit |= {"line": {"color": STRONG, "width": 1.5}, "hoverinfo": "skip"}
+    fit = line(ends, np.polynomial.Polynomial.fit(values, scores, 1)(ends), STRONG, 1.5)
     x, y = axis(str(values.name), zeroline=False), axis(title, zeroline=False)
-    return chart([points, fit], x, y, 440, showlegend=False)
+    return chart([points(values, scores, marker, scores.index), fit], x, y, 440, showlegend=False)
 
 
 def _survival(times: pd.Series, events: pd.Series, name: str, colour: str) -> dict[str, Any]:
     """Kaplan and Meier's curve."""
     at = events.groupby(times).agg(["sum", "size"])
     left = (1 - at["sum"] / at["size"][::-1].cumsum()[::-1]).cumprod()
-    line = {"shape": "hv", "color": colour, "width": 2}
-    return {"x": [0, *left.index], "y": [1, *left], "name": name, "mode": "lines", "line": line}
+    steps = {"shape": "hv", "color": colour, "width": 2}
+    return {"x": [0, *left.index], "y": [1, *left], "name": name, "mode": "lines", "line": steps}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.figures.theme import NEGATIVE, Figure, axis, chart, heat_map
+from dashboard.figures.theme import NEGATIVE, SEQUENTIAL, Figure, axis, chart, colour_bar, heat_map
 from engine.results.result import TuningGrid
 
 
@@ -33,7 +33,9 @@ def penalty_map(
         words[at] = f"{place}\n{score}\n{cell['edges']:,} edges"
     heat = heat_map(
         shade,
-        {"tickvals": [0.05, 0.95], "ticktext": ["worse", "better"]},
+        SEQUENTIAL,
+        (0, 1),
+        colorbar=colour_bar("", tickvals=[0.05, 0.95], ticktext=["worse", "better"]),
         hovertext=words,
         hoverinfo="text",
         customdata=[[effect({x: one, y: two}) for one in first] for two in second],

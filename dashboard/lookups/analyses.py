@@ -47,6 +47,12 @@ def two_networks(view: View) -> list[str]:
     return [first, view.choice("against", others, max(others, key=lambda n: hierarchy[n].size))]
 
 
+def hidden_modules(view: View, modules: engine.Modules) -> list[str]:
+    """The modules that lie on one chromosome arm, if the visitor hides those and has others."""
+    arms = modules.arms(view.dataset.annotation["arm"]) if view.state.arms == "hide" else ()
+    return [name for name, arm in zip(modules.names, arms, strict=False) if arm and not all(arms)]
+
+
 def modules_of(view: View) -> engine.Modules:
     """The run's modules, or else those that the default settings find in the data."""
     if view.state.run and view.result.modules:

@@ -34,7 +34,7 @@ def _deeper(view: View) -> list[str]:
 
 
 def first_options(view: View) -> dict[str, str]:
-    return {name: view.sized(name) for name in [*comparable(view), *_deeper(view)]}
+    return view.labels([*comparable(view), *_deeper(view)])
 
 
 def opponents(view: View) -> dict[str, str]:
@@ -42,7 +42,7 @@ def opponents(view: View) -> dict[str, str]:
     hierarchy, first = view.dataset.hierarchy, first_side(view)
     depths = range(1, len(hierarchy.levels) + 1)
     names = [n for depth in depths for n in engine.comparable(hierarchy, depth) if n != first]
-    labels = {name: view.sized(name) for name in names}
+    labels = view.labels(names)
     rest = {REST: f"All the rest (n = {hierarchy.root.size - hierarchy[first].size})"}
     return {name: labels[name] for name in comparable(view) if name in labels} | rest | labels
 

@@ -5,6 +5,7 @@ import numpy as np
 import engine
 from dashboard.figures.graph import Overlay
 from dashboard.figures.scales import UNCHANGED, expression_colours, rewiring_colours, signed_colours
+from dashboard.figures.theme import DIVERGING
 from dashboard.figures.traits import trait_label
 from dashboard.lookups.comparisons import (
     chosen_rate,
@@ -43,12 +44,11 @@ def chosen_overlay(view: View, *, of_modules: bool) -> Overlay | None:
         trait, group = _traits(view)[label]
         if of_modules:
             cells = view.analysis(engine.traits).by_group
-            r = cells[(cells["trait"] == trait) & (cells["group"] == group)].set_index("module")[
-                "r"
-            ]
+            cells = cells[(cells["trait"] == trait) & (cells["group"] == group)]
+            r = cells.set_index("module")["r"]
         else:
             r = view.analysis(engine.gene_correlations, trait, group)
-        ends = "falls with it", "rises with it"
+        ends = {"falls with it": DIVERGING[0], "rises with it": DIVERGING[-1]}
         return signed_colours(r.reindex(names), f"Correlation with {label}", ends)
 
     by_module = of_modules or chosen == "rewiring"

@@ -38,7 +38,7 @@ def _downloads(network: str | None) -> Component:
     6,
 )
 def networks(view: View) -> list[Component]:
-    names = {EVERY: "Every network"} | {name: view.sized(name) for name in view.result.networks}
+    names = {EVERY: "Every network"} | view.labels(view.result.networks)
     chosen = view.choice("network", names, view.condition)
     return [toolbar(select("network", "Network", names, chosen, width=240)), _downloads(chosen)]
 

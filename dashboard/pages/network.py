@@ -6,6 +6,7 @@ from dash.development.base_component import Component
 
 from dashboard.components.blocks import button, cards, element, row, toolbar
 from dashboard.components.controls import (
+    arms_picker,
     condition_picker,
     gene_picker,
     level_picker,
@@ -13,14 +14,13 @@ from dashboard.components.controls import (
     select,
     slider,
 )
-from dashboard.components.findings import arms_picker, hidden_modules
 from dashboard.components.panels import content, graph, table
 from dashboard.components.pathways import group_buttons
 from dashboard.components.starting import DEMO_RUN
 from dashboard.components.tables import LINKS, edge_links
 from dashboard.figures.graph import MOST_EDGES, Drawing
 from dashboard.figures.network import explorable, module_overview
-from dashboard.lookups.analyses import without_networks
+from dashboard.lookups.analyses import hidden_modules, without_networks
 from dashboard.lookups.groups import group_of
 from dashboard.lookups.overlays import NONE, chosen_overlay, overlay_options
 from dashboard.state import MOST_STEPS

@@ -11,10 +11,9 @@ from dash.development.base_component import Component
 import engine
 from dashboard.components.blocks import button, cards, element, note_list, row, toolbar
 from dashboard.components.controls import list_picker
-from dashboard.components.findings import explained
 from dashboard.components.panels import content, figure, graph, table
 from dashboard.components.pathways import SETS_HELP, on_network, pathways_of
-from dashboard.components.tables import LINKS
+from dashboard.components.tables import LINKS, explained
 from dashboard.exports.report import TERMS
 from dashboard.figures import scales as figures
 from dashboard.figures.genes import sample_boxes

@@ -7,9 +7,8 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards
-from dashboard.components.findings import explained, with_factors
 from dashboard.components.panels import content, figure, table
-from dashboard.components.tables import LINKS
+from dashboard.components.tables import LINKS, explained, with_factors
 from dashboard.figures import scales as figures
 from dashboard.figures.genes import expression_boxes
 from dashboard.figures.theme import Figure

@@ -89,7 +89,7 @@ def overlap(view: View) -> Figure:
     parts = _partition(view).sizes()
     if len(parts) > MOST_BARS:
         view.say(f"Showing the largest {MOST_BARS} of {len(parts):,} sets.")
-    labels = {name: view.sized(name) for name in view.conditions}
+    labels = view.labels(view.conditions)
     return upset(parts, labels, view.colours, _chosen(view))
 
 

@@ -19,7 +19,7 @@ def _map(view: View, measure: str) -> Figure:
         raise Empty("This run has one network. Learn several to see how alike they are.", "learn")
     alike = view.analysis(engine.similarity)
     view.say(*alike.notes)
-    return similarity_map(alike, measure, {name: view.sized(name) for name in alike.order})
+    return similarity_map(alike, measure, view.labels(alike.order))
 
 
 @figure(

@@ -7,11 +7,10 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards, row
-from dashboard.components.controls import select
-from dashboard.components.findings import conditions_toolbar, explained
+from dashboard.components.controls import conditions_toolbar, select
 from dashboard.components.panels import content, graph, table
 from dashboard.components.pathways import group_buttons
-from dashboard.components.tables import LINKS
+from dashboard.components.tables import LINKS, explained
 from dashboard.figures.graph import Drawing
 from dashboard.figures.hubs import MOST_NEIGHBOURS, side_by_side
 from dashboard.store.memory import open_union

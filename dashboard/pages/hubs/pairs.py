@@ -5,9 +5,9 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards
-from dashboard.components.findings import condition_toolbar, explained
+from dashboard.components.controls import condition_toolbar
 from dashboard.components.panels import content, figure, table
-from dashboard.components.tables import LINKS
+from dashboard.components.tables import LINKS, explained
 from dashboard.figures.hubs import pair_bars, pair_effect
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import centralities_of

@@ -6,17 +6,10 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards, row, stats
-from dashboard.components.controls import segments
-from dashboard.components.findings import (
-    conditions_toolbar,
-    explained,
-    measure_picker,
-    sized_labels,
-    with_factors,
-)
+from dashboard.components.controls import conditions_toolbar, measure_picker, segments
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import group_buttons
-from dashboard.components.tables import LINKS
+from dashboard.components.tables import LINKS, explained, with_factors
 from dashboard.figures.ranks import rank_dots, rank_map
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import centralities_of
@@ -85,7 +78,9 @@ def heat_map(view: View) -> Figure:
     view.say(*hubs.notes)
     ranks = central.ranks.loc[hubs.table["gene"]]
     factors = view.dataset.annotation["transcription_factor"]
-    return rank_map(ranks, sized_labels(view), "Hub, grouped by where it ranks best", factors)
+    return rank_map(
+        ranks, view.labels(view.conditions), "Hub, grouped by where it ranks best", factors
+    )
 
 
 @figure(

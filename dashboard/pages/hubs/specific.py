@@ -6,9 +6,8 @@ from dash.development.base_component import Component
 import engine
 from dashboard.components.blocks import cards, toolbar
 from dashboard.components.controls import pair_pickers
-from dashboard.components.findings import explained
 from dashboard.components.panels import content, figure, table
-from dashboard.components.tables import LINKS
+from dashboard.components.tables import LINKS, explained
 from dashboard.figures.hubs import rank_pairs
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import centralities_of, two_networks

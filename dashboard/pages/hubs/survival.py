@@ -5,13 +5,9 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards, toolbar
-from dashboard.components.controls import segments, select
-from dashboard.components.findings import (
-    condition_toolbar,
-    explained,
-    measure_picker,
-)
+from dashboard.components.controls import condition_toolbar, measure_picker, segments, select
 from dashboard.components.panels import content, figure, table
+from dashboard.components.tables import explained
 from dashboard.figures.hubs import survival_scatter
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import centralities_of, chosen_measure

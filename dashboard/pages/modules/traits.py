@@ -7,13 +7,13 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards, element, toolbar
-from dashboard.components.controls import segments
-from dashboard.components.findings import arms_picker, explained, hidden_modules
+from dashboard.components.controls import arms_picker, segments
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import pathways_of
-from dashboard.components.tables import LINKS
+from dashboard.components.tables import LINKS, explained
 from dashboard.figures import traits as figures
 from dashboard.figures.theme import Figure
+from dashboard.lookups.analyses import hidden_modules
 from dashboard.pages.modules.extension import found_modules
 from dashboard.view import View
 from engine.messages import count

@@ -4,12 +4,9 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import cards
-from dashboard.components.findings import (
-    conditions_toolbar,
-    explained,
-    sized_labels,
-)
+from dashboard.components.controls import conditions_toolbar
 from dashboard.components.panels import content, figure, table
+from dashboard.components.tables import explained
 from dashboard.figures.ranks import rank_dots, rank_map
 from dashboard.figures.theme import Figure
 from dashboard.pages.propagate import seeds
@@ -37,7 +34,7 @@ def heat_map(view: View) -> Figure:
     reached = spread.ranks[spread.scores.loc[spread.ranks.index].any(axis=1)]
     if reached.empty:
         raise Empty("The seeds' edges lead to no other gene.", view.more_edges)
-    return rank_map(reached, sized_labels(view), "Gene, grouped by where it is closest")
+    return rank_map(reached, view.labels(view.conditions), "Gene, grouped by where it is closest")
 
 
 @figure(

@@ -6,9 +6,9 @@ from dash.development.base_component import Component
 import engine
 from dashboard.components.blocks import cards, toolbar
 from dashboard.components.controls import list_picker, pair_pickers
-from dashboard.components.findings import explained
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import SETS_HELP, set_table
+from dashboard.components.tables import explained
 from dashboard.figures.hubs import rank_pairs
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import two_networks

@@ -6,8 +6,9 @@ import pandas as pd
 from dash.development.base_component import Component
 
 from dashboard.components.blocks import cards
-from dashboard.components.findings import condition_toolbar, explained
+from dashboard.components.controls import condition_toolbar
 from dashboard.components.panels import content, figure, graph, table
+from dashboard.components.tables import explained
 from dashboard.figures import propagation as figures
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure

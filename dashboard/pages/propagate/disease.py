@@ -5,11 +5,10 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards, toolbar
-from dashboard.components.controls import list_picker
-from dashboard.components.findings import condition_toolbar, explained, with_factors
+from dashboard.components.controls import condition_toolbar, list_picker
 from dashboard.components.panels import content, figure, graph, table
 from dashboard.components.pathways import SETS_HELP, part_links
-from dashboard.components.tables import LINKS
+from dashboard.components.tables import LINKS, explained, with_factors
 from dashboard.figures import propagation as figures
 from dashboard.figures.graph import Drawing
 from dashboard.figures.theme import Figure

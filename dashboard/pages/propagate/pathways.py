@@ -7,8 +7,7 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards
-from dashboard.components.controls import list_picker
-from dashboard.components.findings import conditions_toolbar, sized_labels
+from dashboard.components.controls import conditions_toolbar, list_picker
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import SETS_HELP, on_network, other_sets, set_table
 from dashboard.components.tables import LINKS
@@ -64,9 +63,7 @@ def dots(view: View) -> Figure:
     view.say(*(note for note in best.notes if note.caution and note not in told))
     view.say(showing(MOST_DOTS, best.table["set"].nunique(), "sets"))
     tests = best.table[best.table["set"].isin(best.table["set"].unique()[:MOST_DOTS])]
-    labels = {
-        name: text for name, text in sized_labels(view).items() if name in set(tests["network"])
-    }
+    labels = view.labels(name for name in view.conditions if name in set(tests["network"]))
 
     def effect(name: str, condition: str) -> dict[str, Any]:
         return on_network("set", sets, name) | {"condition": condition}

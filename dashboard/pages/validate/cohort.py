@@ -8,9 +8,9 @@ import engine
 from dashboard.components.actions import Request, action, does
 from dashboard.components.blocks import button, cards, element, row, stats, toolbar
 from dashboard.components.controls import level_picker, segments, select
-from dashboard.components.findings import explained
 from dashboard.components.panels import content, figure, table
 from dashboard.components.starting import start_loading
+from dashboard.components.tables import explained
 from dashboard.figures import replication as figures
 from dashboard.figures.theme import ACCENT, Figure
 from dashboard.jobs import loading
@@ -80,7 +80,7 @@ def add_cohort(view: View, request: Request) -> Changes:
 
 @content("validate-cohort-controls")
 def controls(view: View) -> Component:
-    names = {name: view.sized(name) for name in view.networks}
+    names = view.labels(view.networks)
     return toolbar(
         select("cohort", "Checked against", cohort_options(view), chosen_cohort(view), width=240),
         level_picker(view),

@@ -5,9 +5,9 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards
-from dashboard.components.controls import list_picker
-from dashboard.components.findings import conditions_toolbar, explained, measure_picker
+from dashboard.components.controls import conditions_toolbar, list_picker, measure_picker
 from dashboard.components.panels import content, figure, table
+from dashboard.components.tables import explained
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import centralities_of, chosen_measure

@@ -5,11 +5,10 @@ from dash.development.base_component import Component
 
 import engine
 from dashboard.components.blocks import cards
-from dashboard.components.controls import select
-from dashboard.components.findings import conditions_toolbar, explained
+from dashboard.components.controls import conditions_toolbar, select
 from dashboard.components.panels import content, figure, table
 from dashboard.components.pathways import part_links
-from dashboard.components.tables import LINKS
+from dashboard.components.tables import LINKS, explained
 from dashboard.figures import validation as figures
 from dashboard.figures.theme import Figure
 from dashboard.lookups.analyses import centralities_of
