@@ -12,13 +12,15 @@ from dashboard.figures.graph import edge_widths, node_sizes
 from dashboard.figures.network import crossing, module_titles
 from dashboard.figures.theme import NEGATIVE, POSITIVE, condition_colours, module_colour
 from dashboard.parameters import describe, in_words
-from dashboard.store.memory import open_atlas, open_union
+from dashboard.store.memory import open_atlas, open_union, titled_modules
 from engine import FDR, RunSummary, __version__
 from engine.methods import METHODS
 from engine.results.result import Result
 
 MOST_DRAWN = 12
 MOST_EDGES = 2500
+MOST_TITLED = 20
+MOST_LABELLED = 100
 MARGIN = 70
 TERMS = (
     "A module is a group of genes that move together. Its activity is their expression, and it is "
@@ -33,13 +35,15 @@ _TEMPLATES = Environment(
 )
 
 
-def report(result: Result, findings: RunSummary, tests: tuple[str, ...]) -> str:
+def report(result: Result, findings: RunSummary, tests: tuple[str, ...] = ()) -> str:
     """`findings` come from the samples, but the report shows nothing of any one of them."""
     hierarchy, atlas = result.dataset.hierarchy, open_atlas(result)
     parents = {hierarchy[name].parent for name in result.networks}
     leaves = [name for name in result.networks if name not in parents]
     drawn = sorted(leaves, key=lambda name: -hierarchy[name].size)[:MOST_DRAWN]
     corner = atlas.places.min(axis=0) - MARGIN
+    size = atlas.places.max(axis=0) + MARGIN - corner
+    titles = titled_modules(result.dataset, result.modules) if result.modules else []
     settings = [result.dataset.preparation, result.parameters]
     return _TEMPLATES.get_template("report.html").render(
         version=__version__,
@@ -50,8 +54,10 @@ def report(result: Result, findings: RunSummary, tests: tuple[str, ...]) -> str:
         terms=TERMS,
         colours=condition_colours(hierarchy),
         pictures={name: _picture(result, name) for name in drawn},
-        box=" ".join(f"{n:.0f}" for n in [*corner, *(atlas.places.max(axis=0) + MARGIN - corner)]),
-        titles=module_titles(atlas, list(result.modules.names) if result.modules else []),
+        box=" ".join(f"{n:.0f}" for n in [*corner, *size]),
+        font=round(max(size[0] / 85, 11)),
+        titles=module_titles(atlas, titles)[:MOST_TITLED],
+        labelled=len(result.genes) <= MOST_LABELLED,
         signs={"positive": POSITIVE, "negative": NEGATIVE},
         text=methods_text(result, tests),
         command=reproducing_command(result),
@@ -77,4 +83,4 @@ def _picture(result: Result, name: str) -> dict[str, Any]:
     radii = (node_sizes(result.networks[name].degrees(len(places))) / 2).round(1)
     fills = map(module_colour, result.module_labels)
     dots = zip(result.genes, places.astype(int).tolist(), radii, fills, strict=True)
-    return {"lines": list(lines), "dots": list(dots), "places": places}
+    return {"lines": list(lines), "dots": list(dots)}

@@ -80,14 +80,15 @@ def one_side(
     own = side_colours(comparison, colours)[name]
     lines = {f"stronger in {name}": own, "shared": STRONG, "undecided": WEAK}
     fills, key = regulation
-    rewired = np.bincount(ends[status == "different"].ravel(), minlength=len(result.genes))
+    marked = ends[status == "different"] if stronger.any() else ends
+    degrees = np.bincount(marked.ravel(), minlength=len(result.genes))
     return graph.drawing(
         graph.nodes(
-            np.arange(len(rewired)),
+            np.arange(len(degrees)),
             result.genes,
             atlas.places,
             colour=fills,
-            size=6 + graph.node_sizes(rewired),
+            size=6 + graph.node_sizes(degrees),
         ),
         graph.edges(
             ends,

@@ -84,7 +84,7 @@ def dendrogram(modules: Modules, detection: Detection) -> Figure:
         "hoverinfo": "text",
         "customdata": [{"module": modules.names[m]} if m >= 0 else {} for m, _ in runs],
     }
-    strip["marker"] |= {"line": {"width": 0}, "cornerradius": 0}
+    strip["marker"] = {"color": colours, "line": {"width": 0}, "cornerradius": 0}
     bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
     return chart(
         [line(x, y, STRONG, 0.6), strip],

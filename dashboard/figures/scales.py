@@ -266,15 +266,20 @@ def _points(
     return trace, labels
 
 
+def _thinned(genes: pd.DataFrame, most: int) -> pd.DataFrame:
+    """All of the first genes, and evenly spaced ones of the rest."""
+    return pd.concat([genes.head(most // 2), genes[most // 2 :: 1 + len(genes) // most]])
+
+
 def gene_map(genes: pd.DataFrame, sides: Colours, fdr: float, chosen: str, most: int) -> Figure:
     """Rewiring against the change in expression or, if no gene is rewired, a volcano plot."""
     first, second = sides
     keys = {f"higher in {name}": colour for name, colour in sides.items()}
     if (genes["rewiring_q_value"] <= fdr).any():
-        genes = genes[genes["rewiring"] > 0].head(most)
+        genes = _thinned(genes[genes["rewiring"] > 0], most)
         y, title, keys = genes["rewiring"], "Rewiring", keys | {"changed partners": PATTERN}
     else:
-        genes = genes.head(most)
+        genes = _thinned(genes, most)
         y, title = -np.log10(genes["activity_q_value"].fillna(1)), "Evidence, −log₁₀ q"
     rewired, moved = (genes[f"{kind}_q_value"] <= fdr for kind in ("rewiring", "activity"))
     higher = np.where(genes["activity"] > 0, *sides.values())
@@ -294,7 +299,7 @@ def gene_map(genes: pd.DataFrame, sides: Colours, fdr: float, chosen: str, most:
 
 def partner_map(partners: pd.DataFrame, gene: str, sides: Colours, most: int) -> Figure:
     """Every other gene's correlation with `gene` on one side, against that on the other."""
-    shown = pd.concat([partners.head(most // 2), partners[most // 2 :: 1 + len(partners) // most]])
+    shown = _thinned(partners, most)
     r, s = (shown[f"r_in_{name}"] for name in sides)
     large = np.arange(len(shown)) < 2 * MOST_LABELS
     fills = np.where(large, np.where(r.abs() > s.abs(), *sides.values()), FAINT)

@@ -111,7 +111,8 @@ def bars(x: Any, y: Any, colours: Any, **more: Any) -> Trace:
 
 
 def colour_bar(title: str, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": title, "side": "right"}, "thickness": 10, "outlinewidth": 0} | more
+    heading = {"text": title, "side": "right" if len(title) > 2 else "top"}
+    return {"title": heading, "thickness": 10, "outlinewidth": 0} | more
 
 
 def heat_map(z: Any, scale: list[str], span: tuple[float, float], **more: Any) -> Trace:

@@ -82,9 +82,8 @@ def trait_map(
     }
     x |= {"side": "top", "tickangle": -60 if len(columns) > 16 else -35 if len(columns) > 4 else 0}
     y = plain | {"tickvals": np.arange(len(rows)), "ticktext": labels, "autorange": "reversed"}
-    return chart(
-        [tiles], x, y, max(130 + 21 * len(rows), min(110 + 60 * len(rows), 550)), shapes=frames
-    )
+    height = max(130 + 21 * len(rows), min(110 + 60 * len(rows), 550))
+    return chart([tiles], x, y, height, shapes=frames, margin={"t": 70 if x["tickangle"] else 24})
 
 
 def trait_samples(

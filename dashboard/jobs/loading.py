@@ -85,7 +85,7 @@ def read(
         alone = {role: file for role, file in files.items() if role != "sheet"}
         changes = read(workspace, context, alone, reading, Preparation(), False, entry)
         return changes | {
-            "_toast": f"{files['sheet'].name} is not about these samples. Add theirs."
+            "_toast": f"Set {files['sheet'].name} aside, as it is not about these samples."
         }
     names = {
         "expression": files["matrix"].name,

@@ -71,9 +71,8 @@ def _set(view: View, words: list[str]) -> Group:
     """The words are a collection's id and a set's name."""
     sets, name, *_ = [*words, "", ""]
     index = stored_list(view, "sets", sets).open()
-    return Group(
-        dict(zip(index.names, index.titles, strict=True)).get(name, name), index.genes(name)
-    )
+    titles = dict(zip(index.names, index.titles, strict=True))
+    return Group(titles.get(name, name), index.genes(name))
 
 
 def _hubs(view: View, words: list[str]) -> Group:
@@ -101,16 +100,15 @@ def _part(kind: str, parts: Callable[..., engine.Findings]) -> Callable[[View, l
 def _overlap(view: View, words: list[str]) -> Group:
     """The words are a component's number or 'all', then networks marked + or - for its edges."""
     number, *marked = words or [""]
-    holders = [word[1:] for word in marked if word[0] == "+"]
+    holders = [word[1:] for word in marked if word.startswith("+")]
     whole = view.analysis(engine.partition, [word[1:] for word in marked])
     found = whole.part(holders).components()
     if number == "all" and found:
         return Group(f"The edges of exactly {some(holders, 3)}", tuple(chain(*found)))
     if not number.isdecimal() or int(number) >= len(found):
         raise InputError("These networks have no such component.")
-    return Group(
-        f"Component {int(number) + 1} of the edges in {some(holders, 3)}", found[int(number)]
-    )
+    title = f"Component {int(number) + 1} of the edges in {some(holders, 3)}"
+    return Group(title, found[int(number)])
 
 
 def _rewired(view: View, words: list[str]) -> Group:

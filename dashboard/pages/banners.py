@@ -25,12 +25,12 @@ def confounding(view: View) -> list[Component] | None:
     """Name the columns of the sheet that explain much of the variation."""
     if not (view.state.run and view.state.page in RESULTS and len(view.dataset.values)):
         return None
-    banners, before = [], settings_of(view).covariates
+    banners = []
     for factor in view.analysis(engine.confounders):
-        if column := factor.column:
-            effect = does(learn_with, {"covariates": (*before, column)}, f"without {column}")
-            remedy = button(f"Regress out {column}", effect, "link")
-            banners.append(_banner(f"{factor.finding}, so it shapes the networks", remedy))
+        if advice := factor.note(settings_of(view).covariates).advice:
+            effect = does(learn_with, {advice.setting: advice.value}, advice.label)
+            text = f"{factor.finding}, so it shapes the networks"
+            banners.append(_banner(text, button(advice.label, effect, "link")))
     return banners[:MOST_NAMED]
 
 
@@ -46,7 +46,7 @@ def left_out(view: View) -> list[Component] | None:
             genes = note.advice.value
             label = note.advice.label + (" and learn again" if view.state.run else "")
             remedy = button(
-                label, does(learn_with, {"add_genes": genes}, f"with {genes[-1]}"), "link"
+                label, does(learn_with, {"add_genes": genes}, note.advice.label), "link"
             )
         banners.append(_banner(note.text, remedy))
     return banners
@@ -54,10 +54,10 @@ def left_out(view: View) -> list[Component] | None:
 
 @action
 def learn_with(view: View, request: Request) -> Changes:
-    """Prepare the data with these changes, and learn any run in view again, under this name."""
+    """Prepare the data with the changes that a piece of advice names, and learn any run again."""
     changes, name = request.arguments
     if not view.state.run:
         return change(view, changes)
     run, settings = view.learned, settings_of(view).replace(changes)
-    name = f"{view.data_name}, {name}"
+    name = f"{view.data_name}, {name[0].lower()}{name[1:]}"
     return start_run(view, run.method, run.parameters, name=name, preparation=settings)

@@ -67,20 +67,11 @@ def layout(view: View) -> list[Component]:
     return [element("div", [welcome(view), choices, network(view)], "screen"), cards(edges(view))]
 
 
-def _sparse_parent(view: View) -> str:
-    if view.learned.method != "joint" or view.level == list(view.levels)[-1]:
-        return ""
-    return (
-        "This level holds the edges that the conditions below it tend to share. Where they share "
-        "few, it is sparser than their own networks."
-    )
-
-
 @content("network-welcome")
 def welcome(view: View) -> Component | None:
-    """Explain a network that is missing or sparse. On the demo, say what to try."""
+    """Explain any network that is missing. On the demo, say what to try."""
     if view.run.name != DEMO_RUN or view.state.show != "all":
-        words = " ".join(filter(None, [_sparse_parent(view), without_networks(view)]))
+        words = without_networks(view)
         return element("p", words, "welcome") if words else None
     near = {"show": "neighbourhood", "genes": "ESR1", "inspect": ["gene", "ESR1"]}
     tries = [

@@ -32,6 +32,16 @@ def test_a_second_cohort_is_uploaded_checked_and_offered_again(tab, store, demo_
     expect(tab.panel("validate-cohort-edges")).to_contain_text(held)
 
 
+def test_a_cohort_without_the_conditions_checks_all_samples(tab, store, demo_tables, tmp_path):
+    expression, sheet = demo_tables
+    first = engine.learn(engine.prepare(expression, sheet[:200], by="lineage", top_genes=60))
+    expression[sheet.index[200:300]].to_csv(tmp_path / "unlabelled.csv")
+    tab.open("validate", run=store(first)).upload("Expression matrix", tmp_path / "unlabelled.csv")
+    tab.press("Go on without a sheet")
+    expect(tab.panel("validate-cohort-summary")).to_contain_text("samples of 'all'")
+    expect(tab.panel("validate-cohort-edges")).to_contain_text("keep their sign")
+
+
 def test_half_of_the_subjects_stand_in_for_a_cohort(tab, run):
     tab.open("validate", run=run).press("Half of this study's subjects")
     expect(tab.panel("validate-cohort-summary")).to_contain_text("learned again on 322 samples")

@@ -113,6 +113,7 @@ def test_withheld_samples_only_stop_what_needs_them(answers, shine):
         ["hubs", "degree", "x", "LumA"],
         ["community", "LumA", "99"],
         ["component", "Nope"],
+        ["part", "all", ""],
     ],
 )
 def test_a_broken_link_is_explained(answers, shine, words):

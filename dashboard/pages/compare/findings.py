@@ -123,15 +123,13 @@ def sets(view: View) -> Component:
 @figure(
     "compare-sets-ranking",
     "The largest differences",
-    "A bar has the colour of the more active side, or is grey if it may be chance. Click to open.",
+    "Colour marks the higher side, and grey may be chance. Click a bar.",
     5,
 )
 def ranking(view: View) -> Figure:
     found, name = _found(view), _chosen(view)["name"]
     if any_rewired(view, found):
-        view.say(
-            "A rewired bar has the colour of the tighter side, or is purple for a new pattern."
-        )
+        view.say("Rewiring is purple, or the colour of the tighter side.")
     sides = colours_of(view, found)
     return figures.ranking(found.table, sides, chosen_rate(view), _key(view), name)
 

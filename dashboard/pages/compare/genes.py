@@ -85,7 +85,7 @@ def overview(view: View) -> Figure:
     found = genes_compared(view)
     view.say(*(note.text for note in found.notes))
     if len(found.table) > MOST_POINTS:
-        view.say(f"Showing the {MOST_POINTS:,} genes that differ most.")
+        view.say("Of the genes that differ least, only some are drawn.")
     sides = colours_of(view, found)
     return figures.gene_map(found.table, sides, chosen_rate(view), _chosen(view), MOST_POINTS)
 

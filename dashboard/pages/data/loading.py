@@ -49,6 +49,10 @@ def named_files(view: View, otherwise: Mapping[str, str] = {}) -> dict[str, Entr
     return files
 
 
+def naming(files: Mapping[str, Entry]) -> Changes:
+    return {role: files[role].id if role in files else None for role in FILES}
+
+
 def _files(view: View) -> dict[str, Entry]:
     """The files that the URL names, or else those of the data in view."""
     source = _source(view)
@@ -84,14 +88,9 @@ def loader(view: View) -> list[Component]:
     ]
     elsewhere = "Or a run from elsewhere", "A .condnet file from the Export page."
     zones.append(drop_zone(*elsewhere, does(add_files, "run")))
-    simulation = [
-        html.P(
-            "Data with known networks. Learn shows precision and recall as you tune.",
-            className="hint",
-        ),
-        form(view, Scenario()),
-        row(button("Simulate", does(simulate), "primary")),
-    ]
+    hint = "Data with known networks. Learn shows precision and recall as you tune."
+    start = row(button("Simulate", does(simulate), "primary"))
+    simulation = [html.P(hint, className="hint"), form(view, Scenario()), start]
     on_demo = (source := _source(view)) and source.id == DEMO
     others = [] if on_demo else [button("Back to the demo", does(load_demo), "link")]
     if "sheet" in files:
@@ -143,7 +142,7 @@ def read_again(view: View, request: Request) -> Changes:
 
 
 def _read(view: View, files: dict[str, Entry], reading: Reading) -> Changes:
-    changes: Changes = {role: files[role].id if role in files else None for role in FILES}
+    changes = naming(files)
     if "matrix" not in files:
         return changes | {"_toast": "Now add the expression matrix."}
     # What was set for a file still holds when only the other one is replaced.

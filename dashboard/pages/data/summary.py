@@ -21,15 +21,10 @@ _overview = cached(4)(overview)
 
 @content("data-summary-summary")
 def summary(view: View) -> Component:
-    dataset = view.dataset
-    return stats(
-        {
-            "the data in view": view.data_name,
-            "genes": len(dataset.genes),
-            "samples": len(dataset.sheet),
-            "conditions": len(dataset.hierarchy.leaves) if dataset.hierarchy.levels else "no",
-        }
-    )
+    dataset, hierarchy = view.dataset, view.dataset.hierarchy
+    sizes = {"genes": len(dataset.genes), "samples": len(dataset.sheet)}
+    sizes |= {"conditions": len(hierarchy.leaves)} if hierarchy.levels else {}
+    return stats({"the data in view": view.data_name, **sizes})
 
 
 @content(

@@ -37,9 +37,8 @@ def controls(view: View) -> Component:
 )
 def scatter(view: View) -> Figure:
     pair, top = two_networks(view), chosen_top(view)
-    ranks = pd.concat(
-        [centralities_of(view, [name], "connectivity").ranks for name in pair], axis=1
-    )
+    each = [centralities_of(view, [name], "connectivity").ranks for name in pair]
+    ranks = pd.concat(each, axis=1)
     found = _hubs(view)
     view.say(*found.notes)
     specific = found.table.set_index("gene")["network"]
@@ -55,8 +54,7 @@ def scatter(view: View) -> Figure:
 def listing(view: View) -> pd.DataFrame:
     if (hubs := _hubs(view).table).empty:
         raise Empty(
-            "No hub differs by more than chance. More samples reveal more.",
-            more_hubs(view) | view.upper_level,
+            "No hub differs by more than chance. More samples reveal more.", more_hubs(view)
         )
     frame = explained(
         hubs,

@@ -91,9 +91,9 @@ def delete_run(view: View, request: Request) -> Changes:
         runs.remove(id_, view.visitor)
     if id_ != view.state.run:
         return {}
-    return (
-        {"run": view.runs[0].id} if view.runs else {"run": None, "data": view.workspace.demo().id}
-    )
+    if view.runs:
+        return {"run": view.runs[0].id}
+    return {"run": None, "data": view.workspace.demo().id}
 
 
 def _others(view: View) -> dict[str, str]:
@@ -122,7 +122,6 @@ def changed_edges(view: View) -> pd.DataFrame:
         other = Stored(open_at_cut, *other.arguments, view.cut)
     changes = view.analysis(engine.edge_changes, other)
     totals = changes["change"].value_counts()
-    view.say(
-        ", ".join(f"{totals.get(word, 0):,} {word}" for word in ("gained", "lost", "kept")) + "."
-    )
+    counts = [f"{totals.get(word, 0):,} {word}" for word in ("gained", "lost", "kept")]
+    view.say(f"{', '.join(counts)}.")
     return changes[changes["change"] != "kept"]

@@ -12,7 +12,7 @@ from dashboard.components.panels import content, figure, table
 from dashboard.components.starting import start_loading
 from dashboard.components.tables import explained
 from dashboard.figures import replication as figures
-from dashboard.figures.theme import ACCENT, Figure
+from dashboard.figures.theme import Figure
 from dashboard.jobs import loading
 from dashboard.jobs.tasks import Changes
 from dashboard.lookups.cohorts import (
@@ -23,7 +23,7 @@ from dashboard.lookups.cohorts import (
     replicated_differences,
 )
 from dashboard.lookups.comparisons import REST, chosen_pair, chosen_rate, comparable, opponents
-from dashboard.pages.data.loading import FILES, drop_zone, in_roles, named_files
+from dashboard.pages.data.loading import FILES, drop_zone, in_roles, named_files, naming
 from dashboard.view import Empty, View
 from engine.messages import InputError
 
@@ -57,12 +57,9 @@ def choosing(view: View) -> list[Component]:
     reason = view.site.why_no_uploads()
     others = [button(name, {"cohort": id_}) for id_, name in cohort_options(view).items()]
     alone = button("Go on without a sheet", does(add_cohort, "sheet"), "primary")
-    return [
-        html.P(reason) if reason else element("div", zones, "drops"),
-        element(
-            "div", row(*[alone] * ("matrix" in files), "Or check against:", *others), "alternatives"
-        ),
-    ]
+    uploads = html.P(reason) if reason else element("div", zones, "drops")
+    choices = row(alone if "matrix" in files else None, "Or check against:", *others)
+    return [uploads, element("div", choices, "alternatives")]
 
 
 @action
@@ -71,7 +68,7 @@ def add_cohort(view: View, request: Request) -> Changes:
     files = in_roles(view, request, named_files(view))
     if "run" in files:
         raise InputError(f"Open {files['run'].name} on the Data page. It is then offered here.")
-    changes: Changes = {role: files[role].id if role in files else None for role in FILES}
+    changes = naming(files)
     if "matrix" not in files or ("sheet" not in files and request.value):
         return changes
     name = files["matrix"].name
@@ -89,22 +86,35 @@ def controls(view: View) -> Component:
     )
 
 
+def _preserved(view: View) -> engine.Replication:
+    return replicated(view, engine.replicate_modules, fdr=chosen_rate(view))
+
+
+def _network(view: View) -> str:
+    """The network in focus or, if the second cohort lacks its condition, the nearest above it."""
+    theirs = _preserved(view).samples.set_index("condition")["second_samples"]
+    name = view.condition
+    while not theirs[name] and (parent := view.dataset.hierarchy[name].parent):
+        name = parent
+    return name
+
+
 def _of_network(view: View, kind: str) -> pd.DataFrame:
-    rate = {} if kind == "hubs" else {"fdr": chosen_rate(view)}
+    name, rate = _network(view), {} if kind == "hubs" else {"fdr": chosen_rate(view)}
     found = replicated(view, getattr(engine, f"replicate_{kind}"), **rate).table
-    if (own := found[found["network"] == view.condition]).empty:
-        raise Empty(f"{view.condition} has no {kind} to check in both cohorts.", view.upper_level)
+    if (own := found[found["network"] == name]).empty:
+        raise Empty(f"{name} has no {kind} to check in both cohorts.", view.upper_level)
     return own
 
 
 @content("validate-cohort-summary")
 def summary(view: View) -> Component:
-    found = replicated(view, engine.replicate_modules, fdr=chosen_rate(view))
-    _, ours, theirs = found.samples.set_index("condition", drop=False).loc[view.condition]
+    found, name = _preserved(view), _network(view)
+    ours, theirs = found.samples.set_index("condition").loc[name]
     first = "one half" if chosen_cohort(view) == HALVES else "this run"
     tiles: dict[str, str | int] = {
         "genes in both cohorts": f"{found.genes:,} of {len(view.dataset.genes):,}",
-        f"samples of {view.condition} in {first}": int(ours),
+        f"samples of '{name}' in {first}": int(ours),
         "in the second cohort": int(theirs),
     }
     view.say(*found.notes)
@@ -115,25 +125,24 @@ def _say_held(view: View, own: pd.DataFrame, verdict: str) -> None:
     view.say(f"{own['holds'].sum():,} of {len(own):,} {verdict}.")
 
 
-@figure("validate-cohort-modules", "Modules", "Past 2 a module is preserved, past 10 strongly.", 4)
+@figure("validate-cohort-modules", "Modules", "A Z past 2 is fair evidence, and past 10 strong.", 4)
 def modules(view: View) -> Figure:
-    _say_held(
-        view, own := _of_network(view, "modules"), f"are preserved (q ≤ {chosen_rate(view):g})"
-    )
-    return figures.preservation_bars(own, view.colours[view.condition])
+    own = _of_network(view, "modules")
+    _say_held(view, own, f"are preserved (q ≤ {chosen_rate(view):g})")
+    return figures.preservation_bars(own)
 
 
 @figure("validate-cohort-edges", "Edges", "Edges are chosen for being strong, so they shrink.", 4)
 def edges(view: View) -> Figure:
     own = _of_network(view, "edges")
     _say_held(view, own, f"hold, and {own['same_sign'].mean():.0%} keep their sign")
-    return figures.edge_points(own, view.colours[view.condition])
+    return figures.edge_points(own)
 
 
 @figure("validate-cohort-hubs", "Hubs", "The network is learned again. Rank 1 is the top hub.", 4)
 def hubs(view: View) -> Figure:
     _say_held(view, own := _of_network(view, "hubs"), "are in the top tenth of the genes again")
-    return figures.hub_points(own, view.colours[view.condition])
+    return figures.hub_points(own)
 
 
 @content("validate-cohort-pair")
@@ -162,7 +171,7 @@ def _kinds(view: View) -> tuple[dict[str, pd.DataFrame], str]:
 )
 def held(view: View) -> Figure:
     view.say(*(note.text for note in _differences(view).notes if note.caution))
-    return figures.held_bars(*_kinds(view), ACCENT)
+    return figures.held_bars(*_kinds(view))
 
 
 @figure(
@@ -172,7 +181,7 @@ def held(view: View) -> Figure:
 )
 def effects(view: View) -> Figure:
     kinds, chosen = _kinds(view)
-    return figures.effect_points(kinds[chosen], chosen, ACCENT)
+    return figures.effect_points(kinds[chosen], chosen)
 
 
 @content("validate-cohort-choice")

@@ -24,10 +24,8 @@ def _score(view: View) -> tuple[str, engine.HubCheck]:
     id_ = chosen_id(view, "scores", "scores", optional=True)
     if not id_ and not len(view.dataset.values):
         raise Empty("Upload a file of genes and their scores, such as CRISPR dependency.")
-    scores, measure = (
-        chosen_list(view, "scores", "scores", optional=True),
-        chosen_measure(view, "degree"),
-    )
+    scores = chosen_list(view, "scores", "scores", optional=True)
+    measure = chosen_measure(view, "degree")
     networks = list(centralities_of(view, measure=measure).values)
     check = view.analysis(engine.score_against_centrality, scores, networks, measure=measure)
     return list_options(view, "scores").get(id_, "Mean expression"), check
@@ -49,9 +47,7 @@ def controls(view: View) -> Component:
 def boxes(view: View) -> Figure:
     name, check = _score(view)
     if not chosen_id(view, "scores", "scores", optional=True):
-        view.say(
-            "This checks whether hubs are merely highly expressed. Upload a score of your own."
-        )
+        view.say("This checks whether hubs are merely highly expressed. Upload a score to test.")
     view.say(*check.notes)
     return figures.score_boxes(check.genes, name, view.colours)
 
@@ -59,7 +55,7 @@ def boxes(view: View) -> Figure:
 @table(
     "validate-score-tests",
     "Tests of the score",
-    "The 100 most and least central genes, with all that tie with them.",
+    "The most and the least central genes: up to 100 each, and any that tie with them.",
 )
 def tests(view: View) -> pd.DataFrame:
     return explained(
