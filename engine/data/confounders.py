@@ -4,6 +4,7 @@ Such a factor moves many genes at once, which looks like co-expression, and like
 acts in one condition only.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from engine.arrays import Bools, Floats
 from engine.data.columns import coded, measurement
 from engine.data.covariates import without_effects
 from engine.data.dataset import FEWEST_POOLED, Dataset, once_a_dataset, standardise
+from engine.data.hierarchy import ROOT
 from engine.messages import Advice, Note
 
 MUCH = 0.05
@@ -25,6 +27,8 @@ CHANCE = 0.001
 GENES = 500
 MOST_LABELS = 100
 FEWEST_TO_SPLIT = 16
+RIDGE = 0.1
+"""What is added to the other conditions' covariance, as a share of its mean eigenvalue."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +48,8 @@ class Confounder:
     @property
     def finding(self) -> str:
         what = f"'{self.column}'" if self.column else "A split of the samples that no column names"
-        return f"{what} explains {self.share:.0%} of the variation within {self.condition}"
+        where = "among all samples" if self.condition == ROOT else f"within {self.condition}"
+        return f"{what} explains {self.share:.0%} of the variation {where}"
 
     def note(self, covariates: tuple[str, ...]) -> Note:
         """The finding, and what to do about it beside the `covariates` so far."""
@@ -52,7 +57,9 @@ class Confounder:
             text = f"{self.finding}. If it is a batch, add a column for it and regress that out"
             return Note(text, self.samples, caution=True)
         advice = Advice(f"Regress out {self.column}", "covariates", [*covariates, self.column])
-        return Note(f"{self.finding}. If it is not of interest, regress it out", (), True, advice)
+        start = "Group by it or, if" if self.condition == ROOT else "If"
+        text = f"{self.finding}. {start} it is not of interest, regress it out"
+        return Note(text, caution=True, advice=advice)
 
 
 @once_a_dataset
@@ -63,9 +70,9 @@ def confounders(dataset: Dataset) -> list[Confounder]:
     used = {*dataset.hierarchy.levels, *settings.by, *settings.covariates, settings.pair_by}
     designs = {n: _design(sheet[n]) for n in sheet if n not in used and _may_explain(sheet[n])}
     leaves = [leaf for leaf in dataset.hierarchy.leaves if leaf.size >= FEWEST_POOLED]
-    found = []
+    found, thinned = [], dataset.values[:, :: 1 + len(dataset.genes) // GENES]
     for leaf in leaves:
-        values = standardise(dataset.values[leaf.samples, :: 1 + len(dataset.genes) // GENES])
+        values = standardise(thinned[leaf.samples])
         if not values.any():
             continue
         named: list[Floats] = [np.ones((leaf.size, 1))]
@@ -74,13 +81,14 @@ def confounders(dataset: Dataset) -> list[Confounder]:
             if share >= MUCH and p_value * len(designs) * len(leaves) < CHANCE:
                 found.append(Confounder(name, leaf.name, share, design))
                 named.append(design[leaf.samples])
-        if (smaller := _split(values)) is not None:
+        for smaller in _splits(values, np.delete(thinned, leaf.samples, axis=0)):
             known, split = np.hstack(named), smaller[:, None].astype(float)
             share = _explained(values, split)[0]
             if share >= MUCH and _explained(standardise(split), known)[0] < 0.5:
                 rows = leaf.samples[smaller]
                 design = np.isin(np.arange(len(sheet)), rows)[:, None].astype(float)
                 found.append(Confounder(None, leaf.name, share, design, (*sheet.index[rows],)))
+                break
     strongest: dict[object, Confounder] = {}
     for factor in sorted(found, key=lambda factor: -factor.share):
         strongest.setdefault(factor.column or factor.samples, factor)
@@ -120,6 +128,24 @@ def _explained(values: Floats, design: Floats) -> tuple[float, float]:
     return share, float(fdtrc(effects * dimensions, freedom * dimensions, ratio))
 
 
+def _splits(values: Floats, others: Floats) -> Iterator[Bools]:
+    """Any `_split` of a condition, and then any in the directions where `others` hardly vary.
+
+    Biology fills the leading components, and hides a batch of few samples. Much of it varies in
+    the other conditions too, so whitening by their covariance leaves what is this one's alone.
+    """
+    if len(values) < FEWEST_TO_SPLIT:
+        return
+    if (smaller := _split(values)) is not None:
+        yield smaller
+    if len(others) >= FEWEST_POOLED:
+        others = standardise(others[:: 1 + len(others) // 200])
+        _, sizes, axes = np.linalg.svd(others, full_matrices=False)
+        kept = (1 + sizes**2 / (RIDGE * np.mean(sizes**2) + 1e-9)) ** -0.5
+        if (smaller := _split(values - values @ axes.T * (1 - kept) @ axes)) is not None:
+            yield smaller
+
+
 def _split(values: Floats) -> Bools | None:
     """The smaller of two groups that lie clearly apart in the leading principal components.
 
@@ -127,8 +153,6 @@ def _split(values: Floats) -> Bools | None:
     leaves 36% of the variance along the cut, or less by luck where samples are few.
     """
     samples = len(values)
-    if samples < FEWEST_TO_SPLIT:
-        return None
     count = min(10, samples // 5, values.shape[1])
     directions = np.linalg.svd(values[:: 1 + samples // 1000], full_matrices=False)[2][:count]
     components = np.linalg.qr(values @ directions.T)[0]
@@ -137,7 +161,8 @@ def _split(values: Floats) -> Bools | None:
         halves = standardise(_upper(scores).astype(float))
         scores = components @ (components.T @ halves)
     left = 1 - (scores * halves).mean(axis=0)
-    left[np.abs((halves > 0).mean(axis=0) - 0.5) > 0.35] = 1  # A few outliers are no batch.
+    above = (halves > 0).sum(axis=0)
+    left[np.minimum(above, samples - above) < max(4, 0.15 * samples)] = 1  # Outliers are no batch.
     upper = halves[:, left.argmin()] > 0
     smaller = upper ^ (upper.mean() > 0.5)
     clear = left.min() < min(0.12, 0.36 * np.exp(-3.7 * np.sqrt(count / samples)))

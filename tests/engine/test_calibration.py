@@ -80,6 +80,11 @@ def test_a_batch_is_named_beside_the_comparison(subtypes, null, column):
     assert any(note.text.startswith(found.finding) for note in notes)
 
 
+def test_a_batch_of_ten_samples_is_found_behind_the_biology(subtypes):
+    found = (engine.confounders(draw("unrecorded batch", subtypes[0], 20, n)) for n in range(30))
+    assert sum([len(factor.samples) for factor in factors] == [10] for factors in found) >= 21
+
+
 def test_chance_names_no_confounder(subtypes):
     assert sum(bool(engine.confounders(draw("clean", subtypes[0], 25, n))) for n in range(30)) <= 1
 
