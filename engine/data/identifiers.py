@@ -212,7 +212,10 @@ def match_rate(genes: Sequence[str]) -> Note:
     ]
     text = f"{_rate(len(genes) - len(unknown), len(genes), 'gene')} match a human symbol"
     text += " as mouse or rat orthologues" if species == "rodent" else ""
-    return Note(text + ("; the others stay in" if unknown else ""), tuple(unknown))
+    text += "; the others stay in" if unknown else ""
+    if len(unknown) > len(genes) / 2:
+        text += ". If they are probes, pathways need a table of ids (--id-table)"
+    return Note(text, tuple(unknown))
 
 
 def summed_transcripts(

@@ -115,7 +115,7 @@ def test_a_small_study_compares_activity_and_has_no_empty_panel(tab, store, demo
     dataset = engine.prepare(demo_tables[0], sheet, by="pam50", top_genes=200)
     tab.open("compare", run=store(engine.learn(dataset), "Six a group"), against="LumA")
     text = tab.panel("compare-findings").inner_text()
-    assert "Basal and LumA have too few samples to test rewiring" in text
+    assert "too few samples to test rewiring between Basal and LumA" in text
     assert "Higher in LumA: " in text
     assert len(tab.figure("compare-sets-expression", "plot.data[0].x")) == 12
     for view in ("Findings", "Pathways", "Genes"):

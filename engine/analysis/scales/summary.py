@@ -161,15 +161,17 @@ def _traits(result: Result, context: Context) -> Iterator[Sentence]:
     modules = describe_modules(result, context=context).set_index("name")
     best, links = tests[tests["q_value"] <= LEVEL].drop_duplicates("trait"), []
     for row in best.head(MOST_TRAITS).to_dict("records"):
-        what = f"{row['trait']} being {row['group']}" if row["group"] else row["trait"]
-        what = f"the risk of an event ({what})" if row["kind"] == "survival" else what
-        links.append(
-            f" {_module(row['module'], modules.loc[row['module']])} "
-            f"{'rises' if row['r'] > 0 else 'falls'} with {what} "
-            f"(r = {_signed(row['r'])}, q = {row['q_value']:.2g})."
+        rises = row["r"] > 0
+        what = (
+            f"the risk of an event ({row['trait']})" if row["kind"] == "survival" else row["trait"]
         )
+        link = f"{'rises' if rises else 'falls'} with {what}"
+        if row["group"]:
+            link = f"is {'higher' if rises else 'lower'} where {what} is {row['group']}"
+        module = _module(row["module"], modules.loc[row["module"]])
+        links.append(f" {module} {link} (r = {_signed(row['r'])}, q = {row['q_value']:.2g}).")
     share = _share(best, tests["trait"].nunique(), "trait")
-    text = f"{share} {'go' if len(best) > 1 else 'goes'} with a module."
+    text = f"{share} {'are' if len(best) > 1 else 'is'} linked to a module."
     yield Sentence("Traits", text + "".join(links), bool(links))
 
 
@@ -190,10 +192,10 @@ def _network(found: Differences) -> Iterator[Sentence]:
     row, sides = found.table.iloc[0], f"{found.first.name} and {found.second.name}"
     if pd.isna(row["p_value"]):
         few = "genes in common" if any("switched off" in n.text for n in found.notes) else "samples"
-        text = f"{sides} have too few {few} to test rewiring, so only activity is compared."
-        yield Sentence("Network", text, False)
+        text = f"There are too few {few} to test rewiring between {sides}"
+        yield Sentence("Network", f"{text}, so only activity is compared.", False)
         return
-    apart = " apart from noise" if row["noisier"] else ""
+    apart = " beyond noise" if row["noisier"] else ""
     if differ := bool(row["p_value"] <= LEVEL):
         text = f"The networks of {sides} differ{apart} ({_p(row['p_value'])})."
         if row["rewiring"] >= 0.005:

@@ -7,7 +7,7 @@ from hypothesis import given, strategies as st
 from scipy import stats
 
 import engine
-from engine.data.columns import measurement
+from engine.data.columns import groupings, measurement
 from engine.data.robust import extreme_genes, sample_weights
 
 
@@ -69,6 +69,17 @@ def test_numbered_batches_are_labels_however_many():
         assert measurement(numbers.rename(name)) is None
     for name in ("weight", "platelets", "Platelet count", "parasites", "composite_score"):
         assert measurement(numbers.rename(name)) is not None
+
+
+def test_conditions_are_offered_before_dates_and_samples():
+    columns = {
+        "diet_start": ["1/2/03", "4/5/03"],
+        "sample_id": list("abcd"),
+        "cluster": list("abcdef"),
+        "group": ["control", "treated"],
+    }
+    sheet = pd.DataFrame({name: np.resize(labels, 24) for name, labels in columns.items()})
+    assert list(groupings(sheet)) == ["group", "cluster", "diet_start", "sample_id"]
 
 
 def test_mixed_units_are_brought_to_the_commonest():
