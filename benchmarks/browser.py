@@ -13,10 +13,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.common import data_parser, equal_groups, load, load_tables, print_table
+from benchmarks.common import load, print_table, sized_parser, sized_study
+from dashboard.pages import PAGES
 from dashboard.store.entries import Entry
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
-from engine.api import learn, prepare
+from engine.api import learn
 from engine.execution import Context
 from engine.methods import DEFAULT
 from tests.driver import Server, Tab, chromium
@@ -76,6 +77,7 @@ class Timer:
 
     def note(self, name: str, act: Callable[[], Any]) -> None:
         self.times.setdefault(name, []).append(answer(self.tab, act))
+        print(name, round(self.times[name][-1]), file=sys.stderr)
         self.tab.settle().page.wait_for_timeout(250)
 
     def slide(self, name: str, label: str, key: str = "ArrowLeft") -> None:
@@ -132,6 +134,7 @@ def explore(timer: Timer, run: str, names: list[str]) -> None:
     timer.choose("Change of condition", "Condition", [*names[1:], names[0]])
     timer.slide("Probability cut", "Probability cut")
     timer.visit("Modules")
+    tab.open("modules", run=run, tab="found")
     tab.choose("View", "How modules were found")
     timer.slide("Mp: sizes and boundary", "Membership probability (Mp)")
     timer.visit("Data", "Learn")
@@ -145,40 +148,45 @@ def explore(timer: Timer, run: str, names: list[str]) -> None:
     timer.slide("Propagate", "Restart")
     tab.open("propagate", run=run, tab="pathways", sets="reactome")
     timer.slide("Propagate, with all of Reactome", "Restart")
-    timer.visit("Validate")
+    timer.visit("Validate", "Export", "Network")
     tab.open("validate", run=run, tab="shape")
     timer.choose("Validate: another property", "Property", ["Assortativity", "Transitivity"])
     timer.choose("Validate: known interactions", "View", ["Known", "Shape"])
 
 
+def every_tab(timer: Timer, run: str, skipped: list[str]) -> None:
+    tab = timer.tab
+    for name, page in PAGES.items():
+        labels = tab.open(name, run=run).page.locator("[data-key=tab] label")
+        for label in labels.all()[1:]:
+            if (title := label.inner_text()) not in skipped:
+                timer.note(f"{page.title}: {title}, first time", label.click)
+
+
 def main() -> None:
-    parser = data_parser(__doc__)
+    parser = sized_parser(__doc__)
     parser.set_defaults(by="lineage,pam50")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--parts", default="start,explore,tune", help="(default: %(default)s)")
+    parser.add_argument("--parts", default="start,explore,tabs,tune", help="(default: %(default)s)")
     parser.add_argument("--lambda1", type=float, default=0.3, help="where the sliders start")
-    parser.add_argument("--conditions", type=int, help="cut the samples into equal conditions")
+    parser.add_argument(
+        "--genes", type=int, help="make a study of this size (default: all as it is)"
+    )
+    parser.add_argument("--skip", nargs="+", default=[], metavar="TAB", help="such as Stability")
     arguments = parser.parse_args()
     parts, repeats = arguments.parts.split(","), arguments.repeats
-    if arguments.conditions:
-        expression = load_tables(arguments)[0]
-        sheet = equal_groups(expression, arguments.conditions)
-        dataset = prepare(expression, sheet, by="group", top_genes=arguments.top_genes)
-    else:
-        dataset = load(arguments)
+    dataset = sized_study(arguments) if arguments.genes else load(arguments)
     leaves = sorted(dataset.learnable(dataset.hierarchy.leaves), key=lambda leaf: -leaf.size)
-    methods = {
-        "explore": (DEFAULT, {}),
-        "tune": ("cfgl", {"lambda1": arguments.lambda1, "lambda2": 0.02}),
-    }
+    methods = {"explore": (DEFAULT, {})}
+    if "tune" in parts:
+        methods["tune"] = ("cfgl", {"lambda1": arguments.lambda1, "lambda2": 0.02})
 
     with TemporaryDirectory() as name, chromium() as browser:
         folder = Path(name)
         times = starts(browser, folder, 3) if "start" in parts else {}
         peer = bare_dash(browser, folder, repeats)
         with Workspace(folder / "workspace") as workspace:
-            for part in methods.keys() & parts:
-                method, settings = methods[part]
+            for part, (method, settings) in methods.items():
                 result = learn(dataset, method, context=Context(cache=workspace.stages), **settings)
                 workspace.add_run(
                     result, Entry(id=part, owner=ADMINISTRATOR, metadata={"data": "Data"})
@@ -188,6 +196,8 @@ def main() -> None:
             time.sleep(WARM_UP_SECONDS)
             if "explore" in parts:
                 explore(timer, "explore", [leaf.name for leaf in leaves[:4]])
+            if "tabs" in parts:
+                every_tab(timer, "explore", arguments.skip)
             if "tune" in parts:
                 timer.tab.open("learn", run="tune")
                 timer.slide("CFGL: a step of λ1", "Sparsity (λ1)")

@@ -9,14 +9,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from engine import bundled
 from engine.arrays import Floats, Ints
-from engine.data.dataset import Dataset
-from engine.data.overview import overview
+from engine.data.dataset import Dataset, standardise
 from engine.data.parameters import Preparation
 from engine.data.preparation import prepare
+
+FACTORS = 30
 
 
 def data_parser(description: str | None) -> argparse.ArgumentParser:
@@ -45,10 +47,38 @@ def load(arguments: argparse.Namespace) -> Dataset:
     return prepare(*load_tables(arguments), settings)
 
 
-def equal_groups(expression: pd.DataFrame, groups: int) -> pd.DataFrame:
-    """A sheet whose `group` cuts the samples into C0, C1, .. along their first component."""
-    first = overview(prepare(expression, None, Preparation(top_genes=500))).samples["pc1"]
-    return pd.qcut(first, groups, [f"C{n}" for n in range(groups)]).to_frame("group")
+def sized_parser(description: str | None) -> argparse.ArgumentParser:
+    """The same for `sized_tables`. Add `--genes` to it."""
+    parser = data_parser(description)
+    parser.epilog = "A matrix with fewer genes than --genes is widened from its own structure."
+    parser.add_argument("--each", type=int, default=44, help="samples of a condition, at most")
+    return parser
+
+
+def widened(expression: pd.DataFrame, genes: int) -> pd.DataFrame:
+    """Each new gene follows the main factors as a real one does, with shuffled residuals."""
+    random, values = np.random.default_rng(0), standardise(expression.to_numpy().T).T
+    axes = np.linalg.svd(values, full_matrices=False)[2][:FACTORS]
+    like = values[random.integers(len(values), size=max(genes - len(values), 0))]
+    common = like @ axes.T @ axes
+    new = pd.DataFrame(common + random.permuted(like - common, axis=1), columns=expression.columns)
+    return pd.concat([expression, (new + expression.mean(axis=None)).rename(index="NEW{}".format)])
+
+
+def sized_tables(arguments: argparse.Namespace, genes: int) -> tuple[pd.DataFrame, ...]:
+    """A matrix of at least so many genes, a study's sheet, and the sheet of as many others."""
+    expression, sheet = load_tables(arguments)
+    by = arguments.by.split(",")
+    sheet = sheet.loc[sheet.index.intersection(expression.columns)].dropna(subset=by)
+    study = sheet.groupby(by).head(arguments.each)
+    others = sheet.drop(study.index).groupby(by).head(arguments.each)
+    return widened(expression[[*study.index, *others.index]], genes), study, others
+
+
+def sized_study(arguments: argparse.Namespace) -> Dataset:
+    expression, sheet, _ = sized_tables(arguments, arguments.genes)
+    settings = Preparation(by=tuple(arguments.by.split(",")), top_genes=arguments.genes)
+    return prepare(expression[sheet.index], sheet, settings)
 
 
 @dataclass(frozen=True)

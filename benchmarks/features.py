@@ -1,116 +1,132 @@
 """Every feature's seconds on the clock, through Python and the command line, at several sizes.
 
-The samples are cut into equal conditions along their first principal component. The first row of
-each table is a yardstick: NumPy's correlation of the genes, and Python importing pandas.
+Each call starts with an empty cache. The second cohort is further samples of the same matrix.
+The first row is a yardstick: NumPy's correlation of the genes, and Python importing pandas.
 """
 
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from argparse import Namespace
 from functools import partial
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 import engine
-from benchmarks.common import data_parser, equal_groups, load_tables, print_table, timed
+from benchmarks.common import print_table, sized_parser, sized_tables, timed
 from dashboard.exports.formats import export
-from engine.analysis.drawing.union import run_atlas
-from engine.analysis.validating.topology import graph_properties
-from engine.costs import duration
-from engine.modules.detection import find_modules
-from engine.modules.parameters import ModuleSettings
+from engine.execution import one_blas_thread
 from tests.driver import CONDNET
 
-Timings = Iterator[tuple[str, float | str]]
+SLOW = {"hubs' stability": 2_000, "learn, SHINE": 2_000, "learn, CFGL": 2_000}
+"""The most genes at which these run. `benchmarks.genome` times the methods on more."""
 
 
-def in_python(expression: pd.DataFrame, sheet: pd.DataFrame, genes: int, budget: float) -> Timings:
-    prepared = timed(lambda: engine.prepare(expression, sheet, by="group", top_genes=genes))
-    dataset, context = prepared.value, engine.Context()
-    yield "NumPy's correlation", timed(lambda: np.corrcoef(dataset.values.T)).wall
-    yield "prepare", prepared.wall
-    yield "modules", timed(lambda: find_modules(dataset, ModuleSettings(), context)).wall
-    result = None
-    for method, settings in [
-        ("shine", {}),
-        ("joint", {}),
-        ("cfgl", {}),
-        ("cfgl", {"lambda1": 0.4, "lambda2": 0.02}),
-    ]:
-        name, described = f"{method}{', given λ' if settings else ''}", engine.METHODS[method]
-        try:
-            estimate = described.estimate(dataset, described.parameters(**settings)).wall_seconds
-            if result and estimate > budget:
-                yield name, f"({duration(estimate)})"
-                continue
-            learned = timed(partial(engine.learn, dataset, method, context=context, **settings))
-        except engine.InputError:
-            yield name, "refused"
-            continue
-        result = result or learned.value
-        yield name, learned.wall
-        yield f"{name}, as estimated", estimate
+def measure(arguments: Namespace, genes: int, folder: Path) -> dict[str, dict[str, float]]:
+    """Seconds by feature and interface."""
+    expression, sheet, others = sized_tables(arguments, genes)
+    by, options = arguments.by.split(","), {"by": arguments.by.split(","), "top_genes": genes}
+    for name, own in [("study", sheet), ("cohort", others)]:
+        expression[own.index].to_csv(folder / f"{name}.tsv", sep="\t", float_format="%.3f")
+        own.to_csv(folder / f"{name}-sheet.tsv", sep="\t")
+    study, cohort = (
+        [f"{n}.tsv", "--samples", f"{n}-sheet.tsv", "--by", arguments.by]
+        for n in ("study", "cohort")
+    )
+    learning = ["learn", *study, "--top-genes", str(genes), "--out"]
 
-    seeds, reactome = result.genes[:5], engine.gene_sets(dataset, "reactome")
-    calls: dict[str, Callable[[], Any]] = {
-        "compare": lambda: engine.compare(result, "C0", "C1"),
-        "layout": lambda: run_atlas(result),
-        "hubs": lambda: engine.top_hubs(engine.centralities(result)),
-        "propagate, Reactome": lambda: engine.propagate(result, seeds).enrichment(reactome),
-        "disease": lambda: engine.disease_neighbourhoods(result, "all", result.genes[::20]),
-        "validate": lambda: graph_properties(result, list(result.networks)),
-        "report": lambda: export(result, "report", None, with_samples=False),
-        "one file": lambda: export(result, "run", None, with_samples=True),
+    def prepare(name: str, **more: Any) -> engine.Dataset:
+        return engine.prepare(folder / f"{name}.tsv", folder / f"{name}-sheet.tsv", **more)
+
+    def launch(*words: Any) -> float:
+        return timed(
+            partial(subprocess.run, words, check=True, capture_output=True, cwd=folder)
+        ).wall
+
+    learned = timed(lambda: engine.learn(prepare("study", **options)))
+    result, dataset = learned.value, learned.value.dataset
+    a, b = (leaf.name for leaf in dataset.learnable(dataset.hierarchy.leaves)[:2])
+    seeds, many = result.genes[:5], result.genes[::20]
+    with one_blas_thread():
+        yardstick = timed(lambda: np.corrcoef(dataset.values.T, dtype=np.float32)).wall
+    rows = {
+        "yardstick": {
+            "Python": yardstick,
+            "command": launch(sys.executable, "-c", "import pandas"),
+        },
+        "learn": {"Python": learned.wall, "command": launch(*CONDNET, *learning, "run")},
     }
-    for name, call in calls.items():
-        yield name, timed(call).wall
 
+    def on_run(function: Any, *more: Any, **named: Any) -> Any:
+        return partial(function, result, *more, **named)
 
-def in_commands(expression: pd.DataFrame, sheet: pd.DataFrame, genes: int) -> Timings:
-    with TemporaryDirectory() as name:
-        matrix, samples, run = (Path(name, part) for part in ("matrix.tsv", "samples.tsv", "run"))
-        kept = engine.prepare(expression, sheet, by="group", top_genes=genes).genes
-        expression.loc[list(kept)].to_csv(matrix, sep="\t")
-        sheet.to_csv(samples, sep="\t")
-        commands: dict[str, list[Any]] = {
-            "--help": [],
-            "learn": [matrix, "--samples", samples, "--by", "group", "--out", run],
-            "compare": [run, "C0", "C1"],
-            "hubs": [run],
-            "propagate": [run, "--network", "all", "--seeds", ",".join(kept[:5])],
-            "enrich": [run],
-            "validate": [run],
-            "export": [run, Path(name, "all.graphml")],
-        }
-        launch = partial(subprocess.run, check=True, capture_output=True)
-        yield "import pandas", timed(partial(launch, [sys.executable, "-c", "import pandas"])).wall
-        for command, words in commands.items():
-            yield command, timed(partial(launch, [*CONDNET, command, *words])).wall
+    near = ["propagate", "run", "--network", a, "--seeds", ",".join(seeds)]
+    features: dict[str, tuple[Any, list[str]]] = {
+        "learn, SHINE": (
+            lambda: engine.learn(prepare("study", **options), "shine"),
+            [*learning, "shine", "--method", "shine"],
+        ),
+        "learn, CFGL": (
+            lambda: engine.learn(prepare("study", **options), "cfgl"),
+            [*learning, "cfgl", "--method", "cfgl"],
+        ),
+        "findings": (on_run(engine.summarise, a, b), ["compare", "run", a, b, "--of", "modules"]),
+        "edges that differ": (on_run(engine.compare, a, b), ["compare", "run", a, b]),
+        "traits": (on_run(engine.traits), ["traits", "run"]),
+        "hubs": (on_run(engine.centralities), ["hubs", "run"]),
+        "specific hubs": (
+            on_run(engine.specific_hubs, [a, b]),
+            ["hubs", "run", "--specific", "--network", a, "--network", b],
+        ),
+        "hubs' stability": (
+            on_run(engine.hub_stability, a),
+            ["hubs", "run", "--stability", "--network", a],
+        ),
+        "survival": (on_run(engine.hub_survival), ["hubs", "run", "--survival"]),
+        "propagate": (on_run(engine.propagate, seeds, a), near),
+        "nearby pathways": (
+            on_run(engine.nearby_pathways, seeds, a, sets="reactome"),
+            [*near, "--pathways", "--sets", "reactome"],
+        ),
+        "enrich": (on_run(engine.enrich), ["enrich", "run"]),
+        "disease": (
+            on_run(engine.disease_neighbourhoods, a, many),
+            ["disease", "run", "--network", a, "--genes", ",".join(many)],
+        ),
+        "validate": (on_run(engine.graph_properties), ["validate", "run"]),
+        "second cohort": (
+            lambda: engine.replicate_modules(
+                result, prepare("cohort", by=by, keep_genes=result.genes)
+            ),
+            ["replicate", "run", *cohort],
+        ),
+        "report": (
+            on_run(export, "report", None, with_samples=False),
+            ["export", "run", "run.html"],
+        ),
+    }
+    for name, (call, words) in features.items():
+        if genes <= SLOW.get(name, genes):
+            rows[name] = {"Python": timed(call).wall, "command": launch(*CONDNET, *words)}
+            print(genes, name, rows[name], file=sys.stderr)
+    return rows
 
 
 def main() -> None:
-    parser = data_parser(__doc__)
-    parser.add_argument("--genes", type=int, nargs="+", default=[100, 873])
-    parser.add_argument("--conditions", type=int, nargs="+", default=[2, 4, 11])
-    parser.add_argument("--budget", type=float, default=20, help="estimate slower runs instead")
-    parser.add_argument("--parts", nargs="+", default=["python", "commands"])
+    parser = sized_parser(__doc__)
+    parser.add_argument("--genes", type=int, nargs="+", default=[100, 2_000, 20_000])
     arguments = parser.parse_args()
-    expression = load_tables(arguments)[0]
-    sheet = partial(equal_groups, expression)
-    list(in_python(expression, sheet(2), 60, np.inf))  # Compiles the kernels, or loads them.
-    parts = {"python": partial(in_python, budget=arguments.budget), "commands": in_commands}
-    for part in arguments.parts:
-        rows: dict[str, dict[str, str]] = {}
-        for genes, conditions in product(arguments.genes, arguments.conditions):
-            for name, seconds in parts[part](expression, sheet(conditions), genes):
-                shown = seconds if isinstance(seconds, str) else f"{seconds:.2f}"
-                rows.setdefault(name, {"what": name})[f"{genes} × {conditions}"] = shown
-        print_table(f"Seconds in {part}, by genes × conditions", list(rows.values()))
+    for method in ("joint", "shine", "cfgl"):  # Compiles the kernels, or loads them.
+        engine.compare(engine.learn(engine.demo(top_genes=60), method), "LumA", "Basal")
+    table: dict[str, dict[str, Any]] = {}
+    for genes in arguments.genes:
+        with TemporaryDirectory() as folder:
+            for name, times in measure(arguments, genes, Path(folder)).items():
+                row = table.setdefault(name, {"feature": name})
+                row |= {f"{genes:,}, {how}": seconds for how, seconds in times.items()}
+    print_table("Seconds, by genes and interface", list(table.values()))
 
 
 if __name__ == "__main__":
