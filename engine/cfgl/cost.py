@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.cfgl.conditions import choose_conditions, condition_weights
-from engine.cfgl.parameters import Cfgl, Glasso, Overlap
+from engine.cfgl.parameters import GRID_GENES, Cfgl, Glasso, Overlap
 from engine.costs import duration
 from engine.data.dataset import Dataset
 from engine.execution import Context
@@ -76,7 +76,7 @@ def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> StageCosts:
         return StageCosts(0, seconds, 0, 20.0 * genes**2)
 
     lambda1, lambda2 = parameters.penalties(count)
-    fits = (2.5 if lambda1 is None else 1) * (3 if lambda2 is None else 1)
+    trials = (3 if lambda1 is None else 1) * (3 if lambda2 is None else 1) - 1
     screening, overhead = 0.0, 0.02 + 0.004 * count
     if isinstance(parameters, Cfgl) and parameters.screening_test and count > 1:
         if count > MOST_TESTED:
@@ -91,17 +91,17 @@ def estimate(dataset: Dataset, parameters: Glasso | Overlap) -> StageCosts:
     usual = float(np.sqrt(np.log(genes) / sizes.mean()))
     penalties = (lambda1 or usual) / condition_weights(conditions, parameters)
     values = [dataset.standardised(condition) for condition in conditions]
-    whole, half = (
+    whole, half, tried = (
         sum(
-            _fit_seconds(own[::every], penalty, count)
+            _fit_seconds(own[part], penalty, count)
             for own, penalty in zip(values, penalties, strict=True)
         )
-        for every in (1, 2)
+        for part in (np.s_[:], np.s_[::2], np.s_[:, :GRID_GENES])
     )
     memory = fit_bytes(count, genes) + 4.0 * genes**2
     return StageCosts(
         screening,
-        fits * (whole + overhead),
+        whole + overhead + trials * (tried + overhead),
         0.7 * parameters.subsamples * (half + overhead),
         memory,
     )

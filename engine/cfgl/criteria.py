@@ -43,12 +43,19 @@ class Cell:
 
 @dataclass(frozen=True, eq=False)
 class Criterion:
-    """How fits are scored, given the conditions' effective sizes."""
+    """How fits are scored, given the conditions' effective sizes.
+
+    The `problem` may be that of some genes only. `chance` always speaks of them all.
+    """
 
     problem: Problem
     sizes: Floats
     parameters: Glasso
     chance: Chance
+
+    @property
+    def whole(self) -> bool:
+        return self.problem.genes == self.chance.genes
 
     def cell(self, fit: Fit, tick: Tick) -> Cell:
         gain, evidence = refit_gains(
@@ -67,9 +74,12 @@ class Criterion:
         therefore counted than there are candidates without it.
         """
         chance = float(self.chance.edges(lambda1, lambda2).sum())
-        if self.parameters.criterion != "evidence" or not edges:
+        if not edges:
+            return chance, not self.whole and chance > 1
+        if self.whole and self.parameters.criterion != "evidence":
             return chance, False
-        counted = min(edges, self.chance.candidates(lambda1, lambda2).sum())
+        counted = edges * self.chance.genes / self.problem.genes
+        counted = min(counted, self.chance.candidates(lambda1, lambda2).sum())
         return chance, bool(not counted or chance > CHANCE_SHARE * counted)
 
     def _bic(self, fit: Fit) -> float:
@@ -105,12 +115,14 @@ class Criterion:
     def choose(self, cells: Sequence[Cell]) -> Cell:
         """The sparsest cell near the best score: converged and not noisy, if any is.
 
-        The extended BIC has its own guard against noise, so its choice needs no other.
+        The extended BIC has its own guard against noise, so if it saw all genes it needs no other.
         """
         converged = [cell for cell in cells if cell.converged] or cells
         usable = [cell for cell in converged if not cell.noisy] or converged
         best = min(map(self.score, usable))
-        strict = min(converged, key=lambda cell: (cell.ebic, cell.lambda1))
+        strict = min(
+            converged if self.whole else usable, key=lambda cell: (cell.ebic, cell.lambda1)
+        )
         enough = self.empty - strict.evidence >= ENOUGH_EVIDENCE * (self.empty - best)
         if self.parameters.criterion == "evidence" and enough and not self.parameters.near_minimum:
             return strict

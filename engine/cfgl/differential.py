@@ -51,12 +51,12 @@ class DifferentialTest:
         genes = len(self.z)
         highest = 2 * float(np.sqrt(np.log(genes)))
         least, calls = min(-float(ndtri(alpha / 2)), highest), genes * (genes - 1) // 2
-        rows = np.array_split(self.z, genes // STRIP + 1)
-        sizes = np.concatenate([own[own >= least] for own in map(np.abs, rows)])
+        rows = (np.abs(row[:gene]) for gene, row in enumerate(self.z))
+        sizes = np.concatenate([own[own >= least] for own in rows])
         while True:
             threshold = min(-float(ndtri(alpha * calls / (genes * (genes - 1)))), highest)
             sizes = sizes[sizes >= threshold]
-            before, calls = calls, max(len(sizes) // 2, 1)
+            before, calls = calls, max(len(sizes), 1)
             if calls == before:
                 return threshold
 

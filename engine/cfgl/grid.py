@@ -5,9 +5,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from engine.arrays import Ints
 from engine.cfgl.batches import map_fits
 from engine.cfgl.criteria import Cell, Criterion
-from engine.cfgl.parameters import LEAST_LAMBDA1
+from engine.cfgl.parameters import GRID_GENES, LEAST_LAMBDA1
 from engine.cfgl.problem import Fit, Problem
 from engine.cfgl.solver import ROUGH_TOLERANCE, solve
 from engine.execution import Context, Tick
@@ -19,8 +20,7 @@ LADDER = (
 )
 """The values of λ1. They are closest where small conditions go from no edges to noise."""
 
-QUICK_GENES = 1_000
-"""With more, it pays to count chance edges before a fit as well as after it."""
+STRETCHES = 10
 
 NOISE_SHARE = 0.25
 """The ladder ends at this share of sqrt(log p / n), deep in the noise of a correlation."""
@@ -64,6 +64,15 @@ class Grid:
     chosen: Fit
 
 
+def grid_genes(modules: Ints) -> Ints:
+    """The genes that choose the penalties: all of a few, or else stretches along the modules.
+
+    Genes drawn at random would leave most of their neighbours behind.
+    """
+    stretches = np.array_split(np.argsort(modules, kind="stable"), STRETCHES)
+    return np.sort(np.concatenate([own[: GRID_GENES // STRETCHES] for own in stretches]))
+
+
 def search(criterion: Criterion, axes: Axes, context: Context, keep: Callable[[Fit], None]) -> Grid:
     """Fit a row of λ2 at a time, in parallel, each from the cell above. `keep` gets every fit.
 
@@ -75,8 +84,6 @@ def search(criterion: Criterion, axes: Axes, context: Context, keep: Callable[[F
     for row, lambda1 in enumerate(axes.lambda1):
         step = context.part(row / len(axes.lambda1), (row + 1) / len(axes.lambda1))
         step.report(0, _partial(criterion, axes, cells))
-        if row and criterion.problem.genes > QUICK_GENES:
-            above = {at: fit for at, fit in above.items() if not _hopeless(criterion, lambda1, at)}
         if not above:
             break
         tasks = [(criterion, lambda1, lambda2, start) for lambda2, start in above.items()]
@@ -87,12 +94,6 @@ def search(criterion: Criterion, axes: Axes, context: Context, keep: Callable[[F
         above = {at: fit for at, fit in above.items() if _may_win(at, cells, criterion)}
     context.report(1, _partial(criterion, axes, cells))
     return Grid(axes, cells, fits[criterion.choose(cells)])
-
-
-def _hopeless(criterion: Criterion, lambda1: float, lambda2: float) -> bool:
-    """Whether chance rules out this fit and all denser ones, however many edges they may have."""
-    chance, noisy = criterion.noise(lambda1, lambda2, np.inf)
-    return noisy and chance > 1
 
 
 def _may_win(lambda2: float, cells: Sequence[Cell], criterion: Criterion) -> bool:

@@ -10,7 +10,7 @@ from engine.cfgl import report
 from engine.cfgl.conditions import choose_conditions, condition_weights, unused_samples
 from engine.cfgl.cost import estimate
 from engine.cfgl.criteria import Cell, Criterion
-from engine.cfgl.grid import Axes, Grid, search
+from engine.cfgl.grid import Axes, Grid, grid_genes, search
 from engine.cfgl.marginal import Chance
 from engine.cfgl.parameters import CRITERIA, Cfgl, Fgl, Glasso
 from engine.cfgl.problem import Fit, Problem
@@ -20,6 +20,7 @@ from engine.cfgl.stability import check_units, subsample
 from engine.cfgl.warm_starts import EarlierFits
 from engine.data.dataset import Dataset
 from engine.execution import Context, Tick, fingerprint, one_blas_thread
+from engine.modules.detection import find_modules
 from engine.results.result import Diagnostics, Result
 
 METHOD_NAMES = {Cfgl: "cfgl", Fgl: "fgl", Glasso: "glasso"}
@@ -57,9 +58,9 @@ def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
     sizes = np.array([dataset.effective_size(c) for c in conditions], dtype=float)
     criterion = Criterion(problem, sizes, parameters, Chance.of(problem, sizes, parameters.seed))
     earlier = EarlierFits(context.cache, fingerprint(dataset.key, names, weights, fusion.key))
-    fit, grid = _fit(criterion, earlier, fitting.part(0, 0.95))
+    fit, grid = _fit(criterion, dataset, earlier, fitting.part(0, 0.95))
 
-    [cell] = fitting.part(0.95, 1).map(_chosen_cell, [(criterion, fit)])
+    [cell] = fitting.part(0.95, 1).map(_cell, [(criterion, fit)])
     diagnostics: LassoDiagnostics = {
         "lambda1": fit.lambda1,
         "lambda2": fit.lambda2,
@@ -75,7 +76,7 @@ def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
         "free_pairs": fusion.free_pairs,
     }
     notes += report.fit_notes(fit, grid)
-    tables = {"grid": _table(grid, cell)} if grid else {}
+    tables = {"grid": _table(grid, fit, cell)} if grid else {}
 
     if parameters.subsamples:
         stability = subsample(dataset, conditions, problem, fit, parameters, subsampling)
@@ -96,29 +97,41 @@ def learn(dataset: Dataset, parameters: Glasso, context: Context) -> Result:
     )
 
 
-def _fit(criterion: Criterion, earlier: EarlierFits, context: Context) -> tuple[Fit, Grid | None]:
+def _fit(
+    criterion: Criterion, dataset: Dataset, earlier: EarlierFits, context: Context
+) -> tuple[Fit, Grid | None]:
     """Fit exactly, at the given penalties or at those that a grid chooses."""
-    problem, parameters, grid = criterion.problem, criterion.parameters, None
+    problem, parameters = criterion.problem, criterion.parameters
+
+    def exactly(lambda1: float, lambda2: float, start: Fit | None, context: Context) -> Fit:
+        [fit] = context.map(_solve, [(problem, lambda1, lambda2, start)])
+        earlier.keep(fit)
+        return fit
+
     lambda1, lambda2 = parameters.penalties(len(problem.weights))
     if lambda1 is not None and lambda2 is not None:
-        start = earlier.nearest(lambda1, lambda2)
-        if (
-            start
-            and (start.lambda1, start.lambda2) == (lambda1, lambda2)
-            and start.gap <= TOLERANCE
-        ):
-            return start, None
-    else:
-        axes = Axes.of(problem, float(criterion.sizes.mean()), lambda1, lambda2)
-        choice = (parameters.criterion, parameters.gamma, parameters.near_minimum, parameters.seed)
-        grid = context.cached(
-            ("grid", earlier.problem, axes, choice),
-            lambda: search(criterion, axes, context.part(0, 0.9), earlier.keep),
-        )
-        start, context = grid.chosen, context.part(0.9, 1)
-        lambda1, lambda2 = start.lambda1, start.lambda2
-    [fit] = context.map(_solve, [(problem, lambda1, lambda2, start)])
-    earlier.keep(fit)
+        near = earlier.nearest(lambda1, lambda2)
+        if near and (near.lambda1, near.lambda2) == (lambda1, lambda2) and near.gap <= TOLERANCE:
+            return near, None
+        return exactly(lambda1, lambda2, near, context), None
+
+    axes = Axes.of(problem, float(criterion.sizes.mean()), lambda1, lambda2)
+    genes = grid_genes(find_modules(dataset, parameters, context.part(0, 0)).labels)
+    part = replace(criterion, problem=problem.among(genes))
+    keep, share = (earlier.keep, 0.9) if part.whole else (lambda _: None, 0.4)
+    choice = (parameters.criterion, parameters.gamma, parameters.near_minimum, parameters.seed)
+    grid = context.cached(
+        ("grid", earlier.problem, genes, axes, choice),
+        lambda: search(part, axes, context.part(0, share), keep),
+    )
+    chosen, rest = grid.chosen, context.part(share, 1)
+    if part.whole:
+        return exactly(chosen.lambda1, chosen.lambda2, chosen, rest), grid
+    # All genes hold more chance edges than some. If they are too many, go back up the ladder.
+    for rung in axes.lambda1[axes.lambda1.index(chosen.lambda1) :: -1]:
+        fit = exactly(rung, chosen.lambda2, None, rest)
+        if not criterion.noise(rung, chosen.lambda2, fit.edges)[1]:
+            break
     return fit, grid
 
 
@@ -127,12 +140,13 @@ def _solve(task: tuple[Problem, float, float, Fit | None], tick: Tick) -> Fit:
     return solve(problem, lambda1, lambda2, start=start, tick=tick)
 
 
-def _chosen_cell(task: tuple[Criterion, Fit], tick: Tick) -> Cell:
+def _cell(task: tuple[Criterion, Fit], tick: Tick) -> Cell:
     criterion, fit = task
-    return replace(criterion.cell(fit, tick), chosen=True)
+    return criterion.cell(fit, tick)
 
 
-def _table(grid: Grid, chosen: Cell) -> pd.DataFrame:
-    """The grid's cells, with the exact fit in place of the rough one that it refined."""
-    place = (chosen.lambda1, chosen.lambda2)
-    return pd.DataFrame([chosen if (c.lambda1, c.lambda2) == place else c for c in grid.cells])
+def _table(grid: Grid, fit: Fit, exact: Cell) -> pd.DataFrame:
+    """The grid's cells. The exact fit replaces the rough one, if both are of the same genes."""
+    [rough] = (c for c in grid.cells if (c.lambda1, c.lambda2) == (fit.lambda1, fit.lambda2))
+    chosen = replace(exact if grid.chosen.genes == fit.genes else rough, chosen=True)
+    return pd.DataFrame([chosen if cell is rough else cell for cell in grid.cells])

@@ -90,7 +90,7 @@ class Chance:
 
     real: Problem
     shuffled: Problem
-    pairs: int
+    genes: int
 
     @classmethod
     def of(cls, problem: Problem, sizes: Floats, seed: int) -> "Chance":
@@ -108,7 +108,7 @@ class Chance:
                 [own[some] for own in problem.profiles], weights, Fusion.complete(count, len(some))
             ),
             Problem.of(shuffled, weights, Fusion.complete(count, len(drawn))),
-            math.comb(problem.genes, 2),
+            problem.genes,
         )
 
     def edges(self, lambda1: float, lambda2: float) -> Floats:
@@ -122,4 +122,4 @@ class Chance:
     def _count(self, problem: Problem, lambda1: float, lambda2: float) -> Floats:
         strips = _strips(problem, float(lambda1), float(lambda2))
         found = np.sum([[*map(np.count_nonzero, found)] for _, found in strips], axis=0)
-        return found * self.pairs / math.comb(problem.genes, 2)
+        return found * math.comb(self.genes, 2) / math.comb(problem.genes, 2)

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from engine.results.result import Result, TuningGrid
 
 LEAST_LAMBDA1 = 0.001
+GRID_GENES = 1_200
+"""The most genes on which penalties are tried."""
+
 CHANCE_SHARE = 0.02
 """By default, shuffled genes may give at most this share of a fit's edges."""
 
@@ -134,6 +137,8 @@ class Glasso(SideBySide):
         values = ", ".join(f"λ{name[-1]} = {value:.3g}" for name, value in result.chosen.items())
         if free := [f"λ{name[-1]}" for name in result.chosen if getattr(self, name) is None]:
             values += f"; {' and '.join(free)} chosen by {chosen}"
+            if len(result.genes) > GRID_GENES:
+                values += f", on {GRID_GENES:,} of the genes"
         how = "equally" if self.weights == "equal" else "by the square root of their sample size"
         yield f"Off-diagonal entries were penalised ({values}), with conditions weighted {how}."
         if self.subsamples:

@@ -109,17 +109,20 @@ class Problem:
     def genes(self) -> int:
         return len(self.profiles[0])
 
-    def block(self, genes: Ints) -> Block:
+    def among(self, genes: Ints) -> "Problem":
         """The problem of these sorted genes alone."""
+        if len(genes) == self.genes:
+            return self
+        fusion = Fusion(self.fusion.patterns[np.ix_(genes, genes)], self.fusion.links)
+        return Problem([own[genes] for own in self.profiles], self.weights, fusion)
+
+    def block(self, genes: Ints) -> Block:
+        part = self.among(genes)
         correlations = np.empty((len(self.weights), len(genes), len(genes)), dtype=np.float32)
-        for matrix, profiles in zip(correlations, self.profiles, strict=True):
-            own = profiles[genes]
+        for matrix, own in zip(correlations, part.profiles, strict=True):
             np.matmul(own, own.T, out=matrix)
             np.fill_diagonal(matrix, 1)
-        patterns = self.fusion.patterns
-        if len(genes) < self.genes:
-            patterns = patterns[np.ix_(genes, genes)]
-        return Block(correlations, self.weights, Fusion(patterns, self.fusion.links))
+        return Block(correlations, self.weights, part.fusion)
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,6 +188,10 @@ class Fit:
     converged: bool
     sweeps: int = 0
     tolerance: float = 0.0
+
+    @property
+    def genes(self) -> int:
+        return len(self.precisions.diagonals)
 
     @property
     def edges(self) -> int:

@@ -65,6 +65,9 @@ def _penalty(which: int, value: float) -> Advice:
 
 def _grid_notes(fit: Fit, grid: Grid) -> list[Note]:
     notes, axes = [], grid.axes
+    if (used := grid.chosen.genes) < fit.genes:
+        text = f"The penalties were chosen on {used:,} genes, whose edges and scores the grid shows"
+        notes.append(Note(text))
     if failed := [cell for cell in grid.cells if not cell.converged]:
         text = f"{count(len(failed), 'fit')} of the grid did not converge, and could not be chosen"
         places = tuple(f"λ1 = {cell.lambda1:g} with λ2 = {cell.lambda2:g}" for cell in failed)

@@ -69,7 +69,7 @@ def later_pairs(pairs: Floats, genes: int, gene: int) -> Floats:
 
 def _by_strip(work: Callable[[slice, Tick], Value], genes: int, context: Context) -> list[Value]:
     """Run `work` on each strip. Strips share gigabytes of memory, so they never go to a cluster."""
-    if not isinstance(context.executor, ThreadPoolExecutor):
+    if type(context.executor) is not ThreadPoolExecutor:
         context = replace(context, executor=None)
     strips = [slice(start, min(start + STRIP, genes)) for start in range(0, genes, STRIP)]
     return context.map(work, strips, [genes - strip.start for strip in strips])

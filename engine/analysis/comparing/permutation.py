@@ -34,7 +34,7 @@ FEWEST_SUBJECTS = 10
 
 SHUFFLES = 40
 MOST_TASKS = 14
-MEMORY = 3 * 10**9
+MEMORY = 4 * 10**9
 """The bytes of correlations that the tasks may hold at once. Many genes make for fewer tasks."""
 
 ROUNDS = 4

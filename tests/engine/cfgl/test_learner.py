@@ -287,3 +287,17 @@ def test_the_baseline_keeps_the_highest_overlaps(two_chains):
     expected = -precision[a, b] / np.sqrt(precision[a, a] * precision[b, b])
     np.testing.assert_allclose(table["partial_correlation"], expected)
     assert len(edges(run("overlap", two_chains), "c00") & CHAIN) >= 27
+
+
+def test_penalties_chosen_on_some_genes_are_nearly_as_good_and_quiet_on_noise(
+    dataset_of, demo, monkeypatch
+):
+    sides = [demo.values[demo.hierarchy[name].samples[:30], :400] for name in ("LumA", "Basal")]
+    noise = np.random.default_rng(0).permuted(sides, axis=1)
+    on_all = learn(dataset_of(*sides), Cfgl(), Context())
+    monkeypatch.setattr("engine.cfgl.grid.GRID_GENES", 150)
+    on_some, empty = (learn(dataset_of(*own), Cfgl(), Context()) for own in (sides, noise))
+    best, reached = (400 * 60 - result.diagnostics["score"] for result in (on_all, on_some))
+    assert reached > 0.9 * best > 0
+    assert any("chosen on 150 genes" in note.text for note in on_some.notes)
+    assert len(empty.edges()) <= 5
