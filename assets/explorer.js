@@ -35,6 +35,8 @@
     const called = ({ evidence }) => evidence[network] > explorer.cuts[step];
     edges = edges.filter((edge) => called(edge) || (lighter && edge.tentative?.[network]));
     const loaded = edges.filter(called).length;
+    const total = explorer.totals[network][step];
+    const cropped = loaded < total;
     const near = explorer.seeds && reach(explorer, edges);
     if (near) edges = edges.filter(({ source, target }) => near.has(source) && near.has(target));
 
@@ -62,7 +64,7 @@
       const own = byDegree ? explorer.scale[Math.floor(degree / band)] : explorer.modules.colours[module];
       const colour = explorer.overlay?.[0][id] ?? own;
       const size = 7 + 3 * Math.round(6 * (byFit ? membership ** 2 : (degree / most) ** 0.8));
-      const hint = `${degree} neighbour${degree === 1 ? "" : "s"}, module ${explorer.modules.titles[module]}`;
+      const hint = `${degree} neighbour${degree === 1 ? "" : "s"} shown, module ${explorer.modules.titles[module]}`;
       return { faded: !linked.has(id) && !explorer.overlay, colour, size, hint };
     });
 
@@ -77,14 +79,12 @@
     const colouring = byDegree || !drawing.titles.length ? [{ title: byDegree ? "Neighbours" : `Module${more}`, items }] : [];
     graph.legends = [
       ...(explorer.overlay?.slice(1) ?? colouring),
-      { title: "Size", items: [dot(byFit ? "fit to its module" : `neighbours, up to ${most}`, "#9aa3b2")] },
+      { title: "Size", items: [dot(byFit ? "fit to its module" : `neighbours${cropped ? " shown" : ""}, up to ${most}`, "#9aa3b2")] },
       ...drawing.legends,
       ...(tentative ? [{ title: "Below the cut", items: [{ label: "tentative", colour: `${explorer.signs[0]}59`, mark: "line" }] }] : []),
     ];
 
-    const total = explorer.totals[network][step];
     const name = explorer.networks[network];
-    const cropped = loaded < total;
     const expected = near ? null : explorer.falseEdges[network][step];
     const doubt = total && Number.isFinite(expected) ? ` (${explorer.falseWords.replace("{}", number(expected))})` : "";
     const counted = cropped

@@ -5,6 +5,7 @@
   const SIZE = 11.5;
   const AREA_A_LABEL = 22000;
   const TITLE_WIDTH = 104;
+  const LEAST_ROOM = 28;
   const ruler = document.createElement("canvas").getContext("2d");
 
   app.ink = () => {
@@ -53,8 +54,9 @@
           x: x * zoom + pan.x,
           y: y * zoom + pan.y - 12 * (length - 1 - number),
         }));
-      // Where its pathway has no room, a module goes by its name alone.
-      placed.push(...(lines(text).every(free) ? lines(text) : lines(text.split(" · ")[0])));
+      // Where its pathway has no room, a module goes by its name alone, or waits for a zoom.
+      const roomy = room * zoom > LEAST_ROOM;
+      placed.push(...([text, text.split(" · ")[0]].map(lines).find((own) => roomy && own.every(free)) ?? []));
     }
     const inside = ({ x, y }) => x > 0 && y > 0 && x < width && y < height;
     const visible = ranked.filter((node) => inside(node.renderedPosition()));

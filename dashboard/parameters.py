@@ -122,7 +122,12 @@ def in_words(parameter: Parameter, value: Any) -> str:
 
 
 def summarise(settings: Settings, chosen: dict[str, Any] | None = None) -> str:
-    """What sets a run apart, such as 'Mp = 0.7; Use ranks = off', with what it has `chosen`."""
-    values = changed(settings.model_copy(update=chosen))
+    """What sets a run apart, such as 'Mp = 0.7; Use ranks = off', with what it has `chosen`.
+
+    Of those, only what users tune by hand is worth the room.
+    """
+    tuned = {parameter.name for parameter in describe(type(settings)) if parameter.slider}
+    shown = {name: value for name, value in (chosen or {}).items() if name in tuned}
+    values = changed(settings.model_copy(update=shown))
     parts = [f"{p.short_title} = {in_words(p, value)}" for p, value in values.items()]
     return "; ".join(parts) or "defaults"
