@@ -16,6 +16,8 @@ Report = Callable[[float], None]
 SMALLEST_POOL = 20
 MOST_NULL_STEPS = 20
 DRAWS_AT_A_TIME = 128
+MOST_HELD = 100_000_000
+"""Numbers in a table of the walks from single genes."""
 
 
 class Walk:
@@ -37,10 +39,14 @@ class Walk:
 
     def proximity(self, seeds: Ints) -> Floats:
         """x to machine precision, scaled to sum 1, for x₀ uniform on the seeds."""
-        return _spread(self.step, seeds[None], self._steps(1e-16))[:, 0]
+        return _scaled(_spread(self.step, seeds[None], self._steps(1e-16)))[:, 0]
 
     def rough_proximity(self, seed_sets: Ints) -> Floats:
         """x (genes × sets) from the first steps only, for each row of `seed_sets`."""
+        return _scaled(self.rough_spread(seed_sets))
+
+    def rough_spread(self, seed_sets: Ints) -> Floats:
+        """The same before scaling, when the walk from a set is the sum of those from its seeds."""
         steps = min(self._steps(0.01), MOST_NULL_STEPS)
         return _spread(self.step.astype(np.float32), seed_sets, steps)
 
@@ -107,6 +113,13 @@ def _random_walks(
     pool_of, random = degree_pools(walk.degrees, seeds, SMALLEST_POOL), np.random.default_rng(seed)
     takes = zip(*np.unique(pool_of[seeds], return_counts=True), strict=True)
     pools = [(np.flatnonzero(pool_of == number), take) for number, take in takes]
+    eligible, from_each = np.sort(np.concatenate([pool for pool, _ in pools])), None
+    if len(eligible) < min(draws, MOST_HELD / len(pool_of)):  # Fewer walks serve all the draws.
+        from_each = np.empty((len(eligible), len(pool_of)), dtype=np.float32)
+        for start in range(0, len(eligible), DRAWS_AT_A_TIME):
+            report(0)
+            some = slice(start, start + DRAWS_AT_A_TIME)
+            from_each[some] = walk.rough_spread(eligible[some, None]).T
     for start in range(0, draws, DRAWS_AT_A_TIME):
         report(start / draws)
         batch = min(DRAWS_AT_A_TIME, draws - start)
@@ -116,7 +129,11 @@ def _random_walks(
                 for pool, take in pools
             ]
         )
-        null = walk.rough_proximity(drawn)
+        if from_each is None:
+            null = walk.rough_proximity(drawn)
+        else:
+            summed = sum(from_each[column] for column in np.searchsorted(eligible, drawn.T))
+            null = _scaled(np.ascontiguousarray(np.transpose(summed)))
         null[drawn.T, np.arange(batch)] = 0
         yield drawn, null
 
@@ -128,5 +145,8 @@ def _spread(step: sparse.csr_array, seed_sets: Ints, steps: int) -> Floats:
     for _ in range(steps):
         reached = step @ reached
         reached[start] += 1
-    reached /= reached.sum(axis=0)
     return reached
+
+
+def _scaled(reached: Floats) -> Floats:
+    return np.divide(reached, reached.sum(axis=0), out=reached)

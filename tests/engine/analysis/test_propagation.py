@@ -155,3 +155,12 @@ def test_scattered_disease_genes_are_explained(planted):
     assert "No community" in found.notes[-1].text
     with pytest.raises(InputError, match="no disease gene lies in a community"):
         disease_neighbourhoods(planted, "groups", [name(125)])
+
+
+def test_walks_from_single_genes_add_up_to_those_from_random_sets(small_demo, monkeypatch):
+    result = engine.learn(small_demo, sweeps=20)
+    summed = engine.propagate(result, result.genes[:4], "LumA").table("LumA")
+    monkeypatch.setattr("engine.analysis.propagating.walks.MOST_HELD", 0)
+    direct = engine.propagate(result, result.genes[:4], "LumA").table("LumA")
+    pd.testing.assert_frame_equal(summed, direct, rtol=1e-4)
+    assert direct["p_value"].min() < 0.05
