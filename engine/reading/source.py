@@ -2,6 +2,7 @@
 
 import filecmp
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -169,10 +170,13 @@ def _joined(sheet: pd.DataFrame, own: pd.DataFrame | None) -> pd.DataFrame:
     if own is None:
         return sheet
     own = own.loc[:, ~own.columns.str.casefold().isin(sheet.columns.str.casefold())]
-    pairs = pd.Series(bridge(own.index, sheet.index), name="\0", dtype=str)
-    both = sheet.join(own.join(pairs, how="inner").reset_index(names="\1").set_index("\0"))
-    names = both.pop("\1").fillna(both.index.to_series())
-    return both.fillna("").set_axis(pd.Index(names, name="sample"))
+    samples = defaultdict(list)  # A patient's row may describe several.
+    for sample, row in bridge(own.index, sheet.index).items():
+        samples[row].append(sample)
+    names = pd.Series([samples.get(row, [row]) for row in sheet.index]).explode()
+    return (
+        sheet.iloc[names.index].set_axis(pd.Index(names, str, name="sample")).join(own).fillna("")
+    )
 
 
 def _open_sheet(expression: Path, sheet: Path | None, reading: Reading) -> SheetFile | None:
