@@ -58,10 +58,10 @@ def groupings(sheet: pd.DataFrame) -> dict[str, list[str]]:
         if 1 < len(large) <= MOST_NUMBERED_GROUPS and covers and measurement(column) is None:
             found[str(name)] = sorted(large.index)
 
-    def doubts(name: str) -> tuple[bool, bool, bool]:
+    def doubts(name: str) -> tuple[bool, bool]:
         dated = all(re.match(r"\d+[-/.]\w+[-/.]\d+", label) for label in found[name])
         unlikely = re.search(rf"{_BATCH}|date|sex|gender|^sample(id)?$", plain(name))
-        return dated or bool(unlikely), as_numbers(sheet[name]).any(), len(found[name]) > 5
+        return dated or bool(unlikely), as_numbers(sheet[name]).any()
 
     return {name: found[name] for name in sorted(found, key=doubts)}
 

@@ -37,6 +37,7 @@ class Confounder:
 
     `column` is the sheet's, or None for two groups of samples, of which `samples` is the smaller.
     `design` codes the factor for a linear model, with a row for each sample of the dataset.
+    If each of its labels lies in one condition, `regrouped` has the levels, and then the column.
     """
 
     column: str | None
@@ -44,6 +45,7 @@ class Confounder:
     share: float
     design: Floats
     samples: tuple[str, ...] = ()
+    regrouped: tuple[str, ...] = ()
 
     @property
     def finding(self) -> str:
@@ -56,6 +58,9 @@ class Confounder:
         if not self.column:
             text = f"{self.finding}. If it is a batch, add a column for it and regress that out"
             return Note(text, self.samples, caution=True)
+        if self.regrouped:  # Regressing it out would take the conditions' differences with it.
+            advice = Advice(f"Group by {self.column} too", "by", list(self.regrouped))
+            return Note(f"{self.finding}. Group by it too, to allow for it", (), True, advice)
         advice = Advice(f"Regress out {self.column}", "covariates", [*covariates, self.column])
         start = "Group by it or, if" if self.condition == ROOT else "If"
         text = f"{self.finding}. {start} it is not of interest, regress it out"
@@ -79,7 +84,8 @@ def confounders(dataset: Dataset) -> list[Confounder]:
         for name, design in designs.items():
             share, p_value = _explained(values, design[leaf.samples])
             if share >= MUCH and p_value * len(designs) * len(leaves) < CHANCE:
-                found.append(Confounder(name, leaf.name, share, design))
+                regrouped = (*settings.by, name) if _nested(sheet[name], dataset) else ()
+                found.append(Confounder(name, leaf.name, share, design, regrouped=regrouped))
                 named.append(design[leaf.samples])
         for smaller in _splits(values, np.delete(thinned, leaf.samples, axis=0)):
             known, split = np.hstack(named), smaller[:, None].astype(float)
@@ -100,6 +106,13 @@ def _may_explain(column: pd.Series) -> bool:
     return labels > 1 and (
         labels <= min(MOST_LABELS, len(column) / 2) or measurement(column) is not None
     )
+
+
+def _nested(column: pd.Series, dataset: Dataset) -> bool:
+    """Whether a column's labels tell the conditions apart."""
+    groups = pd.Series(dataset.hierarchy.groups, column.index)
+    inside = groups.nunique() > 1 and groups.groupby(column).nunique().max() == 1
+    return inside and measurement(column) is None
 
 
 def _design(column: pd.Series) -> Floats:

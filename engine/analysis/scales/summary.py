@@ -259,7 +259,9 @@ def _leading(table: pd.DataFrame, noun: str) -> dict[str, str]:
 
 
 def _share(found: pd.DataFrame, tested: int, noun: str) -> str:
-    return f"{f'{len(found):,}' if len(found) else 'None'} of {count(tested, noun)}"
+    if found.empty:
+        return f"None of {count(tested, noun)}" if tested > 1 else f"No {noun}"
+    return f"{len(found):,} of {count(tested, noun)}"
 
 
 def _and(names: list[str]) -> str:

@@ -79,7 +79,7 @@ def test_conditions_are_offered_before_dates_and_samples():
         "group": ["control", "treated"],
     }
     sheet = pd.DataFrame({name: np.resize(labels, 24) for name, labels in columns.items()})
-    assert list(groupings(sheet)) == ["group", "cluster", "diet_start", "sample_id"]
+    assert list(groupings(sheet)) == ["cluster", "group", "diet_start", "sample_id"]
 
 
 def test_mixed_units_are_brought_to_the_commonest():
@@ -100,3 +100,11 @@ def test_a_confounders_share_is_the_adjusted_r_squared():
     assert found.share == pytest.approx(np.mean(1 - 59 / (2 * ratio + 57)))
     assert found.note(()) in dataset.notes
     assert not engine.confounders(run(values, {"batch": batch}, covariates=("batch",)))
+
+
+def test_a_column_that_tells_the_conditions_apart_is_grouped_by_and_not_regressed_out():
+    random, day = np.random.default_rng(0), np.repeat(["d0", "d4", "d8"], 20)
+    values = random.normal(size=(60, 40)) + np.outer(day == "d8", random.normal(size=40))
+    dataset = run(values, {"infected": day != "d0", "day": day}, by=("infected",))
+    advice = dataset.notes[-1].advice
+    assert (advice.setting, advice.value) == ("by", ["infected", "day"])
