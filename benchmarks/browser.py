@@ -135,7 +135,6 @@ def explore(timer: Timer, run: str, names: list[str]) -> None:
     timer.slide("Probability cut", "Probability cut")
     timer.visit("Modules")
     tab.open("modules", run=run, tab="found")
-    tab.choose("View", "How modules were found")
     timer.slide("Mp: sizes and boundary", "Membership probability (Mp)")
     timer.visit("Data", "Learn")
     timer.slide("Mp: new networks", "Membership probability (Mp)")

@@ -5,6 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import engine
+from dashboard.figures.theme import DIVERGING, condition_colours
 
 GRAPH = "network-network"
 SHOWN = "cy.edges('[!off]').map(e => e.connectedNodes().map(n => n.data('label')).sort().join(' '))"
@@ -186,16 +187,18 @@ def test_back_undoes_each_change_and_a_slide_is_one(tab, run):
     expect(tab.page.get_by_role("slider")).to_have_attribute("aria-valuenow", "0.9")
 
 
-def test_an_overlay_colours_genes_by_fold_change_or_a_trait_and_modules_by_rewiring(tab, run):
-    def redness(gene):
-        colour = tab.graph(GRAPH, f"cy.nodes('[label = \"{gene}\"]').data('colour')")
-        return int(colour[1:3], 16) - int(colour[5:], 16)
+def test_an_overlay_colours_genes_by_fold_change_or_a_trait_and_modules_by_rewiring(
+    tab, run, shine
+):
+    def colour(gene):
+        return tab.graph(GRAPH, f"cy.nodes('[label = \"{gene}\"]').data('colour')")
 
     tab.open("network", run=run).choose("Overlay", "Fold change")
-    assert redness("ESR1") > 100
+    luminal = condition_colours(shine.dataset.hierarchy)["LumA"]
+    assert colour("ESR1") == luminal
     assert "higher in Basal" in tab.panel(GRAPH).inner_text()
-    assert tab.choose("Condition", "Basal") and redness("ESR1") < -100
-    assert tab.choose("Overlay", "age") and redness("ESR1") > 100
+    assert tab.choose("Condition", "Basal") and colour("ESR1") == luminal
+    assert tab.choose("Overlay", "age") and colour("ESR1") == DIVERGING[-1]
     tab.choose("Overlay", "Rewiring of modules").choose("Show", "Modules")
     assert "Rewiring, Basal against LumA" in tab.panel(GRAPH).inner_text()
     assert len(set(tab.graph(GRAPH, "cy.nodes('[effect]').map(n => n.data('colour'))"))) > 1

@@ -99,5 +99,6 @@ def test_the_form_and_the_modules_slider_follow_the_run(tab, fused, run):
     mp = "Membership probability (Mp)"
     tab.choose("Run", "Small SHINE")
     (before,) = shown(tab, mp)
-    tab.go("Modules").slide(mp, -5).go("Learn").slide(mp, 1).go("Modules")
+    tab.go("Modules").choose("View", "How modules were found").slide(mp, -5)
+    tab.go("Learn").slide(mp, 1).go("Modules")
     assert shown(tab, mp) == [pytest.approx(before + 0.01)]
