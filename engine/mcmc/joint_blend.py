@@ -11,11 +11,11 @@ import pandas as pd
 
 from engine.arrays import Floats
 from engine.mcmc.estimates import Estimate
-from engine.mcmc.joint_tree import RETENTIONS
 from engine.mcmc.profiles import Profiles
 from engine.results.result import Network
 
 GENES_COMPARED = 1_000
+ENOUGH_RETENTION = 0.5
 
 
 def concordance(leaves: Sequence[Network], samples: Sequence[float]) -> float:
@@ -66,7 +66,7 @@ def blended(own: Estimate, pooled: Estimate, differs: Estimate, blend: float) ->
 
 
 def of_all_samples(root: Estimate, pooled: Estimate, retention: float) -> Estimate:
-    """The leaves tell only as much of the root as they retain of it. Pooling gives the rest."""
-    root, rest = root.including(pooled.pairs), max(1 - retention / max(RETENTIONS), 0)
+    """Leaves that retain little of the root tell little of it, and pooling then gives the rest."""
+    root, rest = root.including(pooled.pairs), max(1 - retention / ENOUGH_RETENTION, 0)
     change = pooled.chains_at(root.pairs) - root.chains
     return Estimate.of_table(root.pairs, root.chains + rest * change)
