@@ -23,7 +23,7 @@ ARGUMENTS = {
     "measure": "The centrality: 'connectivity', or one of the called edges alone: 'degree', "
     "'eigenvector', 'pagerank', 'betweenness' or 'closeness'.",
     "top": "The worst rank of a hub.",
-    "sets": "Gene sets: 'hallmark', 'reactome', a GMT file, or lists of genes by name.",
+    "sets": "Gene sets: 'hallmark', 'reactome', 'go', a GMT file, or lists of genes by name.",
     "fdr": "The false discovery rate.",
     "walk": "'weighted' follows edges and co-expression by their strength, and 'plain' the called "
     "edges alone. By default, a run with the published settings gets the plain one.",

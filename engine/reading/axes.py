@@ -114,7 +114,7 @@ def without_decoys(table: Table, notes: list[Note]) -> Table:
         marked |= cells.eq("+") if flag else cells.str.match(r"CON__|REV__|(?i:cont(am)?|decoy)_")
     if not marked.any() or marked.mean() > 0.5:
         return table
-    names = tuple(table.labels.iloc[marked, 0])
+    names = tuple(table.labels[marked].iloc[:, 0])
     notes.append(Note(f"Left out {count(len(names), 'row')} of decoys or contaminants", names))
     return table.with_rows(np.flatnonzero(~marked))
 
