@@ -55,7 +55,7 @@ def report(result: Result, findings: RunSummary, tests: tuple[str, ...] = ()) ->
         colours=condition_colours(hierarchy),
         pictures={name: _picture(result, name) for name in drawn},
         box=" ".join(f"{n:.0f}" for n in [*corner, *size]),
-        font=round(max(size[0] / 85, 11)),
+        font=round(size[0] / 85, 1),
         titles=module_titles(atlas, titles)[:MOST_TITLED],
         labelled=len(result.genes) <= MOST_LABELLED,
         signs={"positive": POSITIVE, "negative": NEGATIVE},

@@ -12,9 +12,9 @@ ACTIVITY = (
     f"these scales, at a false discovery rate of {FDR} (Benjamini and Hochberg 1995)."
 )
 REWIRING = (
-    "Where both conditions had {} subjects, changes in the pattern or tightness of correlations "
-    f"(rewiring) were tested against {SHUFFLES} permutations of the subjects' labels, allowing for "
-    "unequal noise, at the same rate (Benjamini et al. 2006)."
+    "Where both conditions had at least {} subjects, changes in the pattern or tightness of "
+    f"correlations (rewiring) were tested against {SHUFFLES} permutations of the subjects' labels, "
+    "allowing for unequal noise, at the same rate (Benjamini et al. 2006)."
 )
 TRAITS = (
     "Module eigengenes were tested against the sample traits by linear models, or Cox models for "
