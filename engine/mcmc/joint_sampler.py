@@ -30,6 +30,7 @@ from engine.mcmc.sampler import (
     batches,
     burn_in_round,
     every_pair,
+    list_due,
     penalties,
     plan_visits,
     postpone,
@@ -118,10 +119,7 @@ def _sweep(
     """Draw each visited pair's K states in one block. Its rate and prior weigh the empty one."""
     leaves = unsigned(len(tree.leaves))
     for _ in range(sweeps):
-        for pair in range(unsigned(len(visits.rates))):
-            if visits.waits[pair]:
-                visits.waits[pair] -= 1
-                continue
+        for pair in visits.due[: list_due(visits)]:
             nowhere = tally.nowhere
             for leaf in range(leaves):
                 nowhere *= _weigh(tree, leaf, evidence(graphs, pair, leaf) - penalty)

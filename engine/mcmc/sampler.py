@@ -41,18 +41,30 @@ FAMILIES_PER_CALL = 50_000
 
 
 class Visits(NamedTuple):
-    """Each pair's rate, and the sweeps that will pass before its next visit."""
+    """Each pair's rate r, its `patience` −1/log(1 − r), and the sweeps until its next visit."""
 
     rates: Floats
+    patience: Floats
     waits: Ints
+    due: Ints  # Scratch.
+
+
+@step
+def list_due(visits: Visits) -> int:
+    """Put this sweep's pairs in `due`, and count them. A branch would often be mispredicted."""
+    count = unsigned(0)
+    for pair in range(unsigned(len(visits.waits))):
+        wait, visits.due[count] = visits.waits[pair], pair
+        visits.waits[pair] = wait - (wait > 0)
+        count += unsigned(wait == 0)
+    return count
 
 
 @step
 def postpone(visits: Visits, pair: int, random: np.random.Generator) -> None:
     """Draw the wait of a pair that is not an edge."""
     if visits.rates[pair] < 1:
-        chance = single(1 - random.random())
-        visits.waits[pair] = math.log(chance) / math.log(single(1) - visits.rates[pair])
+        visits.waits[pair] = -math.log(single(1 - random.random())) * visits.patience[pair]
 
 
 @step
@@ -134,10 +146,7 @@ def _sweep(
     """Propose each visited pair's birth or death, and add its probability to `tally`."""
     only = unsigned(0)
     for _ in range(sweeps):
-        for pair in range(unsigned(len(prior))):
-            if visits.waits[pair]:
-                visits.waits[pair] -= 1
-                continue
+        for pair in visits.due[: list_due(visits)]:
             log_odds = min(evidence(graphs, pair, only) + prior[pair], single(CERTAIN))
             odds = math.exp(log_odds) / visits.rates[pair]
             tally[pair] += odds / (1 + odds)
@@ -150,8 +159,9 @@ def _sweep(
 
 
 def every_pair(graphs: Graphs) -> Visits:
+    rates = np.ones(len(graphs.present), np.float32)
     return Visits(
-        np.ones(len(graphs.present), np.float32), np.zeros(len(graphs.present), np.uint16)
+        rates, 0 * rates, np.zeros(len(rates), np.uint16), np.empty(len(rates), np.uint64)
     )
 
 
@@ -159,8 +169,10 @@ def plan_visits(graphs: Graphs, expected: Floats, random: np.random.Generator) -
     """Visits for pairs that are expected to be edges with these probabilities."""
     rates = np.clip(BOOST * expected, BACKGROUND / graphs.swept.shape[2], 1, dtype=np.float32)
     with np.errstate(divide="ignore"):
-        waits = random.standard_exponential(len(rates), np.float32) / -np.log1p(-rates)
-    return Visits(rates, (waits * ~graphs.present.any(axis=1)).astype(np.uint16))
+        patience = -1 / np.log1p(-rates)
+    waits = random.standard_exponential(len(rates), np.float32) * patience
+    waits = (waits * ~graphs.present.any(axis=1)).astype(np.uint16)
+    return Visits(rates, patience, waits, np.empty(len(rates), np.uint64))
 
 
 def penalties(graphs: Graphs) -> Iterator[float]:
@@ -198,13 +210,14 @@ def sample(
     in the graph while it is first filled.
     """
     tally, expected = np.zeros((2, len(prior)))
+    every = every_pair(graphs)
     for penalty in penalties(graphs):
         tick(0)
         penalised = prior - single(penalty)
         penalised[start] = CERTAIN
-        _sweep(graphs, every_pair(graphs), penalised, tally, 1, random)
+        _sweep(graphs, every, penalised, tally, 1, random)
     for surveyed in range(1, SURVEYS + 1):
-        _sweep(graphs, every_pair(graphs), prior, expected, 1, random)
+        _sweep(graphs, every, prior, expected, 1, random)
         visits = plan_visits(graphs, expected / surveyed, random)
         for batch in batches(graphs, burn_in_round(sweeps), lambda _: tick(0)):
             _sweep(graphs, visits, prior, tally, batch, random)

@@ -116,7 +116,8 @@ def test_cfgl_is_chosen_on_a_grid_and_tuned_by_hand(tab, run, workspace):
         "Compare the run in view with",
         f"CFGL, {workspace.runs.label(searched).metadata['settings']} (",
     )
-    lost = len(chosen.edges().merge(opened.edges(), "left_anti", ["network", "gene_a", "gene_b"]))
+    kept = chosen.edges().merge(opened.edges(), on=["network", "gene_a", "gene_b"])
+    lost = len(chosen.edges()) - len(kept)
     assert f"{lost:,} lost" in tab.panel("learn-history-changed-edges").inner_text()
 
     tab.open("network", run=searched).slide("Weakest edge", 5)
