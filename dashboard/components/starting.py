@@ -83,9 +83,6 @@ def start_demo(view: View) -> Changes:
                 view.site.pool.submit(rest)
 
         first.when_done = go_on
-        # Another worker compiles the kernels that the first needs last, which are also SHINE's.
-        helper = Job("", "Warming up", tasks.warm_up, ("shine",), kind="warm-up", work=DEMO_RUN)
-        view.site.pool.submit(helper)
     return started
 
 
