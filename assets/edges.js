@@ -1,17 +1,17 @@
-// A network's edges, painted on a canvas behind its nodes. Cytoscape holds them but does not draw
-// them, since it takes a quarter of a second to restyle a few thousand.
+// A network's edges, painted on a canvas behind its nodes. They are plain objects, not Cytoscape's,
+// which takes half a second to take in a few thousand, and a quarter to restyle them.
 (() => {
   const app = (window.condnet ??= {});
   const REACH = 5;
 
   // The edges that are shown, as lines in screen pixels. Lit ones come last, and so lie on top.
-  app.edgeLines = ({ cy }) => {
+  app.edgeLines = ({ cy, edges }) => {
     const [zoom, pan, { faint, chosen }] = [cy.zoom(), cy.pan(), app.ink()];
     const lines = [[], []];
-    cy.edges().forEach((edge) => {
-      const { off, colour, width, faded, light, dashed, lit } = edge.data();
-      if (off) return;
-      const [from, to] = [edge.source().position(), edge.target().position()];
+    for (const edge of edges) {
+      const { off, ends, colour, width, faded, light, dashed, lit } = edge;
+      if (off) continue;
+      const [from, to] = ends.map((node) => node.position());
       lines[Number(Boolean(lit))].push({
         edge,
         x1: from.x * zoom + pan.x,
@@ -23,7 +23,7 @@
         opacity: lit ? 1 : faded ? faint : light ? 0.35 : 0.7,
         dashes: dashed ? [5, 3] : [],
       });
-    });
+    }
     return lines.flat();
   };
 

@@ -20,7 +20,7 @@
 
   // The genes within so many steps of the seeds, along the given edges.
   function reach({ seeds, steps }, edges) {
-    let near = new Set(seeds.map(String));
+    let near = new Set(seeds);
     for (let step = 0; step < steps; step++) {
       const touching = edges.filter(({ source, target }) => near.has(source) || near.has(target));
       near = new Set([...near, ...touching.flatMap(({ source, target }) => [source, target])]);
@@ -31,9 +31,8 @@
   app.explore = (graph, { network, step, byDegree, byFit, lighter }) => {
     const { cy, drawing } = graph;
     const { explorer } = drawing;
-    let edges = cy.edges().map((edge) => edge.data());
     const called = ({ evidence }) => evidence[network] > explorer.cuts[step];
-    edges = edges.filter((edge) => called(edge) || (lighter && edge.tentative?.[network]));
+    let edges = graph.edges.filter((edge) => called(edge) || (lighter && edge.tentative?.[network]));
     const loaded = edges.filter(called).length;
     const total = explorer.totals[network][step];
     const cropped = loaded < total;
@@ -46,26 +45,26 @@
     edges = edges.filter(called);
     const tentative = shown.size - edges.length;
     for (const end of ends(edges)) degrees.set(end, (degrees.get(end) ?? 0) + 1);
-    app.assign(cy.edges(), (data) => {
-      if (!shown.has(data)) return { off: true };
-      const partial = data.partial[network];
-      const colour = explorer.signs[Number(partial < 0)];
-      const light = !called(data);
-      const hint = `${light ? "tentative, " : ""}partial correlation ${partial.toFixed(2)}`;
-      return { off: false, colour, hint, light, width: light ? 0.9 : 0.9 + Math.round(4 * Math.abs(partial)) };
-    });
+    for (const edge of graph.edges) {
+      const partial = edge.partial[network];
+      edge.off = !shown.has(edge);
+      edge.light = !called(edge);
+      edge.colour = explorer.signs[Number(partial < 0)];
+      edge.width = edge.light ? 0.9 : 0.9 + Math.round(4 * Math.abs(partial));
+      edge.hint = `${edge.light ? "tentative, " : ""}partial correlation ${partial.toFixed(2)}`;
+    }
 
     const most = Math.max(1, ...degrees.values());
     const band = Math.ceil((most + 1) / explorer.scale.length);
     const modules = new Set();
     app.assign(cy.nodes(), ({ id, module, membership }) => {
-      const degree = degrees.get(id) ?? 0;
+      const degree = degrees.get(Number(id)) ?? 0;
       modules.add(module);
       const own = byDegree ? explorer.scale[Math.floor(degree / band)] : explorer.modules.colours[module];
       const colour = explorer.overlay?.[0][id] ?? own;
       const size = 7 + 3 * Math.round(6 * (byFit ? membership ** 2 : (degree / most) ** 0.8));
       const hint = `${degree} neighbour${degree === 1 ? "" : "s"} shown, module ${explorer.modules.titles[module]}`;
-      return { faded: !linked.has(id) && !explorer.overlay, colour, size, hint };
+      return { faded: !linked.has(Number(id)) && !explorer.overlay, colour, size, hint };
     });
 
     const dot = (label, colour) => ({ label, colour, mark: "dot" });

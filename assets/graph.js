@@ -10,23 +10,21 @@
     ["node[shape]", { shape: "data(shape)" }],
     ["node[?faded]", { "background-opacity": 0.3 }],
     ["node[?chosen]", { "border-width": 3, "border-color": chosen, "background-opacity": 1 }],
-    ["edge", { display: "none", "curve-style": "haystack" }], // edges.js paints them.
   ].map(([selector, style]) => ({ selector, style }));
 
   const live = () => [...document.querySelectorAll(".panel.graph")].map(app.graphOf).filter(Boolean);
   app.graphOf = (panel) => (graphs.get(panel)?.cy.destroyed() ? undefined : graphs.get(panel));
 
-  function effectOf(element) {
-    const names = element.isNode() ? [element] : [element.source(), element.target()];
-    const inspect = [element.isNode() ? "gene" : "edge", ...names.map((n) => n.data("label"))];
-    return element.data("effect") ?? { inspect };
-  }
-
-  function hintOf(element) {
-    const name = element.isNode()
-      ? element.data("label")
-      : `${element.source().data("label")} – ${element.target().data("label")}`;
-    return [name, element.data("hint")].filter(Boolean).join(": ");
+  // The node or the edge under the pointer, if any: what to say of it, and what a click does.
+  function pointedAt(graph, { target, renderedPosition }) {
+    const edge = target === graph.cy;
+    const found = edge ? app.edgeAt(graph, renderedPosition) : { ...target.data(), ends: [target] };
+    if (!found) return null;
+    const names = found.ends.map((node) => node.data("label"));
+    return {
+      words: [names.join(" – "), found.hint].filter(Boolean).join(": "),
+      effect: found.effect ?? { inspect: [edge ? "edge" : "gene", ...names] },
+    };
   }
 
   function adopt(panel, canvas, cy) {
@@ -39,22 +37,21 @@
     canvas.parentElement.append(backdrop, labels, hint, legend);
     canvas.role = "img";
     canvas.ariaLabel = panel.querySelector("h2").textContent;
-    const graph = { panel, cy, backdrop, labels, legend, ranked: [], lines: [] };
+    const graph = { panel, cy, backdrop, labels, legend, ranked: [], edges: [], lines: [] };
     graphs.set(panel, graph);
 
     cy.on("viewport position resize", () => (graph.stale = true));
     cy.on("render", () => graph.stale && paint(graph));
-    const pointedAt = ({ target, renderedPosition }) => (target === cy ? app.edgeAt(graph, renderedPosition) : target);
     cy.on("tap", (event) => {
-      const element = pointedAt(event);
-      if (element) app.perform(effectOf(element));
+      const found = pointedAt(graph, event);
+      if (found) app.perform(found.effect);
     });
     cy.on("mousemove", (event) => {
-      const element = pointedAt(event);
+      const found = pointedAt(graph, event);
       const { x, y } = event.renderedPosition;
-      hint.textContent = element ? hintOf(element) : "";
+      hint.textContent = found?.words ?? "";
       hint.style.translate = `${x + 12}px ${y + 12}px`;
-      canvas.style.cursor = element ? "pointer" : "";
+      canvas.style.cursor = found ? "pointer" : "";
     });
     cy.on("mouseout viewport", () => (hint.textContent = canvas.style.cursor = ""));
     cy.on("scrollzoom pinchzoom dragpan", () => {
@@ -115,15 +112,14 @@
     cy.viewport({ zoom, pan });
   }
 
-  // Give each element `valuesOf(its data)`. Cytoscape restyles an element whenever its data is
-  // set, so only real changes to a node go through it, and a hint is not one.
-  app.assign = (elements, valuesOf) =>
-    elements.forEach((element) => {
-      const data = element.data();
+  // Give each node `valuesOf(its data)`. Cytoscape restyles a node whenever its data is set, so
+  // only real changes go through it, and a hint is not one.
+  app.assign = (nodes, valuesOf) =>
+    nodes.forEach((node) => {
+      const data = node.data();
       const { hint = data.hint, ...values } = valuesOf(data);
       data.hint = hint;
-      if (element.isEdge()) Object.assign(data, values);
-      else if (Object.keys(values).some((key) => (data[key] ?? false) !== values[key])) element.data(values);
+      if (Object.keys(values).some((key) => (data[key] ?? false) !== values[key])) node.data(values);
     });
 
   app.drawGraph = (panel, drawing) => {
@@ -135,16 +131,14 @@
     const dragged = new Map(samePlace ? cy.nodes().map((n) => [n.id(), n.position()]) : []);
     Object.assign(graph, { drawing, styledFor: null, legends: drawing.legends });
     cy.batch(() => {
-      cy.elements().remove();
+      cy.nodes().remove();
       cy.style().fromJson(styles(app.ink()));
       const nodes = drawing.nodes.map(({ id, x, y, ...data }) => ({
         data: { ...data, id: String(id) },
         position: dragged.get(String(id)) ?? { x, y },
       }));
-      const edges = drawing.edges.map(({ source, target, ...data }, number) => ({
-        data: { ...data, id: `e${number}`, source: String(source), target: String(target) },
-      }));
-      cy.add([...nodes, ...edges]);
+      cy.add(nodes);
+      graph.edges = drawing.edges.map((edge) => ({ ...edge, ends: [edge.source, edge.target].map((id) => cy.$id(id)) }));
       restyle(graph);
     });
     cy.resize();
@@ -161,12 +155,11 @@
     cy.batch(() => {
       if (look) app.explore(graph, look);
       app.assign(cy.nodes(), ({ label }) => ({ chosen: chosen.has(label) }));
-      // A few chosen genes light up their edges, and an inspected edge only itself.
-      const few = cy.nodes("[?chosen]");
-      const around = app.query.inspect?.[0] === "edge" ? few.edgesWith(few) : few.connectedEdges();
-      const lit = drawing.titles?.length && !drawing.unlit && few.length <= MOST_LIT ? around : cy.collection();
-      app.assign(cy.edges(), ({ id }) => ({ lit: lit.hasElementWithId(id) }));
     });
+    // A few chosen genes light up their edges, and an inspected edge only itself.
+    const lighting = drawing.titles?.length && !drawing.unlit && cy.nodes("[?chosen]").length <= MOST_LIT;
+    const ends = app.query.inspect?.[0] === "edge" ? "every" : "some";
+    for (const edge of graph.edges) edge.lit = lighting && edge.ends[ends]((node) => node.data().chosen);
     const weight = (data) => (data.chosen ? 1e6 : 0) + (data.faded ? 0 : 1e3) + data.size;
     graph.ranked = cy.nodes().toArray().sort((a, b) => weight(b.data()) - weight(a.data()));
     app.showLegend(graph);

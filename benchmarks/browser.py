@@ -47,7 +47,7 @@ MOVED = """(before) => JSON.stringify(condnet.query) !== before && !condnet.quer
         || panel.matches('.graph[data-state=ready]') && !condnet.graphOf(panel)
         || panel.matches('.table[data-state=ready]') && !panel.querySelector('.ag-row'))"""
 FIRST_NETWORK = """() => { const panel = document.querySelector('[data-panel=network-network]');
-    return panel && condnet.graphOf(panel)?.cy.edges().length }"""
+    return panel && condnet.graphOf(panel)?.lines.length }"""
 BARE_APP = """
 import sys, dash, waitress
 from dash import dcc, html
@@ -176,7 +176,7 @@ def main() -> None:
     parts, repeats = arguments.parts.split(","), arguments.repeats
     dataset = sized_study(arguments) if arguments.genes else load(arguments)
     leaves = sorted(dataset.learnable(dataset.hierarchy.leaves), key=lambda leaf: -leaf.size)
-    methods = {"explore": (DEFAULT, {})}
+    methods = {"explore": (DEFAULT, {})} if {"explore", "tabs"} & {*parts} else {}
     if "tune" in parts:
         methods["tune"] = ("cfgl", {"lambda1": arguments.lambda1, "lambda2": 0.02})
 

@@ -193,8 +193,9 @@ class Tab:
         return self.page.expect_response(lambda r: "action-outcome" in (r.request.post_data or ""))
 
     def graph(self, name, expression):
-        """Evaluate JavaScript on a network panel's `cy`."""
-        return self.panel(name).evaluate(f"p => (cy => {expression})(condnet.graphOf(p).cy)")
+        """Evaluate JavaScript on a network panel's `cy` and the `edges` that it shows."""
+        given = "(({ cy, edges }) => [cy, edges.filter((edge) => !edge.off)])(condnet.graphOf(p))"
+        return self.panel(name).evaluate(f"p => ((cy, edges) => {expression})(...{given})")
 
     def figure(self, name, expression):
         """Evaluate JavaScript on a figure panel's `plot`."""

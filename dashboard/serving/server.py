@@ -28,6 +28,7 @@ from dashboard.store.entries import Entry
 from dashboard.store.housekeeping import Housekeeper
 from dashboard.store.workspace import ADMINISTRATOR, Workspace
 from engine.cluster import Cluster
+from engine.data.annotation import load_names
 from engine.data.limits import MAX_FILE_BYTES
 from engine.messages import InputError
 from engine.methods import MAIN
@@ -77,6 +78,7 @@ def serve(
             log.info("Visitors reach it at %s", access.url)
         # A full collection stalls every request, and a network's payload is enough to start one.
         gc.freeze()
+        Thread(target=load_names, daemon=True).start()  # While the browser loads its scripts.
         server.run()
     log.info("Stopped")
 

@@ -97,6 +97,12 @@ def aliases_by_symbol() -> dict[str, str]:
     return {symbol: "|".join(own) for symbol, own in found.items()}
 
 
+def load_names() -> None:
+    """Read the tables of names now, so that no lookup has to wait for them."""
+    for table in (human_symbols, _aliases, aliases_by_symbol):
+        table()
+
+
 def species_of(genes: Sequence[str]) -> str | None:
     """'human', 'rodent' for mouse or rat, or None for other species and for other features."""
     named = [gene for gene in genes[:: 1 + len(genes) // 2000] if not re.search(r"\d{5}|_", gene)]

@@ -38,7 +38,7 @@ def test_a_slow_centrality_and_a_hub_in_every_condition(tab, run, shine):
 
     hub = shine.genes.index(tab.click_row("hubs-ranks-listing", 1).query["gene"][0])
     degrees = [shine.networks[n].degrees(150)[hub] for n in ("LumA", "LumB", "Basal", "Her2")]
-    assert tab.graph("hubs-gene-stars", "cy.edges().length") == np.sum(degrees)
+    assert tab.graph("hubs-gene-stars", "edges.length") == np.sum(degrees)
 
 
 def test_an_uploaded_score_is_tested(tab, run, shine, tmp_path):

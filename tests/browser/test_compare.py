@@ -11,7 +11,7 @@ def test_differences_are_listed_inspected_and_checked_against_chance(tab, run, s
     tab.open("compare", run=run, tab="differences")
     table = pd.read_csv(io.BytesIO(tab.download("compare-differences-edges", "CSV")))
     assert len(table) == len(expected.differences) > 0
-    drawn = tab.graph("compare-differences-network", "cy.edges('[width > 1]').length")
+    drawn = tab.graph("compare-differences-network", "edges.filter(e => e.width > 1).length")
     assert drawn == min(len(table), 50)
     tab.press("Pathways of the rewired genes")
     assert "Rewired between LumA and Basal" in tab.page.inner_text(".inspector")
@@ -61,11 +61,11 @@ def test_a_bar_of_the_upset_plot_opens_its_edges(tab, run, shine):
     names, size = whole.sizes().iloc[1]
     tab.open("compare", run=run, tab="partition").choose("Called in exactly", "Basal")
     only = len(whole.part(["Basal"]).pairs)
-    assert tab.graph("compare-partition-network", "cy.edges('[!faded]').length") == only
+    assert tab.graph("compare-partition-network", "edges.filter(e => !e.faded).length") == only
     tab.open("compare", run=run, tab="partition")
     tab.panel("compare-partition-overlap").locator(".barlayer .point").nth(1).click(force=True)
     assert tab.until("part").query["part"] == list(names)
-    assert tab.graph("compare-partition-network", "cy.edges().length") == size
+    assert tab.graph("compare-partition-network", "edges.length") == size
     hubs = pd.read_csv(io.BytesIO(tab.download("compare-partition-hubs", "CSV")))
     assert hubs["degree"].sum() == 2 * size
     tab.press("Pathways", tab.panel("compare-partition-components").locator("[row-index='0']"))

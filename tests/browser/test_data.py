@@ -106,9 +106,7 @@ def test_a_run_leaves_as_one_file_and_opens_without_its_samples(tab, run, shine,
 
     tab.go("Data").upload("Expression matrix", tmp_path / "gift.condnet")
     assert tab.query["run"] != [run]
-    assert tab.graph("network-network", "cy.edges('[!off]').length") == len(
-        shine.networks["LumA"].edges
-    )
+    assert tab.graph("network-network", "edges.length") == len(shine.networks["LumA"].edges)
     assert "shared without" in tab.go("Compare").panel("compare-findings").inner_text()
     assert "shared without" in tab.go("Data").panel("data-summary-samples").inner_text()
 

@@ -101,7 +101,7 @@ def test_cfgl_is_chosen_on_a_grid_and_tuned_by_hand(tab, run, workspace):
     tuned = engine.load(workspace.runs.folder(tab.query["run"][0]))
     assert abs(tuned.parameters.lambda1 - chosen.diagnostics["lambda1"] - 0.03) < 0.006
     edges = len(tuned.edges().drop_duplicates(["gene_a", "gene_b"]))
-    assert tab.graph("learn-tuning-preview", "cy.edges().length") == min(edges, 2500)
+    assert tab.graph("learn-tuning-preview", "edges.length") == min(edges, 2500)
     assert tab.graph("learn-tuning-preview", "cy.nodes().map(n => n.position())") == places
     assert f"{tuned.diagnostics['score']:,.0f}" in tab.panel("learn-tuning-counts").inner_text()
 
@@ -122,7 +122,7 @@ def test_cfgl_is_chosen_on_a_grid_and_tuned_by_hand(tab, run, workspace):
 
     tab.open("network", run=searched).slide("Weakest edge", 5)
     strong = chosen.networks["LumA"].edges["partial_correlation"].abs() > 0.05
-    assert tab.graph("network-network", "cy.edges('[!off]').length") == strong.sum()
+    assert tab.graph("network-network", "edges.length") == strong.sum()
 
 
 def test_a_draft_is_named_pinned_and_deleted(tab, run, workspace):

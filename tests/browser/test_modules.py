@@ -27,7 +27,7 @@ def test_mp_moves_the_sizes_and_the_boundary_and_gives_new_networks(tab, run, sh
     tab.press("Learn networks with this Mp")
     assert tab.query["run"] != [run]
     assert "Mp = 0.7" in tab.control("Run").locator("input").first.input_value()
-    assert tab.graph("network-network", "cy.edges('[!off]').length") > 0
+    assert tab.graph("network-network", "edges.length") > 0
 
 
 def test_a_tile_of_the_traits_shows_its_samples_and_scores_download(tab, run, shine, workspace):

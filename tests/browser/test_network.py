@@ -8,7 +8,7 @@ import engine
 from dashboard.figures.theme import DIVERGING, condition_colours
 
 GRAPH = "network-network"
-SHOWN = "cy.edges('[!off]').map(e => e.connectedNodes().map(n => n.data('label')).sort().join(' '))"
+SHOWN = "edges.map(e => e.ends.map(n => n.data('label')).sort().join(' '))"
 
 
 def pairs_above(result, name, cut=0.9):
@@ -16,10 +16,9 @@ def pairs_above(result, name, cut=0.9):
     return set(pairs["gene_a"] + " " + pairs["gene_b"])
 
 
-def click_element(tab, selector):
+def click_between(tab, nodes):
     tab.panel(GRAPH).scroll_into_view_if_needed()
-    ends = f"(e => e.isNode() ? e : e.connectedNodes())({selector}).map(n => n.renderedPosition())"
-    points = tab.graph(GRAPH, ends)
+    points = tab.graph(GRAPH, f"{nodes}.map(n => n.renderedPosition())")
     at = {axis: sum(point[axis] for point in points) / len(points) for axis in "xy"}
     tab.panel(GRAPH).locator(".canvas").click(position=at)
     tab.settle()
@@ -52,7 +51,7 @@ def test_a_gene_is_found_clicked_and_followed_to_an_edge(tab, run, shine):
     assert own and own <= near
     assert set(tab.choose("Steps away", "2").graph(GRAPH, SHOWN)) > near
 
-    click_element(tab.choose("Steps away", "1"), "cy.$('[label=\"ESR1\"]')")
+    click_between(tab.choose("Steps away", "1"), "cy.$('[label=\"ESR1\"]')")
     assert tab.figure("inspector-expression", "plot.data.map(box => box.x.length)") == [
         367,
         120,
@@ -80,7 +79,7 @@ def test_a_gene_is_found_clicked_and_followed_to_an_edge(tab, run, shine):
 def test_a_module_opens_from_the_overview_and_its_edges_can_be_clicked(tab, run, shine):
     tab.open("network", run=run, show="overview")
     assert tab.graph(GRAPH, "cy.nodes('[effect]').length") == len(shine.modules.names)
-    click_element(tab, "cy.$id('1')")
+    click_between(tab, "cy.$id('1')")
     members = [
         gene for gene, module in zip(shine.genes, shine.module_labels, strict=True) if module == 1
     ]
@@ -88,8 +87,8 @@ def test_a_module_opens_from_the_overview_and_its_edges_can_be_clicked(tab, run,
 
     tab.choose("Colour", "Degree")
     assert "Neighbours" in tab.panel(GRAPH).locator(".legend").inner_text()
-    longest = "cy.edges('[!off]').min(e => e.source().degree() + e.target().degree()).ele"
-    click_element(tab, longest)
+    size = "e.ends.reduce((sum, n) => sum + n.data('size'), 0)"
+    click_between(tab, f"edges.map(e => [{size}, e.ends]).sort((a, b) => a[0] - b[0])[0][1]")
     assert tab.query["inspect"][0] == "edge"
 
 
@@ -205,7 +204,7 @@ def test_an_overlay_colours_genes_by_fold_change_or_a_trait_and_modules_by_rewir
 
 
 def test_edges_within_a_chromosome_arm_are_marked_and_can_be_hidden(tab, run):
-    dashed = "cy.edges('[?dashed]').length"
+    dashed = "edges.filter(e => e.dashed).length"
     assert tab.open("network", run=run).graph("network-network", dashed) > 0
     assert tab.graph("network-network", "cy.nodes('[shape=\"diamond\"]').length") > 0
     assert "same arm" in tab.panel("network-edges").inner_text().lower()

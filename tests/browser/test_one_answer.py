@@ -27,7 +27,7 @@ def test_the_cut_and_the_condition_hold_everywhere(tab, run, shine):
     ends = pairs[["gene_a", "gene_b"]].stack()
     gene, degree = ends.mode()[0], ends.value_counts().max()
     tab.open("network", run=run, probability=0.5, condition="Basal", inspect=["gene", gene])
-    assert tab.graph(GRAPH, "cy.edges('[!off]').length") == len(pairs)
+    assert tab.graph(GRAPH, "edges.length") == len(pairs)
     expect(tab.panel("inspector-neighbours").locator("h3", has_text="Basal")).to_contain_text(
         f"{degree} neighbours"
     )
@@ -78,7 +78,7 @@ def test_a_large_neighbourhood_keeps_the_genes_own_edges_and_counts_the_rest(tab
     pairs = list(combinations(range(120), 2))
     tab.open("network", run=store(with_edges(shine, LumA=pairs)), genes=shine.genes[119])
     tab.choose("Show", "Neighbourhood")
-    assert tab.graph(GRAPH, "cy.$id('119').connectedEdges('[!off]').length") == 119
+    assert tab.graph(GRAPH, "edges.filter(e => [e.source, e.target].includes(119)).length") == 119
     assert f"{MOST_EDGES:,} of {len(pairs):,} edges" in tab.panel(GRAPH).inner_text()
 
 
@@ -91,7 +91,7 @@ def test_what_a_walk_does_without_is_named_and_advice_is_a_button(tab, store, sh
     assert all(name in said for name in ("LumB", "Her2", f"no edge ({shine.genes[4]})"))
 
     tab.open("network", run=run, probability=0.99).press("Lower the cut to 0.5")
-    assert tab.graph(GRAPH, "cy.edges('[!off]').length") == 2
+    assert tab.graph(GRAPH, "edges.length") == 2
 
 
 def test_a_set_of_edges_has_pathways_and_no_one_is_compared_with_nobody(tab, run, shine):

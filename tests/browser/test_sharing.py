@@ -37,7 +37,7 @@ def test_a_link_restores_the_view_for_a_new_member_without_the_samples(browser, 
         join(ben, link, "Ben")
         assert ben.query == {"run": [run.id], "genes": [shine.genes[0]], "condition": ["Basal"]}
         assert ben.control("Run").locator("input").first.input_value() == "<b>Cohort</b>"
-        drawn = "cy.edges('[!off]').length"
+        drawn = "edges.length"
         edges = len(shine.networks["Basal"].edges)
         assert ben.graph("network-network", drawn) == ana.graph("network-network", drawn) == edges
         text = ben.go("Data").page.locator("main").inner_text()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 import engine
 
 GRAPH = "network-network"
-LIGHT = "cy.edges().filter((edge) => !edge.data('off') && edge.data('light')).length"
+LIGHT = "edges.filter(e => e.light).length"
 
 
 @pytest.fixture(scope="module")
