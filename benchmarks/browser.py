@@ -22,7 +22,7 @@ from engine.execution import Context
 from engine.methods import DEFAULT
 from tests.driver import Server, Tab, chromium
 
-WARM_UP_SECONDS = 15
+WARM_UP_SECONDS = 20
 WATCH = """(settled) => {
     const done = eval(settled);
     window.answered = new Promise((resolve) => {
