@@ -74,6 +74,7 @@ class Timer:
     def __init__(self, tab: Tab, repeats: int) -> None:
         self.tab, self.repeats = tab, repeats
         self.times: dict[str, list[float]] = {}
+        tab.page.on("dialog", lambda question: question.accept())
 
     def note(self, name: str, act: Callable[[], Any]) -> None:
         self.times.setdefault(name, []).append(answer(self.tab, act))

@@ -18,13 +18,13 @@ def measure(arguments: Namespace, method: str) -> dict[str, Any]:
     engine.learn(engine.demo(top_genes=50), name, **chosen)  # Compiles the kernels, or loads them.
     dataset = sized_study(arguments)
     run = timed(lambda: engine.learn(dataset, name, **chosen))
-    row = {"method": method, "CPU s": run.cpu, "clock s": run.wall, "peak GB": peak_bytes() / 1e9}
+    row = {"method": method, "CPU s": run.cpu, "clock s": run.wall}
     row["estimate"] = engine.METHODS[name].estimate(dataset, run.value.parameters).seconds
     row |= {"edges": len(run.value.edges()), "agreement": run.value.diagnostics.get("agreement")}
     if arguments.compare:
         sides = [leaf.name for leaf in dataset.hierarchy.leaves[:2]]
         row["test of edges, clock s"] = timed(lambda: engine.compare(run.value, *sides)).wall
-    return row | run.value.chosen
+    return row | {"peak GB": peak_bytes() / 1e9} | run.value.chosen
 
 
 def wgcna(dataset: Dataset) -> float:

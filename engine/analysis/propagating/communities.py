@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from engine.analysis.findings import Findings, Names, names_of, one_network, with_edges
-from engine.analysis.graphs import graph_of, linked_components
+from engine.analysis.graphs import graph_of, linked_components, seeded
 from engine.execution import Context
-from engine.messages import InputError, Note
+from engine.messages import Note
 from engine.results.result import Result
 
 WALK_STEPS = 10
-LARGEST_COMPONENT = 10_000
+MOST_WALKED = 10_000
 """Walktrap needs memory for the square of a component's size."""
 
 
@@ -32,24 +32,24 @@ def communities(
 ) -> Findings:
     """Walktrap's communities (Pons and Latapy 2005) at the greatest modularity, the largest first.
 
-    Genes with no edge are in none. Time grows with the square of the genes.
+    Genes with no edge are in none. Past `MOST_WALKED` linked genes, the Leiden algorithm (Traag et
+    al. 2019) maximises the modularity instead.
     """
     network = one_network(result, network)
     pairs, context = result.networks[network].ends, context or Context()
 
-    def walktrap() -> list[list[int]]:
+    def split() -> list[list[int]]:
         context.part(0, 1, f"Finding communities in {network}").report(0)
         linked, ends = np.unique(pairs, return_inverse=True)
         graph = graph_of(len(linked), ends.reshape(-1, 2))
-        if (size := max(graph.connected_components().sizes())) > LARGEST_COMPONENT:
-            raise InputError(
-                f"Communities are limited to {LARGEST_COMPONENT:,} connected genes, and {network} "
-                f"has {size:,}. Learn with fewer genes."
-            )
-        clustering = graph.community_walktrap(steps=WALK_STEPS).as_clustering()
+        if len(linked) > MOST_WALKED:
+            with seeded():
+                clustering = graph.community_leiden("modularity")
+        else:
+            clustering = graph.community_walktrap(steps=WALK_STEPS).as_clustering()
         return [linked[members].tolist() for members in clustering]
 
-    parts = context.cached(("walktrap", pairs), walktrap)
+    parts = context.cached(("communities", pairs), split)
     return Findings(_table(result, network, "community", parts))
 
 

@@ -130,7 +130,9 @@ def test_every_gene_as_a_seed_gives_no_p_value_below_one(planted):
     assert (propagate(planted, planted.genes).table("groups")["p_value"] == 1).all()
 
 
-def test_communities_and_components(planted):
+@pytest.mark.parametrize("most_walked", [0, 1_000])
+def test_communities_and_components(planted, monkeypatch, most_walked):
+    monkeypatch.setattr("engine.analysis.propagating.communities.MOST_WALKED", most_walked)
     groups = {names(range(start, start + 30)) for start in range(0, 120, 30)}
     assert set(communities(planted, "groups").table["genes"]) == groups
     pieces = result_of(8, one=[(0, 1), (2, 3), (3, 4), (2, 4)])
