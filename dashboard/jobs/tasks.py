@@ -49,11 +49,10 @@ def learn_demo(
     workspace: Workspace, context: Context, dataset: Path, methods: list[str], like: Entry
 ) -> Changes:
     """Add the demo's runs of these methods. The default's counts as the latest."""
-    for done, method in enumerate(methods):
+    for method, part in context.each(methods):
         own = {"id": fingerprint(like.id, method)[: len(like.id)], "name": demo_run(method)}
         entry = like.model_copy(update=own | {"created": like.created - MAIN.index(method)})
         parameters = METHODS[method].parameters(**DEMO_SETTINGS.get(method, {}))
-        part = context.part(done / len(methods), (done + 1) / len(methods))
         changes = learn(workspace, part, dataset, method, parameters, entry)
     return changes
 

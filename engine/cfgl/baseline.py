@@ -28,8 +28,7 @@ def learn(dataset: Dataset, parameters: Overlap, context: Context) -> Result:
     conditions = choose_conditions(dataset, parameters)
     check_size(1, len(dataset.genes))
     networks, notes = {}, unused_samples(dataset, conditions)
-    for k, condition in enumerate(conditions):
-        part = context.part(k / len(conditions), (k + 1) / len(conditions))
+    for condition, part in context.each(conditions):
         with one_blas_thread():
             networks[condition.name] = _network(dataset.standardised(condition), parameters, part)
     powers = tuple(f"{name}: {network.diagnostics['power']}" for name, network in networks.items())

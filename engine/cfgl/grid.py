@@ -81,8 +81,7 @@ def search(criterion: Criterion, axes: Axes, context: Context, keep: Callable[[F
     cells: list[Cell] = []
     fits: dict[Cell, Fit] = {}
     above: dict[float, Fit | None] = dict.fromkeys(axes.lambda2)
-    for row, lambda1 in enumerate(axes.lambda1):
-        step = context.part(row / len(axes.lambda1), (row + 1) / len(axes.lambda1))
+    for lambda1, step in context.each(axes.lambda1):
         step.report(0, _partial(criterion, axes, cells))
         if not above:
             break

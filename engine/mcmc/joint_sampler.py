@@ -186,13 +186,13 @@ def sample_jointly(
 
     retained = FIRST_RETENTION if retention is None else retention
     tree, tally = adopt(retained)
-    base = prior
+    base, every = prior, every_pair(graphs)
     for penalty in penalties(graphs):
         tick(0)
-        _sweep(graphs, every_pair(graphs), tree, tally, prior, penalty, 1, random)
+        _sweep(graphs, every, tree, tally, prior, penalty, 1, random)
     for surveyed in range(1, SURVEYS + 1):
         survey = tally._replace(somewhere=expected)
-        _sweep(graphs, every_pair(graphs), tree, survey, prior, 0.0, 1, random)
+        _sweep(graphs, every, tree, survey, prior, 0.0, 1, random)
         paths = detours(graphs.candidates, expected / surveyed)
         prior = base + np.log1p(NEARBY * paths / (1 + paths))
         visits = plan_visits(graphs, expected / surveyed, random)

@@ -49,7 +49,7 @@ def sampler_values(dataset: Dataset, *, ranks: bool) -> Floats:
     """
     if not ranks:
         return dataset.values
-    groups = dataset.hierarchy.groups * dataset.preparation.centre_within
+    groups = dataset.centred_groups
     random = np.random.default_rng(0)
     scores = np.empty(dataset.values.shape)
     for group in np.unique(groups):

@@ -1,7 +1,6 @@
 """The cached rounds of shuffles, for the sides that are large enough, and beside confounders."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -124,10 +123,9 @@ def shuffled(
     def each(without: Sequence[Floats], step: Context) -> Iterator["Rewiring"]:
         from engine.analysis.scales.rewiring import Rewiring
 
-        divided = list(
-            islice(splits(dataset, sides, seed, without), 1 if len(sides) == 2 else None)
-        )
-        return (Rewiring(split, modules, seed, part) for split, part in step.each(divided))
+        parts = step.each(sides[:1] if len(sides) == 2 else sides)
+        for (_, part), split in zip(parts, splits(dataset, sides, seed, without), strict=False):
+            yield Rewiring(split, modules, seed, part)
 
     def compute() -> Tables:
         if (~switched_off(dataset, [side.samples for side in sides])).sum() < 2:
